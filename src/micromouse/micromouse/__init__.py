@@ -1,0 +1,28 @@
+"""A navigation stack for maze-racing robots.
+
+The public names load on first use, so that `micromouse --help` does not wait for numpy and numba.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "InputError": "errors",
+    "Maze": "maze.walls",
+    "Robot": "robot",
+    "Trajectory": "motion.trajectory",
+    "fastest_route": "planning.route",
+    "fastest_trajectory": "planning.fastest",
+    "flood": "planning.flood",
+    "grid_path": "planning.grid_path",
+    "load_maze": "maze.formats",
+    "load_robot": "robot",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'micromouse' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"micromouse.{_HOMES[name]}"), name)
+    return globals()[name]

@@ -1,0 +1,69 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from micromouse.errors import InputError
+
+if TYPE_CHECKING:
+    from micromouse.maze.walls import Cell, Maze
+
+Point = tuple[float, float]
+
+
+class _PointType(click.ParamType):
+    name = "X,Y"
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> Point:
+        try:
+            x, y = map(float, value.split(","))
+        except ValueError:
+            x = y = math.nan
+        if not (math.isfinite(x) and math.isfinite(y)):
+            self.fail(f"{value!r} is not two numbers with a comma between, such as 7,8", param, ctx)
+        return x, y
+
+
+class OutputFile(click.Path):
+    """A file to write, checked before the work that fills it begins."""
+
+    def __init__(self, *suffixes: str) -> None:
+        super().__init__(dir_okay=False, writable=True, path_type=Path)
+        self.suffixes = suffixes
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        path = Path(str(super().convert(value, param, ctx)))
+        if self.suffixes and path.suffix.lower() not in self.suffixes:
+            self.fail(f"{path} must end in {' or '.join(self.suffixes)}", param, ctx)
+        if not path.parent.is_dir():
+            self.fail(f"there is no folder {path.parent}", param, ctx)
+        return path
+
+
+robot_option = click.option(
+    "--robot", default="club", show_default=True, help="club, racer, halfsize, lab or a YAML file."
+)
+start_option = click.option("--start", type=_PointType(), help="Start here instead.")
+goal_option = click.option(
+    "--goal", "goals", type=_PointType(), multiple=True, help="Use this goal instead; repeatable."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+def as_cell(point: Point) -> Cell:
+    x, y = point
+    if not (x.is_integer() and y.is_integer()):
+        raise InputError(f"{x:g},{y:g} is not a cell: a maze's cells have whole numbers")
+    return int(x), int(y)
+
+
+def with_ends(maze: Maze, start: Point | None, goals: tuple[Point, ...]) -> Maze:
+    """Apply `--start` and `--goal` to a maze."""
+    return maze.with_ends(as_cell(start) if start else None, map(as_cell, goals))

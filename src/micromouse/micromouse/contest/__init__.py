@@ -1,0 +1,1 @@
+"""The race's state machine, rules and scoring."""

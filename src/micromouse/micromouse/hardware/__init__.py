@@ -1,0 +1,1 @@
+"""The serial base and its calibration."""

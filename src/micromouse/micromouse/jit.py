@@ -1,0 +1,42 @@
+"""`@kernel`: compile a hot loop with numba, or run it as plain Python where numba is missing."""
+
+import hashlib
+import logging
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+try:
+    import numba
+except ImportError:
+    numba = None  # type: ignore[assignment, unused-ignore]
+    logging.getLogger(__name__).warning("numba is not installed: planning will be much slower")
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+_PACKAGE = Path(__file__).parent
+_IMPORT = re.compile(r"^from micromouse\.([\w.]+) import", re.MULTILINE)
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on its first call, and keep the machine code on disk for the next run."""
+    if numba is None:
+        return function
+    # numba notices edits to a kernel's own file only, yet it bakes in the kernels and constants
+    # of other files. Its cache is filed by name, so the name carries a digest of them all.
+    function.__qualname__ += "_" + _digest(Path(function.__code__.co_filename))
+    options = {"nogil": True, "error_model": "numpy"}
+    try:
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # nowhere to write a cache
+        return cast(Function, numba.njit(**options)(function))
+
+
+@cache
+def _digest(path: Path) -> str:
+    """A digest of a source file and of the package's modules that it imports names from."""
+    source = path.read_text(encoding="utf-8")
+    imported = (_PACKAGE / f"{name.replace('.', '/')}.py" for name in _IMPORT.findall(source))
+    digests = "".join(_digest(other) for other in imported if other.is_file())
+    return hashlib.sha256((source + digests).encode()).hexdigest()[:8]

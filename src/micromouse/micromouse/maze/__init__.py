@@ -1,0 +1,1 @@
+"""Walls, their geometry, occupancy grids, file formats and the generator."""

@@ -1,0 +1,1 @@
+"""Flood fill, A*, fastest time and exploration."""

@@ -1,0 +1,27 @@
+"""Finding the mazes and robot descriptions that ship with the package."""
+
+from pathlib import Path
+
+from micromouse.errors import InputError
+
+_PACKAGE = Path(__file__).parent
+MAZES, ROBOTS = "maps", "config/robots"
+
+
+def bundled(folder: str) -> dict[str, Path]:
+    """The files of `MAZES` or `ROBOTS` by name, without their extension."""
+    installed = _PACKAGE / folder
+    home = installed if installed.is_dir() else _PACKAGE.parents[2] / folder  # or a checkout
+    return {path.stem: path for path in sorted(home.iterdir()) if path.suffix in (".txt", ".yaml")}
+
+
+def find(name_or_path: str | Path, folder: str) -> Path:
+    """The user's own file if there is one, else the bundled file of that name."""
+    path = Path(name_or_path).expanduser()
+    if path.is_file():
+        return path
+    choices = bundled(folder)
+    for name, choice in choices.items():
+        if str(name_or_path) in (name, choice.name):
+            return choice
+    raise InputError(f"{name_or_path}: no such file, nor one of the bundled {', '.join(choices)}")

@@ -1,0 +1,68 @@
+"""A robot's description: the one source of its body, limits and sensors. SI units."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
+
+from micromouse.resources import ROBOTS, find
+
+
+@dataclass(frozen=True)
+class Sensor:
+    """One IR range sensor, mounted in the robot's frame: x ahead of the axle, y to the left."""
+
+    name: str
+    x: float
+    y: float
+    yaw: float
+    min_range: float
+    max_range: float
+    period: float = 0.0  #: seconds between new values; 0 for one every control tick
+    folds_back: bool = False  #: nearer than `min_range` reads as far, as on a Sharp sensor
+
+
+class Footprint(NamedTuple):
+    """The body and the maze it is built for, in the form that kernels take."""
+
+    cell: float
+    wall: float
+    front: float
+    rear: float
+    width: float
+
+
+@dataclass(frozen=True)
+class Robot:
+    name: str
+    cell: float  #: pitch of the maze that the robot is built for
+    wall: float  #: thickness of that maze's walls
+    front: float  #: body length ahead of the axle
+    rear: float  #: body length behind the axle
+    width: float
+    track: float  #: distance between the wheels
+    speed: float
+    accel: float  #: with `lateral`, the grip ellipse: (a / accel)² + (v w / lateral)² <= 1
+    lateral: float
+    yaw_rate: float
+    yaw_accel: float
+    margin: float  #: least distance that a planned trajectory keeps from walls and posts
+    control_rate: float  #: Hz
+    wheel_radius: float
+    encoder_counts: int  #: in one turn of a wheel
+    mass: float
+    gyro: bool
+    sensors: tuple[Sensor, ...]
+
+    @property
+    def footprint(self) -> Footprint:
+        return Footprint(self.cell, self.wall, self.front, self.rear, self.width)
+
+
+def load_robot(name_or_path: str | Path) -> Robot:
+    """Read a robot description: a YAML file, or `club`, `racer`, `halfsize` or `lab`."""
+    path = find(name_or_path, ROBOTS)
+    fields = yaml.safe_load(path.read_bytes())
+    sensors = tuple(Sensor(name, **mount) for name, mount in fields.pop("sensors").items())
+    return Robot(name=path.stem, sensors=sensors, **fields)

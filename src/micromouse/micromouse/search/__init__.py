@@ -1,0 +1,1 @@
+"""State-space search on any problem, with traces."""
