@@ -2,19 +2,27 @@
 
 from pathlib import Path
 
-import numpy as np
-
-from micromouse.maze.walls import OPEN, UNKNOWN, WALL, Maze
+from micromouse.errors import InputError
+from micromouse.maze.formats import drawn
+from micromouse.maze.formats.drawn import draw_maze
+from micromouse.maze.grid import OccupancyGrid
+from micromouse.maze.walls import Maze
 from micromouse.resources import MAZES, find
+
+__all__ = ["draw_maze", "load_map", "load_maze", "parse_maze"]
+
+
+def parse_maze(text: str) -> Maze:
+    return drawn.read(text.splitlines())
 
 
 def load_maze(path: str | Path) -> Maze:
     """Read a drawn maze from a file, or by its bundled name."""
-    text = find(path, MAZES).read_text(encoding="utf-8-sig")
-    rows = [row[::2] for row in text.splitlines() if row.strip()][::-1]
-    marks = np.array([list(row) for row in rows])
-    lattice = np.select([marks == " ", marks == "."], [OPEN, UNKNOWN], WALL)
-    starts, goals = (
-        [(int(x), int(y)) for y, x in np.argwhere(marks[1::2, 1::2] == m)] for m in "SG"
-    )
-    return Maze.from_walls(lattice, starts[0] if starts else (0, 0), goals)
+    try:
+        return parse_maze(find(path, MAZES).read_text(encoding="utf-8-sig"))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def load_map(path: str | Path) -> Maze | OccupancyGrid:
+    return load_maze(path)
