@@ -36,6 +36,8 @@ sensors:
     max_range: 0.3
     period: 0.038
     folds_back: true
+    pin: 0
+    curve: gp2d120
   front:
     x: 0.01
     y: 0.0
@@ -44,6 +46,8 @@ sensors:
     max_range: 0.3
     period: 0.038
     folds_back: true
+    pin: 1
+    curve: gp2d120
   right:
     x: 0.04
     y: -0.01
@@ -52,3 +56,10 @@ sensors:
     max_range: 0.3
     period: 0.038
     folds_back: true
+    pin: 2
+    curve: gp2d120
+
+# The Arduino, on a real robot
+board:
+  port: /dev/ttyUSB0
+  baud: 57600

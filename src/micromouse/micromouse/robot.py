@@ -4,9 +4,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-import yaml
 
-from micromouse.resources import ROBOTS, find
+@dataclass(frozen=True)
+class Curve:
+    """An analogue sensor's reading at a distance: offset + (gain / (distance + shift)) ** power."""
+
+    gain: float
+    offset: float = 0.0  #: the reading with nothing in view
+    shift: float = 0.0
+    power: float = 1.0  #: 1 for a sensor that triangulates, 2 for one that measures brightness
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,21 @@ class Sensor:
     max_range: float
     period: float = 0.0  #: seconds between new values; 0 for one every control tick
     folds_back: bool = False  #: nearer than `min_range` reads as far, as on a Sharp sensor
+    pin: int | None = None  #: its analogue input on the board
+    emitter: int | None = None  #: the digital output that lights its LED, if that is switched
+    curve: Curve | None = None
+
+
+@dataclass(frozen=True)
+class Board:
+    """The microcontroller of a real robot, running the ros_arduino_bridge firmware."""
+
+    port: str = "/dev/ttyUSB0"
+    baud: int = 57600
+    frame: float = 0.033  #: period of its speed loop; wheel speeds are in counts a frame
+    pid: tuple[int, ...] = ()  #: Kp, Kd, Ki and Ko, or none to keep the firmware's own
+    left_reversed: bool = False  #: the wheel turns and counts backwards
+    right_reversed: bool = False
 
 
 class Footprint(NamedTuple):
@@ -54,6 +75,7 @@ class Robot:
     mass: float
     gyro: bool
     sensors: tuple[Sensor, ...]
+    board: Board = Board()
 
     @property
     def footprint(self) -> Footprint:
@@ -62,7 +84,6 @@ class Robot:
 
 def load_robot(name_or_path: str | Path) -> Robot:
     """Read a robot description: a YAML file, or `club`, `racer`, `halfsize` or `lab`."""
-    path = find(name_or_path, ROBOTS)
-    fields = yaml.safe_load(path.read_bytes())
-    sensors = tuple(Sensor(name, **mount) for name, mount in fields.pop("sensors").items())
-    return Robot(name=path.stem, sensors=sensors, **fields)
+    from micromouse.description import read_robot  # which imports this module
+
+    return read_robot(name_or_path)
