@@ -1,0 +1,77 @@
+"""The textbook speed run: merged straights with trapezoid speeds, and spins on the spot."""
+
+import math
+from collections.abc import Sequence
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from micromouse.maze.geometry import Pose, cell_pose, wrap
+from micromouse.maze.walls import Cell, Maze, heading_between
+from micromouse.motion.profile import STEP
+from micromouse.motion.trajectory import YAW, T, Trajectory, V, W, X, Y
+from micromouse.planning.lattice import Ints
+from micromouse.planning.prices import spin, stop_and_turn_prices, straight
+from micromouse.planning.route import cheapest_route
+from micromouse.planning.speed_run import SpeedRun, run_out
+from micromouse.robot import Robot
+
+
+def stop_and_turn(maze: Maze, robot: Robot) -> SpeedRun | None:
+    """The best run that turns only at rest, or None if there is no route."""
+    route = cheapest_route(maze, stop_and_turn_prices(robot, max(maze.width, maze.height)))
+    if route is None:
+        return None
+    run = stop_and_turn_along(maze, robot, route.cells)
+    return SpeedRun(run.table, run.time, run.cells, optimised=False, expanded=route.expanded)
+
+
+def stop_and_turn_along(maze: Maze, robot: Robot, cells: Ints | Sequence[Cell]) -> SpeedRun:
+    """Drive any series of neighbouring cells that way, from rest facing `maze.heading`.
+
+    It is timed until the last cell is entered. If that is a goal cell, the robot brakes in the goal
+    cells straight ahead. It ends in the middle of a cell.
+    """
+    route = np.array(cells, np.int64)
+    path = [(x, y) for x, y in route.tolist()]
+    beyond = run_out(maze, route)
+    headings = [heading_between(*pair) for pair in pairwise(path + beyond)]
+
+    pose = cell_pose(path[0], maze.heading, robot.cell)
+    moves, facing = [], maze.heading
+    for heading, run in groupby(headings):
+        moves.append((wrap((heading - facing) * math.pi / 2), len(list(run))))
+        facing = heading
+    trajectory, duration = spins_and_straights(robot, pose, moves)
+    if moves:  # braking mirrors accelerating
+        duration -= straight(robot, moves[-1][1]).time_to((len(beyond) + 0.5) * robot.cell)
+    return SpeedRun(trajectory.table, duration, route, optimised=False)
+
+
+def spins_and_straights(
+    robot: Robot, pose: Pose, moves: Sequence[tuple[float, float]]
+) -> tuple[Trajectory, float]:
+    """For each move, spin by an angle and then drive a number of cells. Either may be zero.
+
+    Also returns the exact duration, which the last sample may be up to a step later than.
+    """
+    profiles = [(spin(robot, angle), straight(robot, cells)) for angle, cells in moves]
+    duration = sum(turn.duration + drive.duration for turn, drive in profiles)
+    t = STEP * np.arange(int(duration / STEP) + 2)
+    table = np.zeros((len(t), 6))
+    table[:, T] = t
+
+    x, y, yaw = pose
+    began = 0.0
+    for (angle, _), (turn, drive) in zip(moves, profiles, strict=True):
+        ended = began + turn.duration + drive.duration
+        rows = table[np.searchsorted(t, began) : np.searchsorted(t, ended)]
+        turned, w = turn.at(rows[:, T] - began)
+        driven, rows[:, V] = drive.at(rows[:, T] - began - turn.duration)
+        rows[:, YAW], rows[:, W] = yaw + np.sign(angle) * turned, np.sign(angle) * w
+        yaw += angle
+        rows[:, X], rows[:, Y] = x + driven * math.cos(yaw), y + driven * math.sin(yaw)
+        x, y = x + drive.distance * math.cos(yaw), y + drive.distance * math.sin(yaw)
+        began = ended
+    table[t >= duration, X:] = x, y, yaw, 0, 0
+    return Trajectory(table), duration
