@@ -1,0 +1,29 @@
+"""Named, changeable numbers that a kernel can take as one argument.
+
+A control tick is a few microseconds of arithmetic, and every argument costs numba about a tenth of
+one to check. A record keeps such calls cheap and lets kernels say `state.speed`, not `state[3]`.
+Reading a field from Python is slow, so kernels return what their callers need each tick.
+"""
+
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from micromouse.jit import numba
+
+Record = Any
+Records = Any  #: a sequence of records with the same fields
+
+
+def records(rows: list[dict[str, Any]]) -> Records:
+    """A field's type and shape are those of its first value: write 0.0 for a float."""
+    if numba is None:
+        return [SimpleNamespace(**row) for row in rows]
+    layout = [(name, np.asarray(value).dtype, np.shape(value)) for name, value in rows[0].items()]
+    table = np.array([tuple(row.values()) for row in rows], np.dtype(layout, align=True))
+    return table.view(np.dtype((np.record, table.dtype)))
+
+
+def record(**fields: Any) -> Record:
+    return records([fields])[0]
