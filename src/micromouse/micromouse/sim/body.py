@@ -93,16 +93,17 @@ def ir_frames(robot: Robot) -> list[Link]:
     return [Link(f"ir_{ir.name}", (ir.x, ir.y, height), ir.yaw) for ir in robot.sensors]
 
 
-def frames(robot: Robot) -> list[Link]:
-    """Every frame that is fixed to base_link."""
-    return ir_frames(robot) + ([Link("imu_link", (0, 0, robot.wheel_radius))] if robot.gyro else [])
+def fixed_links(robot: Robot) -> list[Link]:
+    """Every link on base_link, as ROS sees them: no node reports the wheels' angles."""
+    imu = [Link("imu_link", (0, 0, robot.wheel_radius))] if robot.gyro else []
+    return wheels(robot) + ir_frames(robot) + imu
 
 
 def robot_urdf(robot: Robot) -> str:
     """The robot for RViz and other ROS tools."""
-    base, turning, fixed = chassis(robot), wheels(robot), frames(robot)
+    base, fixed = chassis(robot), fixed_links(robot)
     root = tag("robot", name=robot.name)
-    for link in (base, *turning, *fixed):
+    for link in (base, *fixed):
         element = tag("link", name=link.name)
         if link.mass:
             mass, inertia = tag("mass", value=link.mass), tag("inertia", **link.inertia)
@@ -114,15 +115,14 @@ def robot_urdf(robot: Robot) -> str:
             element.append(tag("visual", origin, geometry, paint))
             element.append(tag("collision", origin, geometry))
         root.append(element)
-    for link in (*turning, *fixed):
+    for link in fixed:
         joint = tag(
             "joint",
             tag("parent", link=base.name),
             tag("child", link=link.name),
             tag("origin", xyz=link.position, rpy=(0, 0, link.yaw)),
-            *([tag("axis", xyz=(0, 1, 0))] if link.mass else []),
             name=f"{link.name}_joint",
-            type="continuous" if link.mass else "fixed",
+            type="fixed",
         )
         root.append(joint)
     return document(root)
