@@ -112,8 +112,9 @@ class Maze:
         )
 
     def unexplored(self) -> "Maze":
-        """What a robot is told before a contest: the size, start and goal, and no inner wall."""
+        """What a robot is told before a contest: size, start, goal and posts, and no inner wall."""
         blank = Maze.filled(self.width, self.height, UNKNOWN, self.start, self.goals)
+        blank.lattice[::2, ::2] = self.lattice[::2, ::2]
         return replace(blank, heading=self.heading)
 
     def __eq__(self, other: object) -> bool:

@@ -63,6 +63,17 @@ class Trajectory:
         x, y, yaw = self.table[-1, X:V].tolist()
         return x, y, yaw
 
+    def at(self, time: float) -> list[float]:
+        """The x, y, yaw, v and w at a time; before the start or after the end, those there."""
+        row = min(max(int(np.searchsorted(self.t, time)), 1), len(self.table) - 1)
+        before, after = self.table[row - 1], self.table[row]
+        share = min(max((time - before[T]) / (after[T] - before[T]), 0.0), 1.0)
+        return (before + share * (after - before))[X:].tolist()
+
+    def slowed(self, pace: float) -> "Trajectory":
+        """The same path at that share of its speeds."""
+        return Trajectory(self.table * (1 / pace, 1, 1, 1, pace, pace))
+
     def starting_at(self, time: float) -> "Trajectory":
         table = self.table.copy()
         table[:, T] += time - table[0, T]

@@ -1,0 +1,121 @@
+"""The map and the pose, from odometry, the gyro and IR ranges."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from micromouse.mapping import belief, fusion, pose_filter
+from micromouse.mapping.beam import new_faces
+from micromouse.maze.geometry import Floats, Pose, cell_pose
+from micromouse.maze.walls import UNKNOWN, WALL, Maze
+from micromouse.robot import Robot
+
+_SILENCE = 0.12  # s without a sound reading, after which the robot drives blind
+_LINGER = 0.25  # s for which a hazard outlasts its last sign
+_FAULTS = {
+    fusion.INVALID: "gives readings outside its range",
+    fusion.STUCK: "is stuck at one value",
+    fusion.BLIND: "sees nothing where there is a wall",
+}
+
+
+class Mapper:
+    """`course` gives the size, start and goal, and any walls that are known already."""
+
+    def __init__(self, course: Maze, robot: Robot) -> None:
+        self._robot = robot
+        self._lattice = course.lattice.copy()
+        self._log_odds = belief.from_lattice(course.lattice)
+        self._filter = pose_filter.new_filter(robot)
+        self._faces = new_faces(robot)
+        self._watch = fusion.new_watch(robot)
+        self._maze, self._maze_revision = course, 0
+        self._silence = max(_SILENCE, *(3 * sensor.period for sensor in robot.sensors))
+        self.revision = 0  #: grows whenever `maze` changes
+        self.restart()
+
+    def restart(self) -> None:
+        """The robot is back at the start, facing the way out. The map is kept."""
+        self.pose: Pose = cell_pose(self._maze.start, self._maze.heading, self._robot.cell)
+        odometer, mean, covariance, _ = self._filter
+        pose_filter.place(mean, covariance, self.pose, self._robot.cell)
+        odometer.time = math.nan
+        self._sensors = fusion.new_sensors(self._robot)
+        self._watch.misfit = 0.0
+        self._watch.obstacle_at = self._watch.lost_at = -math.inf
+        self._seen_at = self._obstacle_at = self._lost_at = -math.inf
+
+    def move(self, time: float, x: float, y: float, yaw: float, yaw_rate: float = math.nan) -> None:
+        """Take in odometry, with the gyro's mean rate since the last if there is one."""
+        self.pose = pose_filter.predict(*self._filter, time, x, y, yaw, yaw_rate)
+
+    def sense(self, stamps: Floats, ranges: Floats) -> None:
+        """Take in each sensor's newest reading. Those already seen are passed over."""
+        self.pose, self.revision, self._seen_at, self._obstacle_at, self._lost_at = fusion.fuse(
+            self._watch,
+            self._sensors,
+            self._faces,
+            *self._filter,
+            self._log_odds,
+            self._lattice,
+            stamps,
+            ranges,
+        )
+
+    @property
+    def maze(self) -> Maze:
+        """The walls that the robot is sure of. It is the same object until the map changes."""
+        if self._maze_revision != self.revision:
+            self._maze = replace(self._maze, lattice=self._lattice.copy())
+            self._maze_revision = self.revision
+        return self._maze
+
+    @property
+    def probabilities(self) -> Floats:
+        """That each wall and post is there, laid out like the maze's lattice."""
+        return 1 / (1 + np.exp(-self._log_odds))
+
+    @property
+    def covariance(self) -> Floats:
+        """Of x, y and yaw."""
+        return self._filter[2][:3, :3].copy()
+
+    def hazard(self, now: float) -> str:
+        """Why the robot must not drive now, or "" if it may."""
+        if abs(now - self._seen_at) > self._silence:
+            return "no IR sensor sees the walls: they are silent, or the robot was lifted"
+        if abs(now - self._lost_at) < _LINGER:
+            return "the walls are not where the map has them: the robot was pushed or is blocked"
+        if abs(now - self._obstacle_at) < _LINGER:
+            return "an obstacle is ahead"
+        return ""
+
+    def faults(self, now: float) -> dict[str, str]:
+        """What is wrong with each sensor that is not working, by its name."""
+        found = {}
+        for mount, sensor in zip(self._robot.sensors, self._sensors, strict=True):
+            if abs(now - sensor.stamp) > self._silence:
+                found[mount.name] = "is silent"
+            elif sensor.health != fusion.HEALTHY:
+                found[mount.name] = _FAULTS[int(sensor.health)]
+        return found
+
+    def doubt(self, level: int) -> None:
+        """Forget the walls that seal the route, so that they are looked at again.
+
+        Level 1 forgets those that are not certain, and level 2 all of them.
+        """
+        from scipy import ndimage  # slow to import, and seldom needed
+
+        regions, _ = ndimage.label(self._lattice != WALL)
+        # A wall matters only if it parts two regions: look across each one, both ways.
+        parts = np.zeros(regions.shape, bool)
+        parts[1::2, 2:-1:2] = regions[1::2, 1:-2:2] != regions[1::2, 3::2]
+        parts[2:-1:2, 1::2] = regions[1:-2:2, 1::2] != regions[3::2, 1::2]
+        if level < 2:
+            parts &= self._log_odds < belief.CERTAIN - belief.READING
+        self._lattice[parts], self._log_odds[parts] = UNKNOWN, 0.0
+        for sensor in self._sensors:
+            sensor.health, sensor.strikes = fusion.HEALTHY, 0
+        self.revision = self._watch.revision = self.revision + 1
