@@ -17,9 +17,6 @@ uint16 height
 # column 2x + 1; its walls are beside it and its posts at its corners.
 uint8[] lattice
 
-# The probability of a wall at each place of the lattice. It may be empty.
-float32[] probabilities
-
 Cell start
 uint8 heading  # which way the robot faces at the start
 Cell[] goals

@@ -1,0 +1,188 @@
+"""What every node shares: parameters, the robot, diagnostics, and a life that ends at rest."""
+
+import signal
+import sys
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.signals import SignalHandlerOptions
+from rclpy.task import Future
+
+from micromouse.errors import InputError
+from micromouse.robot import load_robot
+
+try:  # a quarter of the work for each message, but not in early releases of Jazzy
+    from rclpy.experimental import EventsExecutor as Executor
+except ImportError:
+    Executor = SingleThreadedExecutor
+
+OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+#: Matches any publisher, and is deep enough that a short stall loses no reading.
+SENSOR = QoSProfile(depth=20, reliability=ReliabilityPolicy.BEST_EFFORT)
+LONGEST_SHUTDOWN = 10.0  #: s that a node may stay on for, to see the robot come to rest
+
+Value = TypeVar("Value", bool, int, float, str)
+_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+
+
+class RobotNode(Node):
+    """A node of one robot. Its callbacks run one at a time, and none of them waits."""
+
+    def __init__(self, name: str, **options: Any):
+        super().__init__(name, **options)
+        self.robot = load_robot(
+            self.parameter("robot", "club", "club, racer, halfsize, lab or a YAML file")
+        )
+        self.closing = False  #: asked to shut down, and staying on until `settled`
+        self._problems: dict[str, tuple[bytes, str]] = {}
+        self._steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self.every(1.0, self._publish_diagnostics)
+
+    def parameter(self, name: str, default: Value, description: str) -> Value:
+        """Declare and read a parameter that is fixed at start-up. `1` is as good as `1.0`."""
+        kind = type(default)
+        about = ParameterDescriptor(description=description, read_only=True, dynamic_typing=True)
+        value = self.declare_parameter(name, default, about).value
+        if type(value) is int and kind in (float, str):
+            value = kind(value)
+        if type(value) is not kind or value != value:
+            raise InputError(f"parameter {name} must be {_KINDS[kind]}, not {value!r}")
+        return value
+
+    def frame(self, role: str, default: str) -> str:
+        return self.parameter(f"{role}_frame", default, f"Name of the {role} frame")
+
+    def now(self) -> float:
+        """Seconds on the ROS clock, which may be simulated."""
+        return self.get_clock().now().nanoseconds / 1e9
+
+    def every(self, period: float, callback: Callable[[], None]) -> Any:
+        """A timer on the machine's own clock, which runs while a simulation is paused."""
+        return self.create_timer(period, callback, clock=self._steady)
+
+    def report(self, subject: str, problem: str, level: bytes = ERROR) -> None:
+        """Set a standing problem, or clear it with "". Only a change costs anything.
+
+        A change goes to the log and to /diagnostics at once.
+        """
+        before = self._problems.get(subject)
+        if before == ((level, problem) if problem else None):
+            return
+        if not problem:
+            del self._problems[subject]
+            self.get_logger().info(f"{subject}: all right again")
+        else:
+            self._problems[subject] = level, problem
+            if level == ERROR:  # rclpy ties a severity to each line of code
+                self.get_logger().error(f"{subject}: {problem}")
+            else:
+                self.get_logger().warning(f"{subject}: {problem}")
+        self._publish_diagnostics()
+
+    def figures(self) -> dict[str, object]:
+        """Values to show on /diagnostics. It is called once a second."""
+        return {}
+
+    def begin_closing(self) -> None:
+        """Ctrl-C or SIGTERM has come. Callbacks go on until `settled`."""
+
+    def settled(self) -> bool:
+        """Whether the robot can do without this node."""
+        return True
+
+    def close(self) -> None:
+        """The last chance to publish. It is called after a crash too."""
+
+    def _publish_diagnostics(self) -> None:
+        problems = self._problems
+        status = DiagnosticStatus(
+            name=self.get_fully_qualified_name().lstrip("/"),
+            hardware_id=self.robot.name,
+            level=max((level for level, _ in problems.values()), default=OK),
+            message="; ".join(f"{name}: {text}" for name, (_, text) in problems.items()) or "OK",
+            values=[KeyValue(key=key, value=str(value)) for key, value in self.figures().items()],
+        )
+        message = DiagnosticArray(status=[status])
+        message.header.stamp = self.get_clock().now().to_msg()
+        self._diagnostics.publish(message)
+
+
+class Display:
+    """A latched topic whose message is costly: it is made at most once a `period`, when stale.
+
+    Unless it is `essential`, it is made only while somebody subscribes.
+    """
+
+    def __init__(
+        self, node: RobotNode, kind: type, topic: str, period: float, essential: bool = False
+    ):
+        self._publisher = node.create_publisher(kind, topic, LATCHED)
+        self._essential = essential
+        self._make: Callable[[], Any] | None = None
+        node.every(period, self.flush)
+
+    def show(self, make: Callable[[], Any]) -> None:
+        self._make = make
+
+    def flush(self) -> None:
+        if self._make and (self._essential or self._publisher.get_subscription_count()):
+            make, self._make = self._make, None
+            self._publisher.publish(make())
+
+
+def run(make_node: Callable[[], RobotNode]) -> None:
+    """Be a node's process. Bad parameters or files end it with a message and status 2."""
+    # rclpy's own handlers shut the context down, and then no last command could be sent.
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    _on_signals(lambda *_: sys.exit(0))  # nothing moves yet, and warming up may take long
+    try:
+        node = make_node()
+    except (InputError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
+    executor = Executor()
+    try:
+        executor.add_node(node)
+        executor.spin_until_future_complete(_closed(node))
+    finally:
+        _on_signals(signal.SIG_IGN)
+        node.close()
+        executor.remove_node(node)
+        executor.shutdown()
+        node.destroy_node()
+        rclpy.try_shutdown()
+
+
+def _closed(node: RobotNode) -> Future:
+    """Done when a signal has come and the node has settled."""
+    closed = Future()
+    signals: list[float] = []
+
+    def check() -> None:
+        if not signals or closed.done():
+            return
+        if not node.closing:
+            node.closing = True
+            node.begin_closing()
+        if node.settled() or time.monotonic() > signals[0] + LONGEST_SHUTDOWN:
+            closed.set_result(None)
+
+    _on_signals(lambda *_: signals.append(time.monotonic()))
+    node.every(0.05, check)
+    node.get_logger().info("ready")
+    return closed
+
+
+def _on_signals(handler: Any) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, handler)

@@ -1,0 +1,129 @@
+"""The `sim` node: the embedded simulator in place of a robot's base.
+
+Takes `cmd_vel`. Gives `ir/NAME`, `odom`, `imu`, `tf`, `/clock`, and `sim/truth` for judges.
+The service `sim/carry_back` sets the robot down at the start.
+"""
+
+import math
+import time
+from pathlib import Path
+from typing import Any, TextIO
+
+from nav_msgs.msg import Odometry
+from rosgraph_msgs.msg import Clock
+from std_srvs.srv import Trigger
+
+from micromouse.errors import InputError
+from micromouse.maze.formats import load_maze
+from micromouse.maze.geometry import cell_pose
+from micromouse.motion.trajectory import COLUMNS
+from micromouse.ros import convert
+from micromouse.ros.course import with_ends
+from micromouse.ros.drive_topics import OdometryTopics, RangeTopics, subscribe_commands
+from micromouse.ros.lock_step import LockStep
+from micromouse.ros.node import RobotNode
+from micromouse.sim.simulator import Simulator
+
+COMMAND_TIMEOUT = 0.2  # s, as in the driver of a real robot
+
+
+class SimNode(RobotNode):
+    def __init__(self, **options: Any):
+        super().__init__("sim", **options)
+        ask = self.parameter
+        maze = load_maze(ask("maze", "classic-1", "A maze file or a bundled name"), self.robot)
+        start = ask("start", "", "The start cell as X,Y, if not the maze's own")
+        goal = ask("goal", "", "The goal cells as 'X,Y X,Y', if not the maze's own")
+        conditions = ask("conditions", "standard", "Simulated errors: ideal, standard or harsh")
+        seed = ask("seed", 0, "Seed of the simulated errors")
+        factor = ask(
+            "real_time_factor", 1.0, "Most simulated seconds in a real one; 0 for no limit"
+        )
+        lock_step = ask(
+            "lock_step", True, "Hold the clock until the stack has dealt with each tick"
+        )
+        patience = ask("patience", 5.0, "Real seconds that the clock waits for a silent node")
+        trace = ask("trace", "", "A CSV file to write the true path to")
+        if seed < 0 or factor < 0 or patience <= 0 or not (lock_step or factor):
+            raise InputError(
+                "seed and real_time_factor cannot be negative, patience must be above 0,"
+                " and real_time_factor can be 0 only with lock_step"
+            )
+        self.maze = with_ends(maze, start, goal)
+        self.simulator = Simulator(self.maze, self.robot, conditions, seed)
+        Simulator(self.maze, self.robot).step(0.0, 0.0)  # compile now, and not under way
+
+        self._command, self._commanded_at = (0.0, 0.0), -math.inf
+        self._period = 1 / self.robot.control_rate / factor if factor else 0.0
+        self._due = 0.0
+        self._trace = _open_trace(Path(trace).expanduser()) if trace else None
+        self._truth = Odometry(header=convert.header(0.0, self.frame("map", "map")))
+
+        self.ranges, self.odometry = RangeTopics(self), OdometryTopics(self)
+        self.clock = self.create_publisher(Clock, "/clock", 10)
+        self._truth_topic = self.create_publisher(Odometry, "sim/truth", 100)
+        subscribe_commands(self, self._obey)
+        self.create_service(Trigger, "sim/carry_back", self._carry_back)
+        self._stack = LockStep(self, self._advance, patience) if lock_step else None
+        self.every(min(max(self._period / 4, 1e-3), 0.02) if factor else 0.02, self._advance)
+
+    def figures(self) -> dict[str, object]:
+        figures = {"time": self.simulator.time, "contacts": self.simulator.contacts}
+        return figures | ({"waiting for": self._stack.awaited()} if self._stack else {})
+
+    def settled(self) -> bool:
+        return self._command == (0.0, 0.0) and abs(self.simulator.truth[3]) < 1e-3
+
+    def close(self) -> None:
+        if self._trace:
+            self._trace.close()
+        (v, w), contacts = self._command, self.simulator.contacts
+        self.get_logger().info(f"{contacts} contacts; last command {v:g} m/s, {w:g} rad/s")
+
+    def publish_readings(self) -> None:
+        simulator = self.simulator
+        self.clock.publish(Clock(clock=convert.stamp(simulator.time)))
+        self.ranges.publish(simulator.stamps.tolist(), simulator.ranges.tolist())
+        self.odometry.publish(simulator.time, simulator.odometry, simulator.yaw_rate)
+
+    def _obey(self, v: float, w: float) -> None:
+        self._command, self._commanded_at = (v, w), self.simulator.time
+        self.report("commands", "")
+
+    def _advance(self) -> None:
+        now, simulator = time.monotonic(), self.simulator
+        if now < self._due or (self._stack and not self._stack.may_step()):
+            return
+        self._due = max(self._due, now - self._period) + self._period
+        if any(self._command) and simulator.time - self._commanded_at >= COMMAND_TIMEOUT:
+            self._command = (0.0, 0.0)
+            self.report("commands", f"none for {COMMAND_TIMEOUT} s, so the motors are stopped")
+        contacts = simulator.contacts
+        simulator.step(*self._command)
+        if self._stack:
+            self._stack.stepped(simulator.time)
+        self.publish_readings()
+        self._record()
+        if simulator.contacts and not contacts:
+            x, y, _ = simulator.pose
+            self.report("contact", f"touched a wall at {x:.3f}, {y:.3f} at {simulator.time:.2f} s")
+
+    def _record(self) -> None:
+        now, truth = self.simulator.time, self.simulator.truth
+        if self._trace:
+            self._trace.write(",".join(str(float(value)) for value in (now, *truth)) + "\n")
+        if self._truth_topic.get_subscription_count():
+            self._truth.header.stamp = convert.stamp(now)
+            convert.write_odometry(self._truth, *truth)
+            self._truth_topic.publish(self._truth)
+
+    def _carry_back(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        self.simulator.place(cell_pose(self.maze.start, self.maze.heading, self.robot.cell))
+        response.success = True
+        return response
+
+
+def _open_trace(path: Path) -> TextIO:
+    trace = path.open("w", encoding="utf-8")
+    trace.write(",".join(COLUMNS) + "\n")
+    return trace

@@ -1,0 +1,32 @@
+"""Everything in this folder needs real ROS and the built workspace."""
+
+import os
+from importlib.util import find_spec
+
+import pytest
+
+MISSING = [name for name in ("rclpy", "micromouse_msgs") if not find_spec(name)]
+
+
+class NeedsRos(pytest.Module):
+    def collect(self):
+        if MISSING:
+            reason = f"{self.path.name} needs ROS 2 and the built workspace: no {MISSING[0]}"
+            if os.environ.get("MICROMOUSE_REQUIRE_ROS"):
+                pytest.fail(reason, pytrace=False)
+            pytest.skip(reason)
+        self.add_marker(pytest.mark.ros)
+        return super().collect()
+
+
+def pytest_pycollect_makemodule(module_path, parent):
+    return NeedsRos.from_parent(parent, path=module_path)
+
+
+@pytest.fixture
+def ros(tmp_path):
+    """A ROS domain of the test's own."""
+    from ros_harness import Ros
+
+    with Ros(tmp_path) as domain:
+        yield domain
