@@ -1,0 +1,150 @@
+"""How near each piece of a line brings the body to walls and posts, with derivatives.
+
+Two rectangles are nearest at a corner of one of them. So each side of the body has four limits: its
+two corners against the maze, and the two facing corners of the nearest post against the body. Each
+is taken where it is worst along the piece, not at the knots alone, or a post could slip between.
+"""
+
+import math
+
+from micromouse.jit import kernel
+from micromouse.maze.geometry import Floats
+from micromouse.maze.walls import OPEN, Lattice
+from micromouse.motion.line import piece_after, pose_on
+from micromouse.motion.line_terms import VALUE, WALLS
+from micromouse.robot import Footprint
+
+LOOKS = 5  #: evenly spaced poses along a piece, among which the worst is sought
+UNIT = 0.2  #: cells of gap to a unit of these limits, which makes them of a size with the drive's
+
+Contact = tuple[float, float, float, float]  #: a gap, and its derivatives by x, y and yaw
+Placing = tuple[float, float, float, float]  #: x, y, and the cosine and sine of the yaw
+
+
+@kernel
+def wall_terms(
+    knots: Floats,
+    rails: Floats,
+    lattice: Lattice,
+    body: Footprint,
+    margins: Floats,
+    terms: Floats,
+) -> None:
+    """Fill in the terms that keep each piece its margin from the maze."""
+    for i in range(len(knots) - 1):
+        piece = piece_after(knots, i)
+        length = piece.length
+        poses = (
+            pose_on(piece, 0.0),
+            pose_on(piece, 0.25),
+            pose_on(piece, 0.5),
+            pose_on(piece, 0.75),
+            pose_on(piece, 1.0),
+        )
+        for limit in range(8):
+            row = terms[i, WALLS + limit]
+            side, end, of_post = 1 - 2 * (limit & 1), 1 - (limit & 2), limit >= 4
+            if of_post:
+                px, py = _post_corner(lattice, body, poses[2], side, end)
+            else:
+                px, py = body.front if end > 0 else -body.rear, side * body.width / 2
+
+            # The row holds the looks for now. Squared, a gap to a passing corner is a parabola.
+            # A slight lean to the middle keeps the worst place steady along a wall.
+            worst = 0
+            for look in range(LOOKS):
+                gap = _contact(lattice, body, poses[look], px, py, of_post)[0]
+                gap += 2e-3 * length * (look - 2) * (look - 2) / 4
+                row[look] = gap * abs(gap)
+                worst = look if row[look] < row[worst] else worst
+            middle = min(max(worst, 1), LOOKS - 2)
+            bend = row[middle - 1] - 2 * row[middle] + row[middle + 1]
+            place = middle + (row[middle - 1] - row[middle + 1]) / (2 * bend) if bend > 0 else worst
+            u = min(max(place / (LOOKS - 1), 0.0), 1.0)
+            gap, by_x, by_y, by_yaw = _contact(lattice, body, pose_on(piece, u), px, py, of_post)
+            if gap * abs(gap) > row[worst]:  # no parabola, as where two obstacles take turns
+                u = worst / (LOOKS - 1)
+                gap, by_x, by_y, by_yaw = _contact(lattice, body, poses[worst], px, py, of_post)
+
+            # Sliding a knot carries the chord along and swings it; curvature bows the piece out.
+            scale = -1 / (UNIT * body.cell)
+            bow = (by_x * piece.sin - by_y * piece.cos) * length * length * u * (1 - u) / 6
+            for knot in range(2):
+                rail_x, rail_y = rails[i + knot, 0], rails[i + knot, 1]
+                near, sign = u if knot else 1 - u, 2 * knot - 1
+                swing = sign * (rail_y * piece.cos - rail_x * piece.sin) / piece.chord
+                row[3 * knot] = scale * (near * (by_x * rail_x + by_y * rail_y) + by_yaw * swing)
+                tilt = sign * length * (near * near / 2 - 1 / 6)
+                row[3 * knot + 1] = scale * (bow * (1 + near) + by_yaw * tilt)
+                row[3 * knot + 2] = 0.0
+            row[VALUE] = scale * (gap - margins[i])
+
+
+@kernel
+def _post_corner(
+    lattice: Lattice, body: Footprint, pose: Placing, side: int, end: int
+) -> tuple[float, float]:
+    """One end of the face that the nearest post on that side turns to the body."""
+    x, y, cos, sin = pose
+    out_x, out_y = -side * sin, side * cos
+    column = _nearest_post(x + out_x * body.width / 2, body.cell, lattice.shape[1])
+    row = _nearest_post(y + out_y * body.width / 2, body.cell, lattice.shape[0])
+    if lattice[2 * row, 2 * column] == OPEN:
+        return x + out_x * body.cell, y + out_y * body.cell
+    if abs(sin) > abs(cos):
+        corner_x, corner_y = -out_x, end * sin
+    else:
+        corner_x, corner_y = end * cos, -out_y
+    return (
+        column * body.cell + math.copysign(body.wall / 2, corner_x),
+        row * body.cell + math.copysign(body.wall / 2, corner_y),
+    )
+
+
+@kernel
+def _contact(
+    lattice: Lattice, body: Footprint, pose: Placing, px: float, py: float, of_post: bool
+) -> Contact:
+    """From a post's corner (px, py) to the body, or from the body's corner (px, py) to the maze."""
+    x, y, cos, sin = pose
+    if of_post:
+        arm_x, arm_y = px - x, py - y
+        along = cos * arm_x + sin * arm_y - (body.front - body.rear) / 2
+        across = cos * arm_y - sin * arm_x
+        gap, ahead, aside = _from_corner(
+            abs(along) - (body.front + body.rear) / 2, abs(across) - body.width / 2
+        )
+        ahead, aside = math.copysign(ahead, -along), math.copysign(aside, -across)
+        by_x, by_y = cos * ahead - sin * aside, sin * ahead + cos * aside
+    else:
+        # Only the nearest post matters, and the two walls that lead from it to either side.
+        arm_x, arm_y = cos * px - sin * py, sin * px + cos * py
+        column = _nearest_post(x + arm_x, body.cell, lattice.shape[1])
+        row = _nearest_post(y + arm_y, body.cell, lattice.shape[0])
+        dx, dy = x + arm_x - column * body.cell, y + arm_y - row * body.cell
+        if lattice[2 * row, 2 * column] == OPEN:
+            return body.cell / 2, 0.0, 0.0, 0.0
+        out_x, out_y = abs(dx) - body.wall / 2, abs(dy) - body.wall / 2
+        gap, by_x, by_y = _from_corner(out_x, out_y)
+        beside = min(max(2 * column + (1 if dx > 0 else -1), 0), lattice.shape[1] - 1)
+        if lattice[2 * row, beside] != OPEN and out_y < gap:
+            gap, by_x, by_y = out_y, 0.0, 1.0
+        beside = min(max(2 * row + (1 if dy > 0 else -1), 0), lattice.shape[0] - 1)
+        if lattice[beside, 2 * column] != OPEN and out_x < gap:
+            gap, by_x, by_y = out_x, 1.0, 0.0
+        by_x, by_y = math.copysign(by_x, dx), math.copysign(by_y, dy)
+    return gap, by_x, by_y, arm_x * by_y - arm_y * by_x
+
+
+@kernel
+def _from_corner(x: float, y: float) -> tuple[float, float, float]:
+    """The signed distance from the quadrant where x and y are negative, and its gradient."""
+    if x > 0 and y > 0:
+        distance = math.sqrt(x * x + y * y)
+        return distance, x / distance, y / distance
+    return (x, 1.0, 0.0) if x > y else (y, 0.0, 1.0)
+
+
+@kernel
+def _nearest_post(position: float, cell: float, lattice_side: int) -> int:
+    return min(max(int(position / cell + 0.5), 0), lattice_side >> 1)
