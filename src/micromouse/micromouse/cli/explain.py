@@ -1,0 +1,69 @@
+"""`micromouse explain`"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from micromouse.cli.options import (
+    OutputFile,
+    Point,
+    goal_option,
+    json_option,
+    robot_option,
+    start_option,
+)
+from micromouse.cli.planner_options import list_planners, load_problem, planner_options
+from micromouse.planning.catalogue import PLANNERS, TIMED
+
+_PLANNERS = [name for name in PLANNERS if name not in TIMED]
+
+
+@click.command(epilog=list_planners(_PLANNERS))
+@click.argument("source", metavar="MAZE")
+@click.option(
+    "--planner",
+    type=click.Choice(_PLANNERS, case_sensitive=False),
+    default="astar",
+    show_default=True,
+    metavar="NAME",
+    help="One of those below.",
+)
+@click.option(
+    "--out",
+    type=OutputFile(".html", ".htm", ".gif"),
+    help="The page or GIF to write; by default MAZE-PLANNER.html.",
+)
+@robot_option
+@start_option
+@goal_option
+@json_option
+@planner_options
+def explain(
+    source: str,
+    planner: str,
+    out: Path | None,
+    robot: str,
+    start: Point | None,
+    goals: tuple[Point, ...],
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Show a search step by step, as a web page or a GIF."""
+    from micromouse.cli.explainer import write_gif, write_page
+    from micromouse.cli.explainer.story import tell
+    from micromouse.robot import load_robot
+
+    world, options = load_problem(source, start, goals, settings)
+    story = tell(Path(source).name, world, load_robot(robot), planner, options)
+    out = out or Path(f"{Path(source).stem}-{planner}.html")
+    (write_gif if out.suffix.lower() == ".gif" else write_page)(out, story)
+    steps = len(story.trace) - 1
+    if as_json:
+        figures = {"found": story.result.found, "message": story.ending, "steps": steps}
+        click.echo(json.dumps(figures | {"expanded": story.result.expanded, "out": str(out)}))
+    else:
+        click.echo(f"{planner}: {story.ending}\nWrote {steps:,} steps to {out}")
+    if not story.result.found:
+        raise click.exceptions.Exit(1)

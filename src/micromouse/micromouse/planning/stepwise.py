@@ -1,0 +1,86 @@
+"""Every cell-by-cell planner in plain Python, with one kind of result, which can hold a trace."""
+
+from typing import Any
+
+from micromouse import search
+from micromouse.maze.walls import WALL, Maze
+from micromouse.planning.catalogue import Options
+from micromouse.planning.flood import flood, flood_route
+from micromouse.planning.maze_problem import MazeProblem, result_along
+from micromouse.planning.midpoint import DivideAndConquer
+from micromouse.planning.modified_flood import FloodValues, without_walls
+from micromouse.planning.walkers import WALKERS, NoRoute, Stuck, Walker
+from micromouse.search import Node, Outcome, Result, Trace
+from micromouse.search.meeting import Backward
+from micromouse.search.trace import Step
+
+
+def search_cells(maze: Maze, planner: str, options: Options, record: bool = False) -> Result:
+    """Run any planner but the `TIMED` ones. Unknown walls count as present."""
+    maze = maze.assuming(WALL)
+    if planner == "flood":
+        return _flood(maze, options, record)
+    if planner == "modified-flood":
+        return _modified_flood(maze, record)
+    if planner in WALKERS:
+        return _walk(maze, WALKERS[planner](), options, record)
+    problem = MazeProblem(maze, options.diagonal)
+    settings: dict[str, Any] = {"max_nodes": options.max_nodes, "record": record}
+    if planner == "divide-and-conquer":
+        return DivideAndConquer(problem, **settings).solve()
+    settings |= {
+        "depth-limited": {
+            "limit": maze.width * maze.height if options.depth is None else options.depth
+        },
+        "beam": {"width": options.width},
+        "weighted-astar": {"weight": options.weight},
+    }.get(planner, {})
+    return getattr(search, planner.replace("-", "_"))(problem, **settings).solve()
+
+
+def _flood(maze: Maze, options: Options, record: bool) -> Result:
+    """Flood fill is breadth-first search from the goals that goes on until nothing is left."""
+    water = Backward(MazeProblem(maze), max_nodes=options.max_nodes, record=record)
+    for _ in water.nodes():
+        pass
+    if water.ending is Outcome.CUT_OFF:
+        return water.result(Outcome.CUT_OFF, None)
+    cells = flood_route(maze, flood(maze))
+    outcome = Outcome.FOUND if cells else Outcome.NONE_EXISTS
+    return result_along(cells, outcome, water.expanded, water.largest_frontier, water.trace)
+
+
+def _modified_flood(maze: Maze, record: bool) -> Result:
+    """Begin with the values of an empty maze, and mend those that the walls make wrong."""
+    values = FloodValues(without_walls(maze))
+    mended = values.update(maze)
+    trace = None
+    if record:
+        nodes = (Node(cell, g=values.distances.item(cell[::-1]), backward=True) for cell in mended)
+        note = "Each cell has its value in an empty maze. Only those that walls make wrong change."
+        trace = Trace([Step(None, note=note), *map(Step, nodes)])
+    cells = flood_route(maze, values.distances)
+    outcome = Outcome.FOUND if cells else Outcome.NONE_EXISTS
+    return result_along(cells, outcome, len(mended), values.largest_frontier, trace)
+
+
+def _walk(maze: Maze, walker: Walker, options: Options, record: bool) -> Result:
+    """A walker's route is all that it walks, dead ends too."""
+    outcome = Outcome.FOUND
+    try:
+        for moves, cell in enumerate(walker.walk(maze)):
+            if moves >= options.max_nodes and cell not in maze.goals:
+                outcome = Outcome.CUT_OFF
+                break
+    except NoRoute:
+        outcome = Outcome.NONE_EXISTS
+    except Stuck:
+        outcome = Outcome.STUCK
+    trace = None
+    if record:
+        trace, node = Trace([Step(None)]), None
+        for moves, cell in enumerate(walker.trail):
+            node = Node(cell, node, g=moves, depth=moves)
+            trace.append(Step(node))
+    cells = walker.trail if outcome in (Outcome.FOUND, Outcome.STUCK) else []
+    return result_along(cells, outcome, len(walker.trail) - 1, 1, trace)
