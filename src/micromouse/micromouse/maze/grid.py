@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +29,10 @@ class OccupancyGrid:
     origin: Origin = (0.0, 0.0, 0.0)  #: the pose of the outer corner of pixel (0, 0)
     start: Point | None = None
     goals: tuple[Point, ...] = ()
+    facing: float | None = None  #: the yaw at the start
+    pitch: tuple[float, float] | None = None  #: the cell and wall of the maze it was drawn from
     rows_down: bool = False  #: its users count y from the top row, as in Moving AI's files
+    diagonal: bool = True  #: False for a block maze, whose moves go from side to side only
 
     def __post_init__(self) -> None:
         check_pixels(self.data.shape[1], self.data.shape[0])
@@ -43,6 +47,11 @@ class OccupancyGrid:
         return cls(blocked * np.int8(OCCUPIED), 1.0, (-0.5, -0.5, 0.0), rows_down=rows_down)
 
     @property
+    def in_blocks(self) -> bool:
+        """Whether it has the scale that `from_blocks` gives."""
+        return (self.resolution, *self.origin) == (1.0, -0.5, -0.5, 0.0)
+
+    @property
     def width(self) -> int:
         return self.data.shape[1]
 
@@ -50,9 +59,14 @@ class OccupancyGrid:
     def height(self) -> int:
         return self.data.shape[0]
 
-    def occupied(self) -> NDArray[np.bool_]:
+    @cached_property
+    def threshold(self) -> int:
+        """The least value that counts as occupied."""
         # The message's own comment makes 1 "occupied", and some publishers follow it.
-        return self.data >= (1 if self.data.max() == 1 else OCCUPIED // 2)
+        return 1 if self.data.max() == 1 else OCCUPIED // 2
+
+    def occupied(self) -> NDArray[np.bool_]:
+        return self.data >= self.threshold
 
     def to_pixels(self, point: Point) -> Point:
         """A point in pixels right of and above the grid's corner, unrounded."""
@@ -81,6 +95,7 @@ class OccupancyGrid:
             self,
             start=self.as_typed(start) if start else self.start,
             goals=tuple(map(self.as_typed, goals)) or self.goals,
+            facing=None if start else self.facing,
         )
 
 
@@ -97,7 +112,10 @@ def to_grid(maze: Maze, cell: float, wall: float) -> OccupancyGrid:
     for axis in (1, 0):
         data = data.repeat(np.where(np.arange(data.shape[axis]) % 2, pixels - 1, 1), axis)
     resolution = cell / pixels
-    return OccupancyGrid(data, resolution, (-resolution / 2, -resolution / 2, 0.0))
+    origin = -resolution / 2, -resolution / 2, 0.0
+    start, *goals = (((x + 0.5) * cell, (y + 0.5) * cell) for x, y in (maze.start, *maze.goals))
+    facing = maze.heading * math.pi / 2
+    return OccupancyGrid(data, resolution, origin, start, tuple(goals), facing, (cell, wall))
 
 
 def to_maze(
@@ -156,6 +174,13 @@ def locate_maze(
     maze = replace(Maze.from_walls(lattice, start, goals), lattice=lattice)  # posts as pictured
     x, y = grid.to_metres(np.array([x, y])).tolist()
     return maze, (x, y, grid.origin[2])
+
+
+def cell_under(point: Point, corner: Origin, cell: float) -> Cell:
+    """The cell under a point, in a maze whose south-west post has the pose `corner`."""
+    dx, dy = point[0] - corner[0], point[1] - corner[1]
+    cos, sin = math.cos(corner[2]), math.sin(corner[2])
+    return math.floor((cos * dx + sin * dy) / cell), math.floor((cos * dy - sin * dx) / cell)
 
 
 def _bands(

@@ -82,11 +82,13 @@ def _rows(lines: list[str], top: int, pitch: int) -> tuple[list[int], list[str]]
     # The drawing ends at its last row of posts, so that damage cannot pass for a smaller maze.
     filled = [index for index in range(top, len(lines)) if lines[index].strip()]
     last = max(n for n, index in enumerate(filled) if _POST_ROW.fullmatch(lines[index].strip()))
-    numbers, after = filled[: last + 1], [lines[index].strip() for index in filled[last + 1 :][:1]]
+    numbers = filled[: last + 1]
     check_size(length // pitch, max(len(numbers) // 2, 1))
-    if last == 0 or (after and after[0][0] == "|" and len(after[0]) <= length + pitch):
-        if last == 0 or _CELL_ROW.fullmatch(after[0]) or " " in lines[numbers[-1]].strip():
-            raise LineError(filled[: last + 3][-1], "the maze is cut short: it has no bottom wall")
+    after = lines[filled[last + 1]].strip() if last + 1 < len(filled) else ""
+    goes_on = after.startswith("|") and len(after) <= length + pitch
+    has_gaps = not set(lines[numbers[-1]].strip()) <= set(_POSTS + "-")
+    if last == 0 or (goes_on and (has_gaps or _CELL_ROW.fullmatch(after))):
+        raise LineError(filled[: last + 3][-1], "the maze is cut short: it has no bottom wall")
     rows = []
     for index in numbers:
         row = lines[index].strip()

@@ -1,0 +1,173 @@
+"""ROS map_server maps: a YAML file and the image that it names.
+
+A key of our own, which map_server ignores, holds the start, the goals and a maze's pitch.
+"""
+
+import io
+import math
+import re
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+from numpy.typing import NDArray
+from PIL import Image
+from yaml import Node, ScalarNode, SequenceNode
+
+from micromouse.description import compose, entries
+from micromouse.errors import InputError
+from micromouse.maze.formats.files import beside
+from micromouse.maze.formats.text import LineError
+from micromouse.maze.grid import FREE, MAX_PIXELS, OCCUPIED, UNSEEN, OccupancyGrid, check_pixels
+
+MAX_CHARACTERS = 2_000_000  #: room for every cell of the largest maze to be a goal
+_REQUIRED = ("image", "resolution", "origin", "negate", "occupied_thresh", "free_thresh")
+_KEY = re.compile(rf"""(?:^|[{{,])\s{{0,40}}["']?({"|".join(_REQUIRED)})["']?\s?:""")
+_OURS = "micromouse"
+_IMAGES = ("PPM", "PNG", "BMP", "JPEG", "TIFF", "GIF")
+
+
+def recognise(lines: list[str]) -> bool:
+    return len({key for line in lines if ":" in line for key in _KEY.findall(line)}) > 1
+
+
+def read(lines: list[str], path: Path) -> OccupancyGrid:
+    if sum(map(len, lines)) > MAX_CHARACTERS:
+        raise InputError(f"a map's YAML has at most {MAX_CHARACTERS} characters")
+    keys = _values(compose("\n".join(lines)), "a map's YAML")
+    if missing := [key for key in _REQUIRED if key not in keys]:
+        raise LineError(len(lines) - 1, f"the file ends without {' or '.join(missing)}")
+    (resolution,) = _numbers(keys["resolution"], "resolution", least=1e-6, most=1e6)
+    x, y, yaw = _numbers(keys["origin"], "origin [x, y, yaw]", 3)
+    ends = _read_ours(keys[_OURS]) if _OURS in keys else {}
+
+    name, line = _word(keys["image"], "image"), keys["image"].start_mark.line
+    try:
+        shades, white, transparent = _read_image(beside(path, name))
+    except InputError as error:
+        raise LineError(line, f"image {name}: {error}") from None
+    data = _occupancy(keys, np.arange(white + 1) / white)[shades[::-1]]
+    if transparent is not None:
+        data[transparent[::-1]] = UNSEEN
+    return OccupancyGrid(data, resolution, (x, y, yaw), **ends)
+
+
+def write_yaml(grid: OccupancyGrid, image: str) -> str:
+    keys: dict[str, Any] = {
+        "image": image,
+        "mode": "trinary" if _is_trinary(grid) else "raw",
+        "resolution": float(grid.resolution),
+        "origin": list(map(float, grid.origin)),
+        "negate": 0,
+        "occupied_thresh": 0.65,
+        "free_thresh": 0.196,  # just under the grey that stands for unknown
+    }
+    ours = {"start": grid.start, "facing": grid.facing, "goals": grid.goals or None}
+    if grid.pitch:
+        ours |= dict(zip(("cell", "wall"), grid.pitch, strict=True))
+    ours = {key: np.round(value, 9).tolist() for key, value in ours.items() if value is not None}
+    if ours:
+        keys[_OURS] = ours
+    return yaml.safe_dump(keys, default_flow_style=None, sort_keys=False, allow_unicode=True)
+
+
+def write_image(grid: OccupancyGrid) -> bytes:
+    greys = np.arange(256, dtype=np.uint8)
+    if _is_trinary(grid):
+        greys[[FREE, OCCUPIED, UNSEEN]] = 254, 0, 205
+    file = io.BytesIO()
+    Image.fromarray(greys[grid.data[::-1].view(np.uint8)]).save(file, "PPM")
+    return file.getvalue()
+
+
+def _is_trinary(grid: OccupancyGrid) -> bool:
+    return not ((grid.data > FREE) & (grid.data < OCCUPIED)).any() and grid.data.min() >= UNSEEN
+
+
+def _occupancy(keys: dict[str, Node], shade: NDArray[np.floating]) -> NDArray[np.int8]:
+    """The grid's value for each shade from black (0) to white (1)."""
+    mode = _choice(keys["mode"], "mode", ("trinary", "scale", "raw")) if "mode" in keys else ""
+    spellings = ("0", "1", "false", "true", "no", "yes", "off", "on", "0.0", "1.0")
+    negate = spellings.index(_choice(keys["negate"], "negate", spellings)) % 2
+    (occupied,) = _numbers(keys["occupied_thresh"], "occupied_thresh", least=0, most=1)
+    (free,) = _numbers(keys["free_thresh"], "free_thresh", least=0, most=occupied)
+    if mode == "raw":
+        values = np.rint(shade * 255)
+        return np.where(values <= OCCUPIED, values, UNSEEN).astype(np.int8)
+    chance = shade if negate else 1 - shade
+    between = np.full(len(shade), float(UNSEEN))
+    if mode == "scale":
+        between = np.rint(np.interp(chance, (free, occupied), (FREE, OCCUPIED)))
+    values = np.select([chance >= occupied, chance <= free], [OCCUPIED, FREE], between)
+    return values.astype(np.int8)
+
+
+def _read_image(path: Path) -> tuple[NDArray[Any], int, NDArray[np.bool_] | None]:
+    """Each pixel's shade, the shade of white, and which pixels are at all transparent."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of large images, which are refused here anyway
+            with Image.open(path, formats=_IMAGES) as image:
+                check_pixels(*image.size)
+                if image.mode.startswith("I"):
+                    return np.asarray(image).clip(0, 65535), 65535, None
+                if image.mode == "L" and not image.has_transparency_data:
+                    return np.asarray(image), 255, None
+                colours = np.asarray(image.convert("RGBA"))
+    except InputError:
+        raise
+    except Image.DecompressionBombError:
+        raise InputError(f"a map has at most {MAX_PIXELS} pixels a side") from None
+    except (OSError, ValueError, SyntaxError, EOFError) as error:
+        raise InputError(f"it is cut short, damaged or not an image ({error})") from None
+    shades = colours[..., 0].astype(np.uint16) + colours[..., 1] + colours[..., 2]
+    return shades, 3 * 255, colours[..., 3] < 255
+
+
+def _read_ours(node: Node) -> dict[str, Any]:
+    keys = _values(node, _OURS)
+    ends: dict[str, Any] = {}
+    if "start" in keys:
+        ends["start"] = _numbers(keys["start"], "start [x, y]", 2)
+    if "facing" in keys:
+        (ends["facing"],) = _numbers(keys["facing"], "facing")
+    if "goals" in keys:
+        goals = keys["goals"].value if isinstance(keys["goals"], SequenceNode) else [keys["goals"]]
+        ends["goals"] = tuple(_numbers(goal, "each of the goals [x, y]", 2) for goal in goals)
+    if "cell" in keys and "wall" in keys:
+        (cell,) = _numbers(keys["cell"], "cell", least=1e-6)
+        ends["pitch"] = cell, *_numbers(keys["wall"], "wall", least=0, most=cell)
+    return ends
+
+
+def _values(node: Node, what: str) -> dict[str, Node]:
+    return {name: value for name, (_, value) in entries(node, what).items()}
+
+
+def _word(node: Node, key: str) -> str:
+    if not (isinstance(node, ScalarNode) and node.value):
+        raise LineError(node.start_mark.line, f"{key} needs one value")
+    return str(node.value)
+
+
+def _choice(node: Node, key: str, choices: tuple[str, ...]) -> str:
+    word = _word(node, key).lower()
+    if word not in choices:
+        raise LineError(node.start_mark.line, f"{key} must be one of {', '.join(choices[:4])}")
+    return word
+
+
+def _numbers(
+    node: Node, key: str, count: int = 1, least: float = -1e9, most: float = 1e9
+) -> tuple[float, ...]:
+    items = node.value if isinstance(node, SequenceNode) else [node]
+    try:
+        numbers = tuple(float(_word(item, key)) for item in items)
+    except ValueError:
+        numbers = (math.nan,)
+    if len(numbers) != count or not all(least <= number <= most for number in numbers):
+        wanted = f"{count} numbers" if count > 1 else f"a number from {least:g} to {most:g}"
+        raise LineError(node.start_mark.line, f"{key} must be {wanted}")
+    return numbers

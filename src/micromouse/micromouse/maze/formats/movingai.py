@@ -1,0 +1,106 @@
+"""The Moving AI Lab's benchmark files: `.map` grids and `.scen` lists of problems."""
+
+import math
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from micromouse.errors import InputError
+from micromouse.maze.formats.text import LineError, among, characters, first, joined
+from micromouse.maze.grid import FREE, OccupancyGrid, check_pixels
+
+_PASSABLE, _BLOCKED = ".GSgs", "@OTWotw"  # swamp can be entered from land, and water cannot
+_TYPE = re.compile(r"\s*type\s+octile\s*", re.IGNORECASE)
+_SIZE = re.compile(r"\s*(height|width)\s+([0-9]{1,9})\s*", re.IGNORECASE)
+_PROBLEM = re.compile(r"[0-9]+\s+(\S.{0,255}?)" + r"\s+([0-9]{1,9})" * 6 + r"\s+([0-9]+\.?[0-9]*)")
+
+
+class Problem(NamedTuple):
+    """One line of a scenario. Points are (x, y), with y counted down from the top row."""
+
+    line: int  #: from 0
+    map: str
+    size: tuple[int, int]  #: width and height
+    start: tuple[int, int]
+    goal: tuple[int, int]
+    length: float  #: of the shortest path
+
+
+def recognise_map(lines: list[str]) -> bool:
+    return any(map(_TYPE.fullmatch, lines))
+
+
+def read_map(lines: list[str]) -> OccupancyGrid:
+    filled = (index for index, line in enumerate(lines) if line.strip())
+    index = next(index for index in filled if _TYPE.fullmatch(lines[index]))
+    size = {}
+    for index in filled:
+        if not (match := _SIZE.fullmatch(lines[index])):
+            break
+        size[match[1].lower()] = int(match[2])
+    if len(size) < 2 or lines[index].strip().lower() != "map":
+        raise LineError(index, "expected the lines `height H`, `width W` and `map`")
+    width, height = size["width"], size["height"]
+    check_pixels(width, height)
+
+    numbers = list(filled)
+    rows = [lines[number].strip() for number in numbers]
+    for number, row in zip(numbers[:height], rows, strict=False):
+        if len(row) != width:
+            raise LineError(number, f"{len(row)} characters in a map of width {width}")
+    if len(rows) < height:
+        raise LineError([index, *numbers][-1], f"cut short after {len(rows)} of {height} rows")
+    if any(len(row) == width and set(row) <= set(".@T") for row in rows[height : height + 1]):
+        raise LineError(numbers[height], f"more rows than the height of {height}")
+    codes = characters(rows[:height])
+    if where := first(~among(codes, _PASSABLE + _BLOCKED)):
+        y, x = where
+        raise LineError(numbers[y], f"{rows[y][x]!r} in column {x + 1} is no kind of terrain")
+    return OccupancyGrid.from_blocks(among(codes[::-1], _BLOCKED), rows_down=True)
+
+
+def write_map(grid: OccupancyGrid) -> str:
+    """Unknown pixels become blocked."""
+    blocked = grid.occupied() | (grid.data < FREE)
+    codes = np.where(blocked[::-1], np.uint8(ord("@")), np.uint8(ord(".")))
+    return f"type octile\nheight {grid.height}\nwidth {grid.width}\nmap\n{joined(codes)}"
+
+
+def recognise_scenario(lines: list[str]) -> bool:
+    return any(map(_problem, lines))
+
+
+def read_scenario(lines: list[str]) -> list[Problem]:
+    problems: list[Problem] = []
+    stray = None
+    for index, line in enumerate(lines):
+        if not (match := _problem(line)):
+            if stray is None and (re.match(r"\s*[0-9]+\t", line) or (problems and line.strip())):
+                stray = index
+            continue
+        if stray is not None:
+            break
+        width, height, x, y, goal_x, goal_y = map(int, match.groups()[1:7])
+        if max(x, goal_x) >= width or max(y, goal_y) >= height:
+            raise LineError(index, f"the start or goal is off the {width}x{height} map")
+        ends = (x, y), (goal_x, goal_y)
+        problems.append(Problem(index, match[1], (width, height), *ends, float(match[8])))
+    else:
+        if problems and (stray is None or not re.match(r"\s*[0-9]+\t", lines[stray])):
+            return problems
+    if stray is None:
+        raise InputError("there is no Moving AI problem in it")
+    raise LineError(stray, "expected bucket, map, width, height, start x y, goal x y and length")
+
+
+def write_scenario(problems: list[Problem]) -> str:
+    return "version 1\n" + "".join(
+        "\t".join(map(str, (math.floor(length / 4), name, *size, *start, *goal)))
+        + f"\t{length:.8f}\n"
+        for _, name, size, start, goal, length in problems
+    )
+
+
+def _problem(line: str) -> re.Match[str] | None:
+    return _PROBLEM.fullmatch(line.strip()) if len(line) < 400 else None

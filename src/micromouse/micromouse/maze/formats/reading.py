@@ -1,0 +1,134 @@
+"""Opening a maze or map of any format. Content decides which, since extensions are shared."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from micromouse.errors import InputError
+from micromouse.maze.formats import blocks, drawn, kinds, map_server, movingai, sides
+from micromouse.maze.formats.files import beside
+from micromouse.maze.formats.text import LineError
+from micromouse.maze.grid import OccupancyGrid, to_grid
+from micromouse.maze.walls import MAX_SIDE, Maze
+from micromouse.resources import MAZES, find
+from micromouse.robot import Robot
+
+MAX_BYTES = 70_000_000  #: the largest grid, as text
+MAX_LINES = 200_000
+_IMAGE_SIGNATURES = (b"\x89PNG", b"P5\n", b"P2\n", b"P6\n", b"\xff\xd8\xff", b"GIF8")
+
+
+def load_map(path: str | Path) -> Maze | OccupancyGrid:
+    """A maze, or a grid if the file is a ROS or Moving AI map. `path` may be a bundled name."""
+    held = read_file(path)
+    if isinstance(held, Maze) or held.diagonal or max(held.data.shape) > MAX_SIDE:
+        return held
+    with naming(path):
+        return kinds.cells_of_blocks(held)
+
+
+def load_maze(path: str | Path, robot: Robot | None = None) -> Maze:
+    """The maze in a file of any format, or the bundled one of that name.
+
+    A ROS map must picture a maze: of a contest's pitch, of the robot's, or as `save_map` wrote it.
+    """
+    held = load_map(path)
+    with naming(path):
+        return held if isinstance(held, Maze) else kinds.pictured_maze(held, robot)
+
+
+def load_grid(path: str | Path, robot: Robot) -> OccupancyGrid:
+    """Any file as an occupancy grid. A maze is drawn at the robot's pitch."""
+    held = load_map(path)
+    with naming(path):
+        return to_grid(held, robot.cell, robot.wall) if isinstance(held, Maze) else held
+
+
+def load_scenario(path: str | Path) -> tuple[OccupancyGrid, list[movingai.Problem]]:
+    """A Moving AI scenario's map and all its problems."""
+    file = find(path, MAZES)
+    with naming(path):
+        return _scenario(_lines(_content(file)), file)
+
+
+def parse_maze(text: str) -> Maze:
+    """The maze in drawn text."""
+    return drawn.read(text.splitlines())
+
+
+def read_file(path: str | Path) -> Maze | OccupancyGrid:
+    """What a file holds, as it holds it: a block maze is a grid."""
+    file = find(path, MAZES)
+    with naming(path):
+        return parse(_content(file), file)
+
+
+def parse(data: bytes, path: Path) -> Maze | OccupancyGrid:
+    """`path` serves only to find the files that this one names."""
+    if data and sides.recognise_binary(data):
+        return sides.read_binary(data)
+    lines = _lines(data)
+    if drawn.recognise(lines):
+        return drawn.read(lines)
+    if movingai.recognise_map(lines):
+        return movingai.read_map(lines)
+    if map_server.recognise(lines):
+        return map_server.read(lines, path)
+    if movingai.recognise_scenario(lines):
+        grid, problems = _scenario(lines, path)
+        return grid.with_ends(problems[0].start, [problems[0].goal])
+    if sides.recognise_numbers(lines):
+        return sides.read_numbers(lines)
+    if blocks.recognise(lines):
+        return blocks.read(lines)
+    raise LineError(
+        next(index for index, line in enumerate(lines) if line.strip()),
+        "cut short, or not a maze or map: expected drawn text (+---+), blocks (#), .num, "
+        "binary .maz, Moving AI, or map_server YAML",
+    )
+
+
+@contextmanager
+def naming(path: str | Path) -> Iterator[None]:
+    """Put a file's name before the message of any `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _content(path: Path) -> bytes:
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"a maze or map file has at most {MAX_BYTES:,} bytes")
+    return path.read_bytes()
+
+
+def _lines(data: bytes) -> list[str]:
+    if data.startswith(_IMAGE_SIGNATURES):
+        raise InputError("an image has no scale: open the map_server YAML file that names it")
+    if b"\0" in data:
+        line = data.count(b"\n", 0, data.index(b"\0"))
+        raise LineError(line, "neither a binary maze nor UTF-8 text: if text, save it as UTF-8")
+    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
+        raise InputError(f"a maze or map file has at most {MAX_LINES:,} lines")
+    # Every format is ASCII, so a title in another encoding does no harm.
+    text = data.decode("utf-8-sig", "replace")
+    if not text or text.isspace():
+        raise InputError("the file is empty")
+    return text.splitlines()
+
+
+def _scenario(lines: list[str], path: Path) -> tuple[OccupancyGrid, list[movingai.Problem]]:
+    problems = movingai.read_scenario(lines)
+    name = problems[0].map
+    try:
+        map_lines = _lines(_content(beside(path, name)))
+        if not movingai.recognise_map(map_lines):
+            raise InputError("it does not begin with `type octile`")
+        grid = movingai.read_map(map_lines)
+    except InputError as error:
+        raise LineError(problems[0].line, f"map {name}: {error}") from None
+    for problem in problems:
+        if (problem.map, problem.size) != (name, (grid.width, grid.height)):
+            raise LineError(problem.line, f"expected the {grid.width}x{grid.height} map {name}")
+    return grid, problems

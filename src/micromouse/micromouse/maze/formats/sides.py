@@ -1,0 +1,116 @@
+"""Formats that list each cell's four walls: binary `.maz`, and `.num` text.
+
+Both store an inner wall twice, and neither has a start, a goal or unknown walls.
+"""
+
+import math
+import re
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from micromouse.errors import InputError
+from micromouse.maze.formats.text import LineError, first
+from micromouse.maze.walls import OPEN, Cell, Maze, check_size
+
+Sides = NDArray[np.uint8]  #: [x, y, side]: 1 for a wall
+
+_NAMES = ("north", "east", "south", "west")
+_PLACES = (np.s_[2::2, 1::2], np.s_[1::2, 2::2], np.s_[:-1:2, 1::2], np.s_[1::2, :-1:2])
+_BITS = np.arange(4, dtype=np.uint8)
+_SIZES = (16 * 16, 32 * 32)
+_NUMBERS = re.compile(r"\s*" + r"[\s,;]+".join([r"(-?[0-9]{1,9})"] * 6) + r"[\s,;]*(?:#.*)?")
+
+
+def recognise_binary(data: bytes) -> bool:
+    head = np.frombuffer(data[:4096], np.uint8)
+    if (head < 16).mean() > 0.75 and data[:4096].strip():
+        return True
+    # Some robots keep flags in the upper bits, which makes their bytes look like anything.
+    side = math.isqrt(len(data))
+    return len(data) in _SIZES and bool((head[:side] & 8).all() and (head[::side] & 4).all())
+
+
+def read_binary(data: bytes) -> Maze:
+    if len(data) not in _SIZES:
+        raise InputError(
+            f"a binary maze has 256 bytes, or 1024 for 32x32, and this has {len(data)}: "
+            "is it cut short, or was it saved as text?"
+        )
+    side = math.isqrt(len(data))
+    sides = np.frombuffer(data, np.uint8).reshape(side, side, 1) >> _BITS & 1
+    return _assemble(sides, lambda cell: f"byte {side * cell[0] + cell[1]}")
+
+
+def write_binary(maze: Maze) -> bytes:
+    if (maze.width, maze.height) != (16, 16):
+        raise InputError(f"a binary maze is 16x16, not {maze.width}x{maze.height}: use .num")
+    return (_sides(maze) << _BITS).sum(axis=2, dtype=np.uint8).tobytes()
+
+
+def recognise_numbers(lines: list[str]) -> bool:
+    return any(map(_NUMBERS.fullmatch, lines))
+
+
+def read_numbers(lines: list[str]) -> Maze:
+    """Read lines of `x y N E S W`, in any order and whatever stands above and below them."""
+    found: dict[Cell, tuple[int, list[int]]] = {}
+    stray = None
+    for index, line in enumerate(lines):
+        match = _NUMBERS.fullmatch(line)
+        if not match:
+            if found and stray is None and line.strip()[:1] not in "#":
+                stray = index
+            continue
+        if stray is not None:
+            raise LineError(stray, "expected six numbers: x y north east south west")
+        x, y, *walls = map(int, match.groups())
+        if min(x, y) < 0 or not set(walls) <= {0, 1}:
+            raise LineError(index, "expected x and y from 0 up, and then 0 or 1 for each wall")
+        try:
+            check_size(x + 1, y + 1)
+        except InputError as error:
+            raise LineError(index, str(error)) from None
+        if (before := found.setdefault((x, y), (index, walls)))[1] != walls:
+            raise LineError(index, f"cell {x},{y} has other walls on line {before[0] + 1}")
+
+    cells = np.array(list(found))
+    sides = np.full((*(cells.max(axis=0) + 1), 4), 2, np.uint8)
+    sides[tuple(cells.T)] = [walls for _, walls in found.values()]
+    if missing := first(sides[..., 0] == 2):
+        last = max(index for index, _ in found.values())
+        raise LineError(
+            last, f"the list ends without cell {missing[0]},{missing[1]}: is it cut short?"
+        )
+    return _assemble(sides, lambda cell: f"line {found[cell][0] + 1}")
+
+
+def write_numbers(maze: Maze) -> str:
+    return "".join(
+        f"{x} {y} {north} {east} {south} {west}\n"
+        for x, column in enumerate(_sides(maze).tolist())
+        for y, (north, east, south, west) in enumerate(column)
+    )
+
+
+def _sides(maze: Maze) -> Sides:
+    """Unknown walls become walls, which is the side to err on."""
+    return np.dstack([maze.lattice[place].T != OPEN for place in _PLACES]).astype(np.uint8)
+
+
+def _assemble(sides: Sides, source: Callable[[Cell], str]) -> Maze:
+    """`source` says where in the file a cell stands."""
+    width, height, _ = sides.shape
+    lattice = np.zeros((2 * height + 1, 2 * width + 1), np.uint8)
+    for side, place in enumerate(_PLACES):
+        lattice[place] |= sides[..., side].T
+    inner = lattice.copy()
+    lattice[[0, -1]] = lattice[:, [0, -1]] = 1
+    for side, place in enumerate(_PLACES):
+        if cell := first(sides[..., side] != lattice[place].T):
+            one_sided = inner[place].T[cell]
+            cause = "a wall on one side only" if one_sided else "the outer wall is open"
+            x, y = cell
+            raise InputError(f"{source(cell)}: {cause}: cell {x},{y} has no {_NAMES[side]} wall")
+    return Maze.from_walls(lattice)
