@@ -11,6 +11,10 @@ from micromouse.maze.geometry import Floats, Pose, cell_pose
 from micromouse.maze.walls import UNKNOWN, WALL, Maze
 from micromouse.robot import Robot
 
+BLIND = "no IR sensor sees the walls: they are silent, or the robot was lifted"
+LOST = "the walls are not where the map has them: the robot was pushed or is blocked"
+OBSTACLE = "an obstacle is ahead"
+
 _SILENCE = 0.12  # s without a sound reading, after which the robot drives blind
 _LINGER = 0.25  # s for which a hazard outlasts its last sign
 _FAULTS = {
@@ -84,11 +88,11 @@ class Mapper:
     def hazard(self, now: float) -> str:
         """Why the robot must not drive now, or "" if it may."""
         if abs(now - self._seen_at) > self._silence:
-            return "no IR sensor sees the walls: they are silent, or the robot was lifted"
+            return BLIND
         if abs(now - self._lost_at) < _LINGER:
-            return "the walls are not where the map has them: the robot was pushed or is blocked"
+            return LOST
         if abs(now - self._obstacle_at) < _LINGER:
-            return "an obstacle is ahead"
+            return OBSTACLE
         return ""
 
     def faults(self, now: float) -> dict[str, str]:

@@ -19,6 +19,7 @@ from micromouse.motion.trajectory import Trajectory
 from micromouse.motion.vetting import objection
 from micromouse.robot import Robot
 
+SILENCES = ("odometry is silent", "the pose is silent")  #: faults that pass by themselves
 _FAULTS = {
     OFF_LINE: "the robot is off its line: it was pushed, lifted or blocked",
     STALLED: "the wheels do not turn: they are blocked, or the encoders have frozen",
@@ -94,8 +95,8 @@ class Follower:
 
     def _silent(self, now: float) -> str:
         if abs(now - self._odometry[0]) > self._patience:
-            return "odometry is silent"
-        return "the pose is silent" if abs(now - self._pose[0]) > self._patience else ""
+            return SILENCES[0]
+        return SILENCES[1] if abs(now - self._pose[0]) > self._patience else ""
 
     def _gap(self, trajectory: Trajectory, now: float) -> str:
         """Why the robot cannot join the trajectory from where it is, if it cannot."""

@@ -1,0 +1,135 @@
+"""Keep the robot supplied with trajectories for one task, from a planner that may be slow or absent.
+
+A new trajectory takes over from the old at a sample a little way ahead. If the planner's answer
+comes after that, it is thrown away: the old one ends at rest, so only time is lost.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from micromouse.maze.geometry import Floats, Pose
+from micromouse.maze.walls import OPEN, Maze
+from micromouse.motion.check import least_gap
+from micromouse.motion.trajectory import YAW, T, Trajectory, V, X, Y
+from micromouse.planning.cruise import joins
+from micromouse.planning.legs import Leg, Outcome, Request, Task
+from micromouse.robot import Robot
+
+_KEPT = 0.25  # s of the past that a trajectory keeps, for a follower whose pose is old
+_TAKEN_UP = 0.3  # s within which motion is sure to have heard of a trajectory
+
+
+@dataclass(frozen=True)
+class Ask:
+    """Send `request` to the planner, and hand this back with its answer."""
+
+    request: Request
+    asked: float
+    joins: float | None  #: when the answer is to take over; None from rest
+    serial: int  #: of the trajectory that it follows on from
+
+
+@dataclass(frozen=True)
+class Drive:
+    """Give motion this trajectory, which is timed on the common clock."""
+
+    trajectory: Trajectory
+
+
+class Pilot:
+    def __init__(self, robot: Robot) -> None:
+        self._robot = robot
+        self._tick = 1 / robot.control_rate
+        self._latency = 0.0
+        self._serial = 0
+        self._issued = -math.inf
+        self._joins: Floats = np.empty((0, 6))
+        self._awaited_until = -math.inf
+        self._patience = 1.0
+        self.trajectory: Trajectory | None = None  #: None once the robot is at rest, or braking
+        self.ask_at = -math.inf  #: the next time at which `ask` may have something to ask
+        self.outcome = Outcome.UNDER_WAY  #: of the trajectory, or of the last answer at rest
+
+    def news(self, now: float) -> None:
+        """Something has changed that could change the plan."""
+        self.ask_at = min(self.ask_at, now)
+
+    def drop(self, until: float) -> None:
+        """Forget the trajectory and any request, and ask again from rest, no sooner than that."""
+        self.trajectory, self.outcome = None, Outcome.UNDER_WAY
+        self._serial += 1
+        self._awaited_until, self.ask_at = -math.inf, until
+
+    def is_current(self, ask: Ask) -> bool:
+        return ask.serial == self._serial
+
+    def is_taken_up(self, now: float) -> bool:
+        """Whether what motion reports is, by now, about the newest trajectory."""
+        if self.trajectory is None:
+            return True
+        return now >= min(self._issued + _TAKEN_UP, self.trajectory.table[-1, T])
+
+    def is_blocked(self, now: float, before: Maze, maze: Maze) -> bool:
+        """Whether a wall that has just come onto the map lies across the trajectory."""
+        if self.trajectory is None or not maze.lattice[before.lattice == OPEN].any():
+            return False
+        ahead = self.trajectory.table[max(np.searchsorted(self.trajectory.t, now) - 1, 0) :]
+        return least_gap(Trajectory(ahead), maze, self._robot) == 0
+
+    def ask(self, now: float, request: Request, pose: Pose) -> Ask | None:
+        """Complete the request with the state to plan from, if it is time to ask."""
+        if now < self._awaited_until:
+            self.ask_at = self._awaited_until
+            return None
+        joins, speed = None, 0.0
+        if self.trajectory is not None:
+            lead = self._lead + 1.5 * self._latency
+            row = int(np.searchsorted(self._joins[:, T], now + lead))
+            if row >= len(self._joins) - 1 or request.task == Task.SPEED_RUN:
+                self.ask_at = math.inf  # until the robot is at rest
+                return None
+            join = self._joins[row].tolist()
+            if join[T] > now + lead + 2.5 * self._tick + 0.004:  # in a turn: more will be known
+                self.ask_at = join[T] - lead - 1.5 * self._tick
+                return None
+            joins, pose, speed = join[T], (join[X], join[Y], join[YAW]), join[V]
+        self._awaited_until = self.ask_at = now + self._patience
+        self._patience = min(2 * self._patience, 8.0)  # a slow planner must not be swamped
+        request = replace(request, x=pose[0], y=pose[1], yaw=pose[2], speed=speed)
+        return Ask(request, now, joins, self._serial)
+
+    def answer(self, now: float, ask: Ask, leg: Leg, is_news: bool) -> Drive | None:
+        """Take the planner's answer. `is_news` says that something has changed since the ask."""
+        if ask.request.task != Task.SPEED_RUN:
+            self._latency = min(max(now - ask.asked, 0.9 * self._latency), 0.5)
+        if not self.is_current(ask):
+            return None
+        self._awaited_until, self._patience = -math.inf, 1.0
+        self.ask_at = now if is_news else math.inf
+        if ask.joins is None:
+            self.outcome = leg.outcome
+            if leg.trajectory is None:
+                return None
+            trajectory = leg.trajectory.starting_at(now + self._lead)
+        elif ask.joins < now + self._lead / 2:
+            self.ask_at = now
+            return None
+        elif leg.trajectory is None or self.trajectory is None:
+            self.outcome = Outcome.UNDER_WAY  # go on to rest, and ask again from there
+            return None
+        else:
+            self.outcome = leg.outcome
+            first, last = np.searchsorted(self.trajectory.t, (now - _KEPT, ask.joins))
+            kept = self.trajectory.table[min(first, last) : last + 1]
+            trajectory = Trajectory(kept).then(leg.trajectory)
+        self.trajectory, self._issued = trajectory, now
+        self._joins = joins(trajectory.table, self._robot.cell)
+        self._serial += 1
+        return Drive(trajectory)
+
+    @property
+    def _lead(self) -> float:
+        """How far ahead the follower reads: a trajectory must not change nearer than this."""
+        return 3 * self._tick + 0.004

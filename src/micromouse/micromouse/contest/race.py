@@ -1,0 +1,278 @@
+"""The race: search, return, speed runs. It does no input or output, but returns orders to carry out."""
+
+import math
+from dataclasses import dataclass
+from enum import Enum
+
+from micromouse.contest.pilot import Ask, Drive, Pilot
+from micromouse.contest.rules import choose_rules
+from micromouse.contest.stopwatch import Stopwatch
+from micromouse.errors import InputError
+from micromouse.mapping.mapper import LOST
+from micromouse.maze.geometry import Pose
+from micromouse.maze.walls import Cell, Maze
+from micromouse.motion.follower import SILENCES
+from micromouse.planning.flood import flood
+from micromouse.planning.legs import EXPLORERS, Leg, Outcome, Request, Task
+from micromouse.robot import Robot
+
+_SETTLE = 0.3  # s at rest before moving, for the gyro's bias and the first walls
+_LOOK = 3.0  # s at rest that a wall may take to be seen
+_MOST_HALTS = 5  # in a row, with no cell gained
+
+
+class Phase(Enum):
+    SEARCH = "search"
+    RETURN = "return"
+    SPEED_RUN = "speed run"
+    TRAVEL = "travel"
+    FINISHED = "finished"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Halt:
+    """Tell motion to stop."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Tell the mapper to doubt the walls that seal the route."""
+
+    level: int
+
+
+Order = Ask | Drive | Halt | Doubt
+_TASKS = {
+    Phase.SEARCH: Task.SEARCH,
+    Phase.RETURN: Task.LINE_UP,
+    Phase.SPEED_RUN: Task.SPEED_RUN,
+    Phase.TRAVEL: Task.TRAVEL,
+}
+
+
+class Race:
+    """A contest from wherever the robot stands or, given a `target`, only a drive to that cell."""
+
+    def __init__(
+        self,
+        course: Maze,
+        robot: Robot,
+        rules: str = "",
+        runs: int = 1,
+        explorer: str = "fastest",
+        target: Cell | None = None,
+    ) -> None:
+        if explorer not in EXPLORERS:
+            raise InputError(f"unknown explorer {explorer!r}: choose from {', '.join(EXPLORERS)}")
+        self._robot, self._explorer, self._target = robot, explorer, target
+        self._maze = course
+        self._pilot = Pilot(robot)
+        self._trail: list[Cell] = []
+        self._runs_left = runs
+        self._pace = 1.0 if runs == 1 else 0.9
+        self._hold_until = math.nan
+        self._news = 0  # counts what has changed since the last ask
+        self._halts = self._doubts = 0
+        self._halted_for = ""
+        self._blind_since = math.inf
+        self._ending: str | None = None  # why the race will have failed, once the robot rests
+        self.rules = choose_rules(rules, robot.speed / robot.cell)
+        self.stopwatch = Stopwatch(course, robot.cell, slack=robot.cell / 100)
+        self.phase = Phase.SEARCH if target is None else Phase.TRAVEL
+        self.message = "starting"
+        self.done = False  #: finished or failed, and at rest
+
+    def update(
+        self,
+        now: float,
+        pose: Pose,
+        maze: Maze,
+        busy: bool,
+        fault: str = "",
+        hazard: str = "",
+        tracking_error: float = 0.0,
+    ) -> list[Order]:
+        """Call every control tick, with the mapper's pose, maze and hazard and the follower's state.
+
+        `maze` must be the same object for as long as the map has not changed.
+        """
+        pilot = self._pilot
+        if self.done:
+            return []
+        if self.stopwatch.watch(now, pose[0], pose[1]):
+            self._enter_cell(now)
+        if maze is not self._maze:
+            before, self._maze = self._maze, maze
+            self._note_news(now)
+            if pilot.is_blocked(now, before, maze):
+                return self._halt(now, "a wall has appeared on the route")
+        if hazard or fault or not busy:
+            if orders := self._check(now, busy, fault, hazard, tracking_error):
+                return orders
+            if hazard or self._ending is not None or self.done:
+                return []
+        if now < pilot.ask_at or (busy and pilot.trajectory is None):
+            return []
+        if math.isnan(self._hold_until):
+            self._hold_until = now + _SETTLE
+        if now < self._hold_until:
+            return []
+        ask = pilot.ask(now, self._request(), pose)
+        if ask is None:
+            return []
+        self._news = 0
+        return [ask]
+
+    def answer(self, now: float, ask: Ask, leg: Leg) -> list[Order]:
+        """Call with the planner's answer, however late. One that never comes is asked for again."""
+        pilot = self._pilot
+        if self.done or self._ending is not None:
+            return []
+        from_rest = pilot.is_current(ask) and ask.joins is None
+        drive = pilot.answer(now, ask, leg, self._news > 0)
+        if drive is not None:
+            self.stopwatch.start(drive.trajectory.table[0, 0].item())
+            self.message, self._blind_since = leg.message, math.inf
+            return [drive]
+        if not from_rest:
+            return []
+        if leg.outcome == Outcome.DONE:
+            self._next_phase(now, 0.0)
+        elif leg.outcome == Outcome.UNDER_WAY:  # it is waiting for the sensors
+            self._blind_since = min(self._blind_since, now)
+            pilot.news(now + 0.5)
+            if now - self._blind_since > _LOOK:
+                self._end(Phase.FAILED, "the sensors cannot tell whether there is a wall ahead")
+        elif leg.outcome == Outcome.NO_ROUTE and self.phase == Phase.SPEED_RUN:
+            self._begin(Phase.SEARCH, now)  # the map has changed since the search
+        elif leg.outcome == Outcome.NO_ROUTE and self._doubts < 2:
+            self._doubts += 1
+            self.message = "no route: looking again at the walls in the way"
+            self._hold_until = now + _SETTLE
+            pilot.drop(now)
+            return [Doubt(self._doubts)]
+        else:
+            self._end(Phase.FAILED, leg.message)
+        return []
+
+    def refused(self, now: float, reason: str) -> list[Order]:
+        """Call if motion refuses a trajectory, or cannot be reached."""
+        if self.done:
+            return []
+        self._halts -= reason in SILENCES  # that is no fault of the plan's, however long it lasts
+        return self._halt(now, reason)
+
+    def cancel(self, now: float, reason: str) -> list[Order]:
+        """End the race. It is `done` once an update finds the robot at rest."""
+        self._ending = self._ending or reason
+        return self._halt(now, reason)
+
+    def _check(
+        self, now: float, busy: bool, fault: str, hazard: str, tracking_error: float
+    ) -> list[Order]:
+        """See to hazards, to motion's faults, and to the end of a trajectory."""
+        pilot = self._pilot
+        if hazard and self._ending is None:
+            self.message = hazard
+            if pilot.trajectory is not None:
+                return self.cancel(now, hazard) if hazard == LOST else self._halt(now, hazard)
+            pilot.drop(now + _SETTLE)
+            if self.stopwatch.elapsed(now) > self.rules.time_limit:
+                self._ending = f"out of time: {hazard}"
+        if pilot.trajectory is not None and pilot.is_taken_up(now):
+            if fault in (*SILENCES, self._halted_for) and fault:
+                return self._halt(now, fault)
+            if fault:  # somebody has to look at the robot before it moves again
+                return self.cancel(now, fault)
+            if not busy:
+                arrived = pilot.outcome == Outcome.DONE and self.phase == Phase.SPEED_RUN
+                pilot.drop(now)
+                if arrived:
+                    self._next_phase(now, tracking_error)
+        if self._ending is not None and not busy and now >= self._hold_until:
+            self._end(Phase.FAILED, self._ending)
+        return []
+
+    def _halt(self, now: float, reason: str) -> list[Order]:
+        self._halts += 1
+        if self._halts > _MOST_HALTS:
+            self._ending = self._ending or f"cannot get on: {reason}"
+        if self.phase == Phase.SPEED_RUN:
+            self.phase, self._pace = Phase.RETURN, max(0.9 * self._pace, 0.5)
+        self.message = self._halted_for = reason
+        self._hold_until = now + _SETTLE
+        self._pilot.drop(now)
+        return [Halt(reason)]
+
+    def _enter_cell(self, now: float) -> None:
+        cell = self.stopwatch.cell
+        assert cell is not None
+        self._halts = 0
+        if self.phase == Phase.SEARCH:
+            self._trail.append(cell)
+            if cell in self._maze.goals or self._explorer != "fastest":
+                self._note_news(now)
+            if self._must_hurry(now):
+                self.phase = Phase.RETURN
+                self._note_news(now)
+        if self.stopwatch.elapsed(now) > self.rules.time_limit and self.phase != Phase.TRAVEL:
+            self._ending = "out of time"
+
+    def _must_hurry(self, now: float) -> bool:
+        """Whether the time left is only enough to go home, and make a run or two."""
+        elapsed, maze = self.stopwatch.elapsed(now), self._maze
+        if elapsed < self.rules.time_limit / 3 or not self.stopwatch.runs:
+            return False
+        moves = int(flood(maze)[maze.start[1], maze.start[0]])
+        trip = 1.3 * moves * elapsed / len(self._trail) + self.rules.wait + 2
+        return moves > 0 and elapsed + 2 * min(self._runs_left, 2) * trip > self.rules.time_limit
+
+    def _note_news(self, now: float) -> None:
+        self._news += 1
+        self._pilot.news(now)
+
+    def _request(self) -> Request:
+        return Request(
+            _TASKS[self.phase],
+            self._maze,
+            0.0,
+            0.0,
+            0.0,
+            explorer=self._explorer,
+            trail=tuple(self._trail) if self.phase == Phase.SEARCH else (),
+            target=self._target or (0, 0),
+            pace=self._pace,
+        )
+
+    def _next_phase(self, now: float, tracking_error: float) -> None:
+        if self.phase == Phase.TRAVEL:
+            self._end(Phase.FINISHED, "arrived")
+        elif self.phase == Phase.SEARCH:
+            self.stopwatch.searching = False
+            self._begin(Phase.RETURN, now)
+        elif self.phase == Phase.SPEED_RUN:
+            self._runs_left -= 1
+            # Errors grow with the forces, and so with the square of the pace.
+            room = 0.6 * self._robot.margin / max(tracking_error, 1e-9)
+            self._pace = min(max(self._pace * math.sqrt(room), 0.5), 1.0)
+            cycle = self.stopwatch.runs[-1].time if self.stopwatch.runs else 0.0
+            if self._runs_left and self.stopwatch.elapsed(now) + 5 * cycle < self.rules.time_limit:
+                self._begin(Phase.RETURN, now)
+            else:
+                self._end(Phase.FINISHED, "finished")
+        elif self._runs_left:
+            self.stopwatch.searching = False
+            self._begin(Phase.SPEED_RUN, now)
+            self.message, self._hold_until = "waiting at the start", now + self.rules.wait
+        else:
+            self._end(Phase.FINISHED, "finished")
+
+    def _begin(self, phase: Phase, now: float) -> None:
+        self.phase = phase
+        self._pilot.drop(now)
+
+    def _end(self, phase: Phase, message: str) -> None:
+        self.phase, self.message, self.done = phase, message, True
