@@ -9,14 +9,13 @@ from micromouse.sim.body import GRAVITY, Link, Shape, chassis, ir_frames, wheels
 from micromouse.sim.markup import Value, fields, group, system, tag
 
 LONGEST_STEP = 0.01  #: s
-BEAM = 0.002  #: rad
 SEEN_BY_IR, HIDDEN_FROM_IR = 1, 2  #: visibility flags
 IR_NOISE = 0.003  #: m; Gazebo's noise is the same at every range
 GYRO_NOISE, GYRO_BIAS = math.radians(0.2), math.radians(0.25)
 
 
 def physics_step(robot: Robot) -> float:
-    """A whole share of the control period, in which a wheel turns by less than a radian.
+    """A whole share of the control period, in which a wheel turns by half a radian at most.
 
     Every step is also a `/clock` message to every node, so no shorter than need be.
     """
@@ -103,16 +102,15 @@ def _collision(name: str, shape: Element, position: tuple[float, ...], grip: flo
     )
 
 
-def _sensor(kind: str, frame: str, *children: Element, **settings: Value) -> Element:
-    # Harmonic knows only gz_frame_id; later releases accept it, with a warning.
-    settings |= {"gz_frame_id": frame, "always_on": True}
-    return tag("sensor", *fields(**settings), *children, name=frame, type=kind)
+def _sensor(kind: str, name: str, *children: Element, **settings: Value) -> Element:
+    return tag("sensor", *fields(**settings, always_on=True), *children, name=name, type=kind)
 
 
 def _lidar(robot: Robot, sensor: Sensor, frame: Link, prefix: str) -> Element:
     lidar = tag(
         "lidar",
-        tag("scan", group("horizontal", samples=2, min_angle=-BEAM / 2, max_angle=BEAM / 2)),
+        # One ray: the bridge reports the least of several, which noise would make read short.
+        tag("scan", group("horizontal", samples=1, min_angle=0, max_angle=0)),
         group("range", min=sensor.min_range, max=sensor.max_range),
         group("noise", type="gaussian", mean=0, stddev=IR_NOISE * robot.cell / 0.18),
         *fields(visibility_mask=SEEN_BY_IR),
@@ -122,7 +120,8 @@ def _lidar(robot: Robot, sensor: Sensor, frame: Link, prefix: str) -> Element:
         frame.name,
         lidar,
         pose=(*frame.position, 0, 0, frame.yaw),
-        topic=f"{prefix}/ir/{sensor.name}",
+        # All share a topic, so that one bridge table suits any robot. A reading's frame is its name.
+        topic=f"{prefix}/ir",
         update_rate=ir_rate(robot, sensor),
     )
 
@@ -156,7 +155,6 @@ def _systems(robot: Robot, prefix: str) -> list[Element]:
         max_angular_acceleration=twist,
         topic=f"{prefix}/cmd_vel",
         odom_topic=f"{prefix}/odom",
-        tf_topic=f"{prefix}/tf",
         frame_id="odom",
         child_frame_id="base_link",
         odom_publish_frequency=rate,

@@ -6,15 +6,17 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from micromouse.errors import InputError
 from micromouse.maze.geometry import Pose, cell_pose
 from micromouse.maze.walls import WALL, Cell, Maze
 from micromouse.robot import Robot
 from micromouse.sim.body import Colour, Shape, Vector, wall_height
-from micromouse.sim.markup import document, fields, group, system, tag
+from micromouse.sim.markup import Value, document, fields, group, system, tag
 from micromouse.sim.model import SEEN_BY_IR, physics_step, robot_model, visual
 
 WHITE, RED, BLACK = (0.95, 0.95, 0.95, 1.0), (0.85, 0.05, 0.05, 1.0), (0.01, 0.01, 0.01, 1.0)
 START, GOAL = (0.05, 0.15, 0.5, 1.0), (0.6, 0.45, 0.02, 1.0)
+AMBIENT, SKY = (0.6, 0.6, 0.6, 1.0), (0.8, 0.82, 0.85, 1.0)
 VIEW_PITCH = 1.05  #: rad below the horizon
 
 
@@ -27,10 +29,12 @@ def world_sdf(
     real_time_factor: float = 1.0,
     pose: Pose | None = None,
 ) -> str:
-    """The world's SDF text. Walls that are unknown are left out.
+    """The world's SDF text. Unknown walls are built, as in the embedded simulator.
 
     Without `lidars` nothing is rendered. `pose` puts the robot elsewhere than at the start.
     """
+    if not 0 < real_time_factor < math.inf:
+        raise InputError(f"real_time_factor must be above 0, not {real_time_factor}")
     prefix = "".join(f"/{part}" for part in namespace.split("/") if part)
     pose = pose or cell_pose(maze.start, maze.heading, robot.cell)
     world = tag(
@@ -46,15 +50,15 @@ def world_sdf(
         system("scene-broadcaster"),
         *([system("imu")] if robot.gyro else []),
         *([system("sensors", render_engine="ogre2")] if lidars else []),
-        group("scene", ambient=(0.6, 0.6, 0.6, 1), background=(0.8, 0.82, 0.85, 1), grid=False),
+        group("scene", ambient=AMBIENT, background=SKY, grid=False),
         tag(
             "light",
             *fields(direction=(0.35, 0.6, -0.7), diffuse=(0.9, 0.9, 0.9, 1), cast_shadows=False),
             name="sun",
             type="directional",
         ),
-        tag("gui", tag("camera", *fields(pose=overview(maze, robot)), name="overview")),
-        _maze_model(maze, robot),
+        _window(overview(maze, robot)),
+        _maze_model(maze.assuming(WALL), robot),
         robot_model(robot, pose, prefix, lidars),
         name="maze",
     )
@@ -67,6 +71,49 @@ def overview(maze: Maze, robot: Robot) -> tuple[float, ...]:
     distance = 1.05 * max(width, height) + robot.cell
     back, up = distance * math.cos(VIEW_PITCH), distance * math.sin(VIEW_PITCH)
     return width / 2, 0.42 * height - back, up, 0, VIEW_PITCH, math.pi / 2
+
+
+def _window(camera: tuple[float, ...]) -> Element:
+    """Gazebo ignores SDF's `<camera>`; and once a world names one panel, it must name them all."""
+
+    def panel(name: str, corner: str = "", size: float = 5, **settings: Value) -> Element:
+        looks = tag(
+            "gz-gui",
+            _property("showTitleBar", "bool", False),
+            _property("state", "string", "docked" if name == "MinimalScene" else "floating"),
+        )
+        if name != "MinimalScene":
+            looks.extend(
+                (_property("width", "double", 3 * size), _property("height", "double", size))
+            )
+        if corner:
+            edges = (tag("line", own=edge, target=edge) for edge in corner.split())
+            looks.append(tag("anchors", *edges, target="MinimalScene"))
+        return tag("plugin", looks, *fields(**settings), filename=name, name=name)
+
+    scene = panel(
+        "MinimalScene",
+        engine="ogre2",
+        scene="scene",
+        ambient_light=AMBIENT[:3],
+        background_color=SKY[:3],
+        camera_pose=camera,
+    )
+    scene.append(group("camera_clip", near=0.01, far=500))
+    return tag(
+        "gui",
+        scene,
+        *map(panel, ("GzSceneManager", "InteractiveViewControl", "CameraTracking")),
+        *map(panel, ("EntityContextMenuPlugin", "SelectEntities")),
+        panel("WorldControl", "left bottom", 72, play_pause=True, step=True, use_event=True),
+        panel("WorldStats", "right bottom", 100, sim_time=True, real_time_factor=True),
+    )
+
+
+def _property(key: str, kind: str, value: Value) -> Element:
+    (element,) = fields(property=value)
+    element.attrib.update(key=key, type=kind)
+    return element
 
 
 def wall_runs(maze: Maze) -> Iterator[tuple[Cell, Cell]]:

@@ -1,6 +1,7 @@
 """Everything in this folder needs real ROS and the built workspace."""
 
 import os
+import uuid
 from importlib.util import find_spec
 
 import pytest
@@ -30,3 +31,14 @@ def ros(tmp_path):
 
     with Ros(tmp_path) as domain:
         yield domain
+
+
+@pytest.fixture
+def gazebo(monkeypatch):
+    """Gazebo's traffic stays on this machine, and apart from any other test's."""
+    import real_gazebo
+
+    if not real_gazebo.release():
+        pytest.skip("needs Gazebo and its Python bindings")
+    monkeypatch.setenv("GZ_IP", "127.0.0.1")
+    monkeypatch.setenv("GZ_PARTITION", f"test-{uuid.uuid4()}")

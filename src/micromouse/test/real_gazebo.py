@@ -1,0 +1,118 @@
+"""A real Gazebo server for tests, and the means to listen to it and step it."""
+
+import contextlib
+import importlib
+import importlib.util
+import math
+import os
+import queue
+import shutil
+import signal
+import subprocess
+import time
+
+PATIENCE = 600  # s of wall time; only a failing test waits this long
+#: The Python modules of Jetty, Ionic and Harmonic.
+_RELEASES = (("gz.transport", "gz.msgs"), ("gz.transport14", "gz.msgs11"))
+_RELEASES += (("gz.transport13", "gz.msgs10"),)
+_FILES = {"LaserScan": "laserscan", "WorldControl": "world_control"}
+
+
+def release():
+    """The names of Gazebo's transport and message modules, or None where they are missing."""
+    if shutil.which("gz") and importlib.util.find_spec("gz"):
+        return next((pair for pair in _RELEASES if all(map(importlib.util.find_spec, pair))), None)
+    return None
+
+
+def transport_node():
+    return importlib.import_module(release()[0]).Node()
+
+
+def message_type(name):
+    """The class of `gz.msgs.NAME`."""
+    module = importlib.import_module(f"{release()[1]}.{_FILES.get(name, name.lower())}_pb2")
+    return getattr(module, name)
+
+
+def seconds(message):
+    return message.header.stamp.sec + message.header.stamp.nsec * 1e-9
+
+
+def planar(odometry):
+    """t, x, y and yaw."""
+    position, turn = odometry.pose.position, odometry.pose.orientation
+    return seconds(odometry), position.x, position.y, 2 * math.atan2(turn.z, turn.w)
+
+
+def ask_world(node, service, request):
+    """Call a service of the world without waiting for the reply.
+
+    The bindings hold Python's lock while they wait, which blocks the thread that would bring it.
+    """
+    node.request(f"/world/maze/{service}", request, type(request), message_type("Boolean"), 1)
+
+
+@contextlib.contextmanager
+def server(world, running=False):
+    """`gz sim` on a world file, paused unless `running`."""
+    command = ["gz", "sim", "-s", "--headless-rendering", *["-r"] * running, str(world)]
+    process = subprocess.Popen(command, start_new_session=True)
+    try:
+        yield process
+    finally:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+class World:
+    """Control of a paused server, from outside. `truth` gathers the robot's t, x, y and yaw."""
+
+    def __init__(self, process, step, prefix=""):
+        self.node, self.truth = transport_node(), []
+        self._process, self._step, self._prefix = process, step, prefix
+        self._clock = queue.SimpleQueue()
+        self.time = 0.0
+        self._topics = []
+        self.listen("ground_truth", "Odometry", lambda message: self.truth.append(planar(message)))
+        self.listen("/clock", "Clock", lambda clock: self._clock.put(clock.sim))
+        self._wait(lambda: True)
+
+    def listen(self, topic, kind, callback):
+        topic = topic if topic.startswith("/") else f"{self._prefix}/{topic}"
+        assert self.node.subscribe(message_type(kind), topic, callback)
+        self._topics.append(topic)
+
+    def run(self, duration):
+        steps = round(duration / self._step)
+        until = self.time + (steps - 0.5) * self._step
+        self.control(multi_step=steps)
+        self._wait(lambda: self.time > until)
+
+    def reset(self):
+        self.control(reset={"all": True})
+        self._wait(lambda: self.time == 0)
+
+    def control(self, **request):
+        ask_world(self.node, "control", message_type("WorldControl")(pause=True, **request))
+
+    def place(self, x, y, yaw):
+        turn = {"z": math.sin(yaw / 2), "w": math.cos(yaw / 2)}
+        pose = message_type("Pose")(name="mouse", position={"x": x, "y": y}, orientation=turn)
+        ask_world(self.node, "set_pose", pose)
+
+    def close(self):
+        for topic in self._topics:
+            self.node.unsubscribe(topic)
+
+    def _wait(self, done):
+        deadline = time.monotonic() + PATIENCE
+        while True:
+            with contextlib.suppress(queue.Empty):
+                now = self._clock.get(timeout=1)
+                self.time = now.sec + now.nsec * 1e-9
+                if done():
+                    return
+            assert self._process.poll() is None, "Gazebo has ended"
+            assert time.monotonic() < deadline, "Gazebo's clock stands still"
