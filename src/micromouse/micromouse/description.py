@@ -40,10 +40,10 @@ def read_robot(name_or_path: str | Path) -> Robot:
     return parse_robot(read_text(path), path)
 
 
-def read_text(path: Path) -> str:
-    """A description's text, with its line ends as they are."""
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path}: a robot description is at most {MAX_BYTES} bytes")
+def read_text(path: Path, limit: int = MAX_BYTES) -> str:
+    """A file's text, with its line ends as they are."""
+    if path.stat().st_size > limit:
+        raise InputError(f"{path}: too large; the limit is {limit:,} bytes")
     try:
         return path.read_bytes().decode("utf-8")
     except UnicodeDecodeError as error:
@@ -64,6 +64,8 @@ def parse_robot(text: str, path: Path) -> Robot:
 
 def compose(text: str) -> Node:
     """YAML's tree of nodes, which unlike its values know where in the text they stand."""
+    # PyYAML refuses every tab, though only one that indents is ambiguous.
+    text = re.sub(r"(?m)\S.*|^[ \t]+(?=#|\r?$)", lambda line: line[0].replace("\t", " "), text)
     try:
         root = yaml.compose(text, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:

@@ -1,0 +1,62 @@
+"""`micromouse emulate`"""
+
+import signal
+import tempfile
+from pathlib import Path
+from threading import Event
+
+import click
+
+from micromouse.cli.options import Point, start_option, with_ends
+
+
+@click.command()
+@click.argument("maze", default="small-1")
+@click.option("--robot", default="lab", show_default=True, help="lab or a YAML file.")
+@click.option(
+    "--port",
+    type=click.Path(path_type=Path),
+    default=Path(tempfile.gettempdir(), "micromouse-port"),
+    show_default=True,
+    help="The name to give the serial port.",
+)
+@start_option
+@click.option("--conditions", default="standard", show_default=True, help="ideal, standard, harsh.")
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+def emulate(
+    maze: str, robot: str, port: Path, start: Point | None, conditions: str, seed: int
+) -> None:
+    """Be a robot's board on a serial port, to rehearse without hardware.
+
+    The robot stands in MAZE in the embedded simulator. Runs until Ctrl-C; the exit status is 1 if
+    it touched a wall.
+    """
+    from micromouse import load_maze, load_robot
+    from micromouse.hardware.emulator import Emulator
+    from micromouse.hardware.firmware import Firmware
+
+    body = load_robot(robot)
+    firmware = Firmware(with_ends(load_maze(maze), start, ()), body, conditions, seed)
+    simulator = firmware.simulator
+    stop = Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: stop.set())
+    shown = ""
+
+    def narrate() -> None:
+        nonlocal shown
+        x, y, _ = simulator.pose
+        state = f"cell {x // body.cell:.0f},{y // body.cell:.0f}"
+        state += ", and has touched a wall" * (simulator.contacts > 0)
+        if state != shown:
+            click.echo(f"{firmware.time:7.1f} s  in {state}")
+            shown = state
+
+    emulator = Emulator(firmware, port)
+    try:
+        click.echo(f"{body.name} is on {port}. Ctrl-C ends. To drive it:")
+        click.echo(f"  ros2 launch micromouse robot.launch.py robot:={robot} port:={port} ...")
+        emulator.run(stop, narrate)
+    finally:
+        emulator.unplug()
+    raise SystemExit(1 if simulator.contacts else 0)

@@ -1,0 +1,139 @@
+"""Fitting a sensor's curve and the wheels' geometry to measurements."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import least_squares
+
+from micromouse.errors import InputError
+from micromouse.hardware.curves import distance_at
+from micromouse.robot import Curve, Robot, Sensor
+
+WORST_RANGE_ERROR = 0.15  #: share of a distance; a fit that misses by more has a bad measurement
+WORST_WHEEL_ERROR = 0.05
+_LARGEST_CHANGE = 0.25  # of the wheels' radius or track; more is a mistake of units or counts
+_DIGITS = 5
+
+
+class Point(NamedTuple):
+    distance: float  #: from the sensor's face to a wall square to its beam
+    reading: float
+
+
+class Run(NamedTuple):
+    """Encoder counts, forward positive, over a straight drive or a spin on the spot."""
+
+    left: float
+    right: float
+    distance: float | None = None
+    angle: float | None = None  #: radians; the counts say which way
+
+
+@dataclass(frozen=True)
+class CurveFit:
+    sensor: Sensor
+    curve: Curve
+    points: list[Point]  #: the median reading at each distance used
+    left_out: list[Point]  #: outside the sensor's range
+
+    @property
+    def errors(self) -> list[float]:
+        """Metres by which the curve misjudges each point."""
+        return [distance_at(self.curve, reading) - distance for distance, reading in self.points]
+
+
+@dataclass(frozen=True)
+class WheelFit:
+    wheel_radius: float
+    track: float
+    runs: list[Run]
+    errors: list[float]  #: of each run, as a share of what was measured
+
+
+def fit_curve(sensor: Sensor, measured: Sequence[Point]) -> CurveFit:
+    readings: dict[float, list[float]] = {}
+    for distance, reading in measured:
+        readings.setdefault(distance, []).append(reading)
+    medians = [Point(d, float(np.median(values))) for d, values in sorted(readings.items())]
+    points = [p for p in medians if sensor.min_range <= p.distance <= sensor.max_range]
+    if len(points) < 4:
+        raise InputError(
+            f"sensor {sensor.name} needs readings at 4 or more distances from "
+            f"{sensor.min_range:g} to {sensor.max_range:g} m, and has {len(points)}"
+        )
+    if points[0].reading <= 1.2 * points[-1].reading or points[0].reading <= 0:
+        raise InputError(
+            f"sensor {sensor.name} reads {points[0].reading:g} near and {points[-1].reading:g} "
+            "far, but should read much less far away: check its pin and its wires"
+        )
+    fit = CurveFit(sensor, _best_curve(sensor, points), points, sorted({*medians} - {*points}))
+    share, worst = max((abs(e) / p.distance, p) for e, p in zip(fit.errors, points, strict=True))
+    if share > WORST_RANGE_ERROR:
+        raise InputError(
+            f"no curve fits sensor {sensor.name}: its reading of {worst.reading:g} at "
+            f"{worst.distance:g} m disagrees with the rest. Measure it again, or narrow the "
+            "sensor's min_range and max_range to where its readings fall steadily"
+        )
+    return fit
+
+
+def _best_curve(sensor: Sensor, points: list[Point]) -> Curve:
+    distances, readings = np.array(points).T
+    # Triangulation has a power of 1. Brightness has about 2, and enough points can refine that.
+    power = 1.0 if sensor.folds_back else sensor.curve.power if sensor.curve else 2.0
+    slack = 1.0 if len(points) >= 6 and not sensor.folds_back else 1e-9
+
+    def misses(guess: np.ndarray) -> np.ndarray:
+        gain, offset, shift, power = guess
+        return (gain / (readings - offset) ** (1 / power) - shift) / distances - 1
+
+    offset = min(readings.min() - 1, 0.0)
+    gain = np.median(distances * (readings - offset) ** (1 / power))
+    lower = 1e-6, -1e6, -0.9 * distances.min(), max(power - slack, 0.2)
+    upper = 1e9, readings.min() - 1e-3, 1.0, min(power + slack, 10)
+    # A robust loss leaves the blame with a bad point, so that it can be named.
+    best = least_squares(
+        misses, (gain, offset, 0, power), bounds=(lower, upper), loss="soft_l1", f_scale=0.02
+    )
+    return Curve(*map(_rounded, best.x))
+
+
+def fit_wheels(robot: Robot, runs: Sequence[Run]) -> WheelFit:
+    """Straight runs give the radius, and spins then give the track. Either may be missing."""
+    turn = math.tau / robot.encoder_counts
+    rolled = [abs(run.left + run.right) / 2 * turn for run in runs if run.distance]
+    distances = [abs(run.distance) for run in runs if run.distance]
+    radius, errors = _ratio(distances, rolled, robot.wheel_radius)
+    swept = [abs(run.right - run.left) * turn * radius for run in runs if not run.distance]
+    angles = [abs(run.angle or 0.0) for run in runs if not run.distance]
+    track, more_errors = _ratio(swept, angles, robot.track)
+    ordered = sorted(runs, key=lambda run: not run.distance)
+    fit = WheelFit(_rounded(radius), _rounded(track), ordered, errors + more_errors)
+    for name in ("wheel_radius", "track"):
+        new, old = getattr(fit, name), getattr(robot, name)
+        if abs(new / old - 1) > _LARGEST_CHANGE:
+            raise InputError(
+                f"the measurements give a {name} of {new:g} m, far from the {old:g} m described: "
+                f"check their units, and that a wheel's turn is {robot.encoder_counts} counts"
+            )
+    if max(map(abs, fit.errors), default=0) > WORST_WHEEL_ERROR:
+        spread = ", ".join(f"{error:+.0%}" for error in fit.errors[:20])
+        raise InputError(f"the runs disagree ({spread}): a wheel slipped or a measurement is wrong")
+    return fit
+
+
+def _ratio(tops: list[float], bottoms: list[float], default: float) -> tuple[float, list[float]]:
+    """The ratio of the sums, which trusts long runs most, and each pair's departure from it."""
+    if not tops:
+        return default, []
+    if not (all(tops) and all(bottoms)):
+        raise InputError("a run in which the robot or its encoders did not move measures nothing")
+    ratio = sum(tops) / sum(bottoms)
+    return ratio, [top / bottom / ratio - 1 for top, bottom in zip(tops, bottoms, strict=True)]
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.{_DIGITS}g}")

@@ -1,0 +1,248 @@
+"""The serial base: speed commands in, odometry and ranges out, and the motors stopped in doubt."""
+
+import math
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+
+from micromouse.errors import InputError
+from micromouse.hardware.curves import require
+from micromouse.hardware.link import Clock, Link, LinkError
+from micromouse.hardware.wheels import (
+    Counts,
+    Odometer,
+    StallWatch,
+    WheelSpeeds,
+    directions,
+    top_count_rate,
+    wrapped,
+)
+from micromouse.robot import Robot, Sensor
+
+COMMAND_TIMEOUT = 0.18  #: s; with one frame to notice, the motors stop within 0.25 s
+BOOT_TIME = 4.0  #: s that a board may take to answer after its port is opened, which resets it
+_LOST_AFTER = 0.5  # s without a good reply
+_GREETING_PERIOD = 0.25  # s
+_NOTICE_TIME = 5.0  # s for which a passing trouble stays reported
+_BRAKING_DELAY = 0.3  # s that the motion node may take to begin braking
+_BRAKING_SLACK = 1.5  # braking in a curve takes longer than in a straight line
+_BATCH = 10  # requests that are sure to fit the board's buffer
+_LARGEST_ARGUMENT = 32767  # the firmware parses into a 16-bit int
+
+
+@dataclass(frozen=True)
+class Reading:
+    sensor: Sensor
+    time: float  #: the best guess at when the sensor measured it
+    counts: int  #: less the dark reading, if its emitter is switched
+
+
+@dataclass(frozen=True)
+class Sample:
+    time: float
+    odometry: tuple[float, float, float, float, float]  #: x, y, yaw, v, w
+    readings: list[Reading]  #: of the sensors that have measured since the last sample
+
+
+class Driver:
+    """Call `poll` once a frame, and `command` whenever there is one. Neither raises."""
+
+    def __init__(
+        self,
+        robot: Robot,
+        link: Link,
+        clock: Clock = time.monotonic,
+        command_timeout: float = COMMAND_TIMEOUT,
+    ) -> None:
+        require(robot, "pin")
+        if top_count_rate(robot) * robot.board.frame > _LARGEST_ARGUMENT:
+            raise InputError(
+                f"robot {robot.name} needs more counts a frame than the firmware takes"
+            )
+        self.robot, self.link, self.odometer = robot, link, Odometer(robot)
+        self.connected = False
+        self.bad_replies = 0
+        self._clock, self._command_timeout = clock, command_timeout
+        self._speeds = WheelSpeeds(robot)
+        self._watches = [StallWatch(robot, side) for side in (0, 1)]
+        self._stalled = False
+        self._command = (0.0, 0.0)
+        self._rest_by = math.inf
+        self._sent: Counts = (0, 0)
+        self._commanded_at = self._sent_at = self._greeted_at = self._heard_at = -math.inf
+        self._opened_at = clock()
+        self._newest: dict[str, tuple[float, int]] = {}
+        self._error = ""
+        self._notices: dict[str, tuple[float, str]] = {}
+
+    @property
+    def moving(self) -> bool:
+        return self._command != (0.0, 0.0)
+
+    def errors(self) -> list[str]:
+        """What keeps the robot from driving."""
+        return [text for text in (self._error, *(watch.fault for watch in self._watches)) if text]
+
+    def warnings(self) -> list[str]:
+        """Troubles of the last few seconds that the driver has dealt with."""
+        now = self._clock()
+        return [text for when, text in self._notices.values() if now - when < _NOTICE_TIME]
+
+    def command(self, v: float, w: float) -> None:
+        if not (math.isfinite(v) and math.isfinite(w)):
+            self._notice("command", "stopped the motors: a speed command was not a number")
+            v = w = 0.0
+        allowed = max(self._rest_by - self._clock(), 0.0) * self.robot.accel / _BRAKING_SLACK
+        if abs(v) >= allowed:
+            share = allowed / abs(v) if v else 0.0
+            v, w = share * v, share * w  # on the same curve
+        was_moving = self.moving
+        self._command, self._commanded_at = (v, w), self._clock()
+        self._stalled &= self.moving  # a stall holds the motors off until told to stop
+        # Waiting for the next poll would add up to a frame of delay.
+        due = self._commanded_at - self._sent_at > self.robot.board.frame / 2
+        if self.connected and (due or was_moving != self.moving):
+            self._drive()
+
+    def poll(self) -> Sample | None:
+        """None if the board gave no readings that can be trusted."""
+        now = self._clock()
+        if self.moving and now - self._commanded_at > self._command_timeout:
+            self._notice("command", "stopped the motors: speed commands ceased while moving")
+            self.command(0.0, 0.0)
+        if not (self.connected or self._greet()):
+            return None
+        if now - self._sent_at > 1.5 * self.robot.board.frame:
+            self._drive()
+        try:
+            sample = self._sample()
+        except LinkError as error:
+            self._failed(error)
+            return None
+        self._heard_at = sample.time
+        return sample
+
+    def wind_down(self) -> None:
+        """Before shutting down: obey commands that brake, and force down any that do not."""
+        v, w = self._command
+        braking = abs(v) / self.robot.accel + abs(w) / self.robot.yaw_accel
+        self._rest_by = self._clock() + _BRAKING_DELAY + _BRAKING_SLACK * braking
+
+    def close(self) -> None:
+        if self.link.is_open:
+            with suppress(LinkError):
+                self.link.tell("m 0 0")
+        self.link.close()
+        self.connected = False
+
+    def _greet(self) -> bool:
+        """One try at the handshake. Opening the port resets the board, which takes a while."""
+        now = self._clock()
+        if 0 <= now - self._greeted_at < _GREETING_PERIOD:
+            return False
+        self._greeted_at = now
+        if not self.link.is_open:
+            self._opened_at = now
+        setup = ["u " + ":".join(map(str, self.robot.board.pid))] if self.robot.board.pid else []
+        for pin in self._emitters():
+            setup += [f"c {pin} 1", f"w {pin} 0"]
+        try:
+            self.link.tell("m 0 0")
+            for request in ["m 0 0", *setup]:
+                self.link.ask([request])
+        except LinkError as error:
+            if not self.link.is_open:
+                self._error = str(error)
+            elif now - self._opened_at > BOOT_TIME:
+                self._error = (
+                    f"the board on {self.link.port} does not answer as ros_arduino_bridge "
+                    f"at {self.link.baud} baud"
+                )
+            return False
+        self.connected, self._error, self._sent, self._heard_at = True, "", (0, 0), now
+        return True
+
+    def _failed(self, error: LinkError) -> None:
+        self.bad_replies += 1
+        if not self.link.is_open:
+            self.connected, self._error = False, str(error)
+        elif self._clock() - self._heard_at > _LOST_AFTER:
+            self.connected, self._error = False, f"lost the board on {self.link.port}: {error}"
+        else:
+            self._notice("line", "serial replies were missing or garbled, and were dropped")
+
+    def _notice(self, kind: str, text: str) -> None:
+        self._notices[kind] = self._clock(), text
+
+    def _drive(self) -> None:
+        now = self._clock()
+        v, w = (0.0, 0.0) if self._stalled else self._command
+        self._sent, self._sent_at = self._speeds.counts(v, w, now - self._sent_at), now
+        left, right = self._mirrored(self._sent)
+        try:
+            self.link.tell(f"m {left} {right}")
+        except LinkError as error:
+            self._failed(error)
+
+    def _mirrored(self, counts: tuple[int, ...]) -> Counts:
+        """Between the board's signs and ours, either way."""
+        left, right = directions(self.robot)
+        return left * counts[0], right * counts[1]
+
+    def _emitters(self) -> list[int]:
+        return sorted({s.emitter for s in self.robot.sensors if s.emitter is not None})
+
+    def _sample(self) -> Sample:
+        sensors = self.robot.sensors
+        # With no checksum, a lost digit would pass for a leap. Reading twice shows it up.
+        (first, second, *dark), asked_at = self._ask(["e", "e", *(f"a {s.pin}" for s in sensors)])
+        slack = 2 + top_count_rate(self.robot) * 25 * self.link.byte_time
+        if any(abs(wrapped(a - b)) > slack for a, b in zip(first, second, strict=True)):
+            raise LinkError("two readings of the encoders disagree")
+        values = {sensor: (asked_at, value) for sensor, (value,) in zip(sensors, dark, strict=True)}
+        for pin in self._emitters():
+            lit = [sensor for sensor in sensors if sensor.emitter == pin]
+            try:
+                replies, when = self._ask(
+                    [f"w {pin} 1", *(f"a {s.pin}" for s in lit), f"w {pin} 0"]
+                )
+            except LinkError:
+                self.link.tell(f"w {pin} 0")  # these LEDs are driven too hard to be left on
+                raise
+            for sensor, (value,) in zip(lit, replies[1:-1], strict=True):
+                values[sensor] = when, value - values[sensor][1]
+        elapsed = asked_at - self.odometer.time
+        self._count(asked_at, self._mirrored(first))
+        readings = [self._fresh(sensor, *value, elapsed) for sensor, value in values.items()]
+        at = self.odometer
+        return Sample(asked_at, (at.x, at.y, at.yaw, at.v, at.w), list(filter(None, readings)))
+
+    def _ask(self, requests: list[str]) -> tuple[list[tuple[int, ...]], float]:
+        """The replies, and when the first was asked for."""
+        replies = self.link.ask(requests[:_BATCH])
+        asked_at = self.link.sent_at
+        for start in range(_BATCH, len(requests), _BATCH):
+            replies += self.link.ask(requests[start : start + _BATCH])
+        return replies, asked_at
+
+    def _count(self, now: float, counts: Counts) -> None:
+        odometer = self.odometer
+        before, restarts = odometer.totals, odometer.restarts
+        elapsed = min(now - odometer.time, 2 * self.robot.board.frame)
+        odometer.update(now, counts)
+        if odometer.restarts > restarts:
+            self._notice("restart", "the board restarted: any travel meanwhile was not counted")
+        for side, watch in enumerate(self._watches):
+            asked = self._sent[side] * elapsed / self.robot.board.frame
+            if watch.stalled(asked, odometer.totals[side] - before[side], elapsed):
+                self._stalled = True
+        if self._stalled and any(self._sent):
+            self._drive()
+
+    def _fresh(self, sensor: Sensor, now: float, counts: int, elapsed: float) -> Reading | None:
+        """A sensor with its own period holds its output, and a held value is no new evidence."""
+        then, held = self._newest.get(sensor.name, (-math.inf, 0))
+        if counts == held and 0 <= now - then < sensor.period:
+            return None
+        self._newest[sensor.name] = now, counts
+        return Reading(sensor, now - min(elapsed, sensor.period) / 2, counts)
