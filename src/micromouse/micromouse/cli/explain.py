@@ -51,7 +51,8 @@ def explain(
     **settings: Any,
 ) -> None:
     """Show a search step by step, as a web page or a GIF."""
-    from micromouse.cli.explainer import write_gif, write_page
+    from micromouse.cli.explainer.animation import write_gif
+    from micromouse.cli.explainer.page import write_page
     from micromouse.cli.explainer.story import tell
     from micromouse.robot import load_robot
 
@@ -59,7 +60,7 @@ def explain(
     story = tell(Path(source).name, world, load_robot(robot), planner, options)
     out = out or Path(f"{Path(source).stem}-{planner}.html")
     (write_gif if out.suffix.lower() == ".gif" else write_page)(out, story)
-    steps = len(story.trace) - 1
+    steps = story.last_step
     if as_json:
         figures = {"found": story.result.found, "message": story.ending, "steps": steps}
         click.echo(json.dumps(figures | {"expanded": story.result.expanded, "out": str(out)}))

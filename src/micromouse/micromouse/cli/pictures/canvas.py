@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from micromouse.cli.pictures import palette
-from micromouse.cli.pictures.shapes import solid_cells, wall_runs
-from micromouse.maze.walls import UNKNOWN, WALL, Cell, Maze
+from micromouse.cli.pictures.shapes import Boxes, solid_runs, wall_runs
+from micromouse.maze.walls import MAX_SIDE, UNKNOWN, WALL, Cell, Maze
 
 Colour = str | tuple[int, ...]
 _SIDE, _MARGIN, _CAPTION = 576, 10, 30  # pixels
@@ -20,14 +20,17 @@ class Canvas:
     """Draws on a picture of a maze, in cells from its south-west corner."""
 
     def __init__(self, maze: Maze) -> None:
-        self.maze = maze
-        self.scale = min(max(_SIDE // max(maze.width, maze.height), 2), 72)  #: pixels to a cell
+        side = max(maze.width, maze.height)
+        least = 4 if side <= MAX_SIDE else 1  # a maze's walls need room; a grid's blocks do not
+        self.scale = min(max(_SIDE // side, least), 72)  #: pixels to a cell
+        self.has_labels = self.scale >= 18
         width = max(maze.width * self.scale, _SIDE * 3 // 4) + 2 * _MARGIN  # room for a caption
         self._left = (width - maze.width * self.scale) // 2
         self._bottom = maze.height * self.scale + _MARGIN
         self.size = width, self._bottom + _MARGIN + _CAPTION
         self._font = ImageFont.load_default(15)
         self._small_font = ImageFont.load_default(max(self.scale // 3, 9))
+        self._labels: dict[str, Image.Image] = {}
         self.use(self.blank())
 
     def blank(self) -> Image.Image:
@@ -41,24 +44,26 @@ class Canvas:
         self.image, self._pen = image, ImageDraw.Draw(image)
         return image
 
-    def cell(self, cell: Cell, colour: Colour) -> None:
-        left, top = self._left + cell[0] * self.scale, self._bottom - (cell[1] + 1) * self.scale
-        self._pen.rectangle((left, top, left + self.scale - 1, top + self.scale - 1), colour)
+    def boxes(self, boxes: Boxes, colour: Colour, grow: int = 0) -> None:
+        for left, bottom, right, top in np.reshape(self._pixels(boxes), (-1, 4)).tolist():
+            self._pen.rectangle(
+                (left - grow, top - grow, right + grow - 1, bottom + grow - 1), colour
+            )
 
-    def ends(self) -> None:
-        for goal in self.maze.goals:
-            self.cell(goal, palette.GOAL)
-        self.cell(self.maze.start, palette.START)
+    def cells(self, fills: NDArray[np.uint8], colours: Sequence[str]) -> None:
+        """Colour every cell at once: cell (x, y) gets `colours[fills[y, x]]`."""
+        picture = Image.fromarray(
+            np.array([ImageColor.getrgb(c) for c in colours], np.uint8)[fills[::-1]]
+        )
+        size = picture.width * self.scale, picture.height * self.scale
+        self.image.paste(picture.resize(size, Image.Resampling.NEAREST), (self._left, _MARGIN))
 
-    def walls(self, maze: Maze) -> None:
-        for x, y in solid_cells(maze).tolist():
-            self.cell((x, y), palette.WALL)
-        half = int(self.scale > 12)
-        for state, colour in ((UNKNOWN, palette.UNKNOWN), (WALL, palette.WALL)):
-            for left, bottom, right, top in np.reshape(
-                self._pixels(wall_runs(maze, state)), (-1, 4)
-            ).tolist():
-                self._pen.rectangle((left - half, top - half, right + half, bottom + half), colour)
+    def walls(self, maze: Maze, thin: bool = True) -> None:
+        self.boxes(solid_runs(maze), palette.WALL)
+        if thin:
+            half = 2 if self.scale > 48 else 1
+            self.boxes(wall_runs(maze, UNKNOWN), palette.UNKNOWN, half)
+            self.boxes(wall_runs(maze, WALL), palette.WALL, half)
 
     def line(self, points: ArrayLike, colour: Colour, width: float) -> None:
         self._pen.line(self._pixels(points), colour, max(round(width * self.scale), 1), "curve")
@@ -71,10 +76,18 @@ class Canvas:
         size = max(radius * self.scale, 3)
         self._pen.ellipse((x - size, y - size, x + size, y + size), colour)
 
+    def ring(self, cell: Cell, colour: Colour) -> None:
+        x, y = self._pixels(np.add(cell, 0.5))
+        size = max(0.39 * self.scale, 5)
+        self._pen.ellipse((x - size, y - size, x + size - 1, y + size - 1), outline=colour, width=2)
+
     def label(self, cell: Cell, text: str) -> None:
-        if self.scale >= 18:
-            x, y = self._pixels(np.add(cell, 0.5))
-            self._pen.text((x, y), text, palette.WALL, self._small_font, "mm")
+        if text not in self._labels:  # setting type is slow, and the same figures keep coming
+            self._labels[text] = Image.new("L", (self.scale, self.scale))
+            middle = self.scale / 2, self.scale / 2
+            ImageDraw.Draw(self._labels[text]).text(middle, text, 255, self._small_font, "mm")
+        corner = self._left + cell[0] * self.scale, self._bottom - (cell[1] + 1) * self.scale
+        self._pen.bitmap(corner, self._labels[text], palette.WALL)
 
     def caption(self, left: str, right: str) -> None:
         y = self.size[1] - _CAPTION * 0.6
@@ -88,23 +101,16 @@ class Canvas:
 
 
 def save_gif(
-    path: Path, frames: Iterable[Image.Image], frame_ms: int, colours: Sequence[Colour] = ()
+    path: Path,
+    frames: Iterable[Image.Image],
+    frame_ms: int,
+    colours: Sequence[tuple[int, ...]] = (),
 ) -> None:
-    """One table of colours serves all frames, so that nothing flickers and only changes are stored."""
-    named = [
-        value
-        for value in vars(palette).values()
-        if isinstance(value, str) and value.startswith("#")
-    ]
+    """All frames share one table of colours, so nothing flickers and only changes are stored."""
+    named = map(ImageColor.getrgb, palette.named().values())
     greys = [(level,) * 3 for level in range(64, 256, 24)]  # for the edges of letters
     table = Image.new("P", (1, 1))
-    table.putpalette(
-        [
-            part
-            for colour in (*named, *greys, *colours)
-            for part in (ImageColor.getrgb(colour) if isinstance(colour, str) else colour)
-        ]
-    )
+    table.putpalette([part for colour in (*named, *greys, *colours) for part in colour])
     first, *rest = (frame.quantize(palette=table, dither=Image.Dither.NONE) for frame in frames)
     durations = [frame_ms] * len(rest) + [_LAST_FRAME_MS]
     first.save(

@@ -8,10 +8,9 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D
-from numpy.typing import ArrayLike
 
 from micromouse.cli.pictures import palette
-from micromouse.cli.pictures.shapes import solid_cells, wall_runs
+from micromouse.cli.pictures.shapes import Boxes, cell_boxes, solid_runs, wall_runs
 from micromouse.maze.geometry import Floats
 from micromouse.maze.grid import OccupancyGrid
 from micromouse.maze.walls import UNKNOWN, WALL, Maze
@@ -79,19 +78,16 @@ def draw_profile(axes: Axes, t: Floats, v: Floats, colour: str = palette.LINES[1
 def _draw_maze(axes: Axes, maze: Maze, robot: Robot) -> None:
     pitch, half = robot.cell, robot.wall / 2
 
-    def fill(boxes: Floats, colour: str, grow: float = 0.0) -> None:
-        boxes = boxes * pitch + np.array([-grow, -grow, grow, grow])
-        corners = boxes[:, [[0, 1], [2, 1], [2, 3], [0, 3]]]
+    def fill(boxes: Boxes, colour: str, grow: float = 0.0) -> None:
+        sides = boxes * pitch + np.array([-grow, -grow, grow, grow])
+        corners = sides[:, [[0, 1], [2, 1], [2, 3], [0, 3]]]
         axes.add_collection(
             PolyCollection(list(corners), facecolor=colour, linewidth=0, snap=False)
         )
 
-    def boxes(cells: ArrayLike) -> Floats:
-        return np.tile(np.array(cells, float), 2) + np.array([0, 0, 1, 1])
-
-    fill(boxes(maze.goals), palette.GOAL, half)
-    fill(boxes([maze.start]), palette.START, half)
-    fill(boxes(solid_cells(maze)), palette.WALL)
+    fill(cell_boxes(maze.goals), palette.GOAL, half)
+    fill(cell_boxes([maze.start]), palette.START, half)
+    fill(solid_runs(maze), palette.WALL)
     fill(wall_runs(maze, UNKNOWN), palette.UNKNOWN, half)
     fill(wall_runs(maze, WALL), palette.WALL, half)
     for set_limits, set_ticks, cells in (
@@ -124,8 +120,8 @@ def _draw_grid(axes: Axes, grid: OccupancyGrid) -> None:
     if grid.rows_down:
         rows = np.arange(0, grid.height, -(-grid.height // 8))
         axes.set_yticks([grid.as_typed((0, row))[1] for row in rows], [str(row) for row in rows])
-    ends = [(grid.start, "o", palette.LINES[1])] if grid.start else []
-    for point, marker, colour in ends + [(goal, "s", palette.LINES[3]) for goal in grid.goals]:
+    ends = [(grid.start, "o", palette.START_MARK)] if grid.start else []
+    for point, marker, colour in ends + [(goal, "s", palette.GOAL_MARK) for goal in grid.goals]:
         axes.plot(
             *point,
             marker,

@@ -1,4 +1,4 @@
-"""The colours of every picture and page. They stay apart for colour-blind readers."""
+"""The colours of every picture and page."""
 
 FLOOR = "#ffffff"
 WALL = "#25303b"
@@ -7,8 +7,17 @@ START = "#cfe5f7"
 GOAL = "#c9ecd4"
 TRAIL = "#9fb0c0"
 ROUTE = "#d6336c"
+ROUTE_BEHIND = "#ee8fb0"  #: under figures
 OPEN = "#ffd166"
 CLOSED = "#b9d6ee"
 CLOSED_BACKWARD = "#d9c9f0"
-LINES = ("#d6336c", "#0072b2", "#e69f00", "#009e73")
+START_MARK = "#0072b2"
+GOAL_MARK = "#009e73"
+LINES = (ROUTE, START_MARK, "#e69f00", GOAL_MARK)
 SPEED = "viridis"  #: a matplotlib colour map
+
+
+def named() -> dict[str, str]:
+    """Each single colour, by a name such as `start-mark`."""
+    colours = {name: value for name, value in globals().items() if str(value).startswith("#")}
+    return {name.lower().replace("_", "-"): value for name, value in colours.items()}

@@ -20,6 +20,7 @@ from micromouse.cli.pictures.figure import (
     new_figure,
     save,
 )
+from micromouse.cli.pictures.shapes import cell_boxes
 from micromouse.maze.geometry import Floats
 from micromouse.maze.walls import Maze
 from micromouse.motion.trajectory import Trajectory
@@ -108,7 +109,8 @@ def _frames(
     maps: Sequence[tuple[float, Maze]],
 ) -> Iterator[Image.Image]:
     canvas = Canvas(maze)
-    canvas.ends()
+    canvas.boxes(cell_boxes(maze.goals), palette.GOAL)
+    canvas.boxes(cell_boxes([maze.start]), palette.START)
     floor, lines, walls, drawn = canvas.image, canvas.layer(), canvas.layer(), None
     spans = [_from_rest_to_rest(trace, run) for run in runs]
     points = np.column_stack((trace.x, trace.y)) / robot.cell

@@ -1,0 +1,1 @@
+"""A search told step by step: `story` records it, and `page` and `animation` show it."""
