@@ -13,6 +13,23 @@ try:
 except ImportError:
     numba = None  # type: ignore[assignment, unused-ignore]
     logging.getLogger(__name__).warning("numba is not installed: planning will be much slower")
+else:
+    from numba.core import event
+
+    class _Notice(event.Listener):
+        """Explain the wait, the first time that a kernel is not found on disk."""
+
+        given = False
+
+        def on_start(self, compiling: event.Event) -> None:
+            if not self.given and compiling.data["dispatcher"].__module__.startswith("micromouse"):
+                self.given = True
+                logging.getLogger(__name__).warning("Compiling, once: this can take half a minute")
+
+        def on_end(self, compiling: event.Event) -> None:
+            pass
+
+    event.register("numba:compile", _Notice())
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _PACKAGE = Path(__file__).parent

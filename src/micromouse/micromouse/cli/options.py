@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from micromouse.errors import InputError
+from micromouse.planning import catalogue
 
 if TYPE_CHECKING:
     from micromouse.maze.walls import Cell, Maze
@@ -46,6 +47,9 @@ class OutputFile(click.Path):
             self.fail(f"there is no folder {path.parent}", param, ctx)
         return path
 
+
+CONDITIONS = click.Choice(["ideal", "standard", "harsh"])
+EXPLORERS = click.Choice(catalogue.EXPLORERS)
 
 robot_option = click.option(
     "--robot", default="club", show_default=True, help="club, racer, halfsize, lab or a YAML file."

@@ -1,4 +1,4 @@
-"""Keep the robot supplied with trajectories for one task, from a planner that may be slow or absent.
+"""Keep the robot supplied with trajectories, from a planner that may be slow or absent.
 
 A new trajectory takes over from the old at a sample a little way ahead. If the planner's answer
 comes after that, it is thrown away: the old one ends at rest, so only time is lost.

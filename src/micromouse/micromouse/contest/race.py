@@ -1,4 +1,4 @@
-"""The race: search, return, speed runs. It does no input or output, but returns orders to carry out."""
+"""The race: search, return, speed runs. It has no input or output: it returns orders."""
 
 import math
 from dataclasses import dataclass
@@ -12,8 +12,9 @@ from micromouse.mapping.mapper import LOST
 from micromouse.maze.geometry import Pose
 from micromouse.maze.walls import Cell, Maze
 from micromouse.motion.follower import SILENCES
+from micromouse.planning.catalogue import EXPLORERS
 from micromouse.planning.flood import flood
-from micromouse.planning.legs import EXPLORERS, Leg, Outcome, Request, Task
+from micromouse.planning.legs import Leg, Outcome, Request, Task
 from micromouse.robot import Robot
 
 _SETTLE = 0.3  # s at rest before moving, for the gyro's bias and the first walls
@@ -95,7 +96,7 @@ class Race:
         hazard: str = "",
         tracking_error: float = 0.0,
     ) -> list[Order]:
-        """Call every control tick, with the mapper's pose, maze and hazard and the follower's state.
+        """Call every control tick, with what the mapper and the follower report.
 
         `maze` must be the same object for as long as the map has not changed.
         """

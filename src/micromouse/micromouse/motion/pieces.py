@@ -1,4 +1,4 @@
-"""Trajectories put together from straights, spins and even turns: quick to make, and easy to join."""
+"""Trajectories of straights, spins and even turns: quick to make, and easy to join."""
 
 import math
 
@@ -35,7 +35,7 @@ class Pieces:
         self._phases += [(duration, 0.0, sign * w) for duration, w in ramps]
 
     def turn(self, angle: float, length: float, easing: float) -> None:
-        """At the present speed: a clothoid over that share of the length, an arc, and a clothoid."""
+        """At the present speed: an arc between two clothoids, each that share of the length."""
         v = self._phases[-1][1]
         ramp, arc = easing * length / v, (1 - 2 * easing) * length / v
         w = angle / (ramp + arc)

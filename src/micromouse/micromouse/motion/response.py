@@ -22,7 +22,7 @@ _WINDOW = 0.08  # s of driving in each sample of the wheels' geometry
 
 
 def new_response(robot: Robot) -> tuple[Record, Floats, Floats, Floats]:
-    """The findings, and for each lag the wheels' (v, w): now, over each past tick, and its misfit."""
+    """The findings; each lag's (v, w), now and over past ticks; and each model's misfit."""
     delays = max(5, math.ceil(_LONGEST_DELAY * robot.control_rate))
     tick = 1 / robot.control_rate
     response = record(

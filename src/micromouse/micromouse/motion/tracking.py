@@ -1,4 +1,4 @@
-"""One control tick: where the robot will be, where it should be, and the speeds that close the gap."""
+"""One control tick: where the robot will be, where it should be, and how to close the gap."""
 
 import math
 

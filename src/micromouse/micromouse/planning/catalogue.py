@@ -37,3 +37,7 @@ class Options:
     width: int = 8  #: of beam
     weight: float = 2.0  #: of weighted-astar
     max_nodes: int = 2_000_000  #: expanded, by a planner that is not compiled
+
+
+#: The ways to search a maze in a race. The first is the default; the rest are walkers.
+EXPLORERS = ("fastest", "flood", "modified-flood", "left-hand", "right-hand", "tremaux")

@@ -1,4 +1,4 @@
-"""Driving while searching: along the middle of the corridors, turning from cell edge to cell edge."""
+"""Driving while searching: down the middle of each corridor, turning from cell edge to edge."""
 
 import math
 from dataclasses import dataclass

@@ -9,8 +9,6 @@ from enum import IntEnum
 from micromouse.maze.walls import Cell, Maze
 from micromouse.motion.trajectory import Trajectory
 
-EXPLORERS = ("fastest", "flood", "modified-flood", "left-hand", "right-hand", "tremaux")
-
 
 class Task(IntEnum):
     SEARCH = 0  #: find the goal, and then the best route to it

@@ -7,10 +7,11 @@ from micromouse.errors import InputError
 from micromouse.maze.geometry import cell_pose, wrap
 from micromouse.maze.walls import OPEN, STEPS, Cell, Maze, neighbour
 from micromouse.motion.pieces import Pieces
+from micromouse.planning.catalogue import EXPLORERS
 from micromouse.planning.cruise import QUARTER, Cruise, Lane
 from micromouse.planning.explore import HOME_GAMBLE, Stage, Step, explore
 from micromouse.planning.fastest import fastest_trajectory
-from micromouse.planning.legs import EXPLORERS, Leg, Outcome, Request, Task
+from micromouse.planning.legs import Leg, Outcome, Request, Task
 from micromouse.planning.manoeuvre import recentre
 from micromouse.planning.speed_run import SpeedRun
 from micromouse.planning.travel import places, travel

@@ -62,6 +62,7 @@ class ContestRun:
         self.simulator = Simulator(maze, robot, conditions, seed)
         self.timekeeper = Stopwatch(course, robot.cell)
         self.maps: list[tuple[float, Maze]] = [(0.0, course)]
+        self.speed_runs: list[tuple[float, float]] = []  #: when each was to start and to end
         self._truth = maze.assuming(WALL)
         self._path = array("d") if record else None
 
@@ -117,6 +118,8 @@ class ContestRun:
             elif isinstance(order, Drive):
                 try:
                     self.follower.follow(order.trajectory, now)
+                    if race.phase == Phase.SPEED_RUN:
+                        self.speed_runs.append((now, float(order.trajectory.t[-1])))
                 except Refused as refusal:
                     self._obey(race.refused(now, str(refusal)))
             elif isinstance(order, Halt):
@@ -135,14 +138,15 @@ class ContestRun:
         sim, timekeeper = self.simulator, self.timekeeper
         believed, true = self.mapper.maze.lattice, self._truth.lattice
         wrong = (believed != UNKNOWN) & ((believed == OPEN) != (true == OPEN))
+        score = self.race.rules.score(timekeeper.runs)
         return Result(
             finished=self.race.phase == Phase.FINISHED and not sim.contacts,
             contacts=sim.contacts,
             wrong_walls=int(wrong[1::2, ::2].sum() + wrong[::2, 1::2].sum()),
             search_moves=timekeeper.search_moves,
-            search_s=timekeeper.search_time,
-            best_run_s=min((run.time for run in timekeeper.runs), default=None),
-            score_s=self.race.rules.score(timekeeper.runs),
-            simulated_s=sim.time,
+            search_s=round(timekeeper.search_time, 6),
+            best_run_s=min((round(run.time, 6) for run in timekeeper.runs), default=None),
+            score_s=None if score is None else round(score, 6),
+            simulated_s=round(sim.time, 6),
             message="the robot touched a wall" if sim.contacts else self.race.message,
         )

@@ -1,0 +1,103 @@
+"""`micromouse race`"""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from micromouse.cli.options import (
+    CONDITIONS,
+    EXPLORERS,
+    OutputFile,
+    Point,
+    goal_option,
+    json_option,
+    robot_option,
+    start_option,
+    with_ends,
+)
+
+if TYPE_CHECKING:
+    from micromouse.contest.race import Race
+    from micromouse.sim.contest_run import ContestRun, Result
+
+
+@click.command()
+@click.argument("maze", default="classic-1")
+@robot_option
+@start_option
+@goal_option
+@click.option("--seed", type=click.IntRange(0), default=0, help="Draws the robot's errors.")
+@click.option("--conditions", type=CONDITIONS, default="standard", show_default=True)
+@click.option(
+    "--runs", type=click.IntRange(0, 1000), default=1, show_default=True, help="Speed runs."
+)
+@click.option("--explorer", type=EXPLORERS, default="fastest", show_default=True)
+@click.option(
+    "--rules",
+    type=click.Choice(["uk", "japan", "apec", "practice"]),
+    help="Time limit and score.  [default: uk, or practice for a slow robot]",
+)
+@click.option("--trace", type=OutputFile(), help="Write the true path as CSV.")
+@click.option("--plot", type=OutputFile(".png", ".svg", ".gif"), help="Draw the race.")
+@json_option
+def race(
+    maze: str,
+    robot: str,
+    start: Point | None,
+    goals: tuple[Point, ...],
+    seed: int,
+    conditions: str,
+    runs: int,
+    explorer: str,
+    rules: str | None,
+    trace: Path | None,
+    plot: Path | None,
+    as_json: bool,
+) -> None:
+    """Race a whole contest in the embedded simulator.
+
+    The robot is told only the size, start and goal of MAZE, a file or a bundled name.
+    """
+    from rich.console import Console
+    from rich.text import Text
+
+    from micromouse import load_maze, load_robot
+    from micromouse.sim.contest_run import ContestRun
+
+    mouse = load_robot(robot)
+    truth = with_ends(load_maze(maze, mouse), start, goals)
+    with Console(stderr=True).status("getting ready") as status:
+
+        def show(state: Race) -> None:
+            status.update(Text(f"{state.message}: {state.stopwatch.search_moves} moves"))
+
+        recorded = bool(trace or plot)
+        contest = ContestRun(truth, mouse, conditions, seed, runs, explorer, rules or "", recorded)
+        result = contest.run(show)
+        if trace:
+            contest.trace.save_csv(trace)
+        if plot:
+            from micromouse.cli.pictures import plot_race
+
+            status.update("drawing")
+            plot_race(plot, truth, mouse, contest.trace, contest.speed_runs, contest.maps)
+    click.echo(json.dumps(result.as_dict()) if as_json else _summary(contest, result))
+    if not result.finished:
+        raise SystemExit(1)
+
+
+def _summary(contest: ContestRun, result: Result) -> str:
+    lines = [("search", f"{result.search_moves} moves in {result.search_s:.1f} s")]
+    lines += [
+        (f"run {number}", f"{run.time:.3f} s")
+        for number, run in enumerate(contest.timekeeper.runs, 1)
+    ]
+    if result.score_s is not None:
+        lines.append(("score", f"{result.score_s:.3f} s under {contest.race.rules.name} rules"))
+    lines += [("contacts", str(result.contacts)), ("wrong walls", str(result.wrong_walls))]
+    title = "Finished" if result.finished else f"Failed: {result.message}"
+    return "\n".join([title, *(f"  {name:12} {value}" for name, value in lines)])

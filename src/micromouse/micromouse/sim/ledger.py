@@ -1,0 +1,87 @@
+"""A sweep's results as a CSV file, which grows by a row as each race ends."""
+
+import csv
+import io
+import os
+from dataclasses import fields
+from pathlib import Path
+
+from micromouse.errors import InputError
+from micromouse.sim.contest_run import Result
+from micromouse.sim.sweep import Entry
+
+_ENTRY = ("maze", "seed", "robot", "explorer", "conditions", "inputs")
+COLUMNS = (*_ENTRY, *(field.name for field in fields(Result)))
+
+
+class Ledger:
+    """Rows that are in the file stay there, and their races are not run again."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._results: dict[tuple[str, ...], Result] = {}
+        self._columns: list[str] = []
+        data = path.read_bytes() if path.exists() else b""
+        if data.strip():
+            self._read(data)
+
+    def find(self, entry: Entry) -> Result | None:
+        return self._results.get(_key(entry))
+
+    def add(self, entry: Entry, result: Result) -> None:
+        with self._path.open("a" if self._columns else "w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, self._columns or COLUMNS, lineterminator="\n")
+            if not self._columns:
+                self._columns = list(COLUMNS)
+                writer.writeheader()
+            writer.writerow(dict(zip(_ENTRY, _key(entry), strict=True)) | result.as_dict())
+
+    def _read(self, data: bytes) -> None:
+        path = self._path
+        try:
+            reader = csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline=None))
+            rows = [(row, reader.line_num) for row in reader]
+        except (UnicodeDecodeError, csv.Error) as error:
+            raise InputError(f"{path} is not CSV in UTF-8: {error}") from error
+        self._columns = list(reader.fieldnames or ())
+        if missing := [name for name in COLUMNS if name not in self._columns]:
+            raise InputError(
+                f"{path} is not a sweep's comma-separated results: it has no column {missing[0]}"
+            )
+        unended = not data.endswith((b"\n", b"\r"))
+        if unended and rows and not rows[-1][0]["message"]:  # a write that was cut off
+            rows.pop()
+            os.truncate(path, data.rindex(b"\n") + 1)
+        elif unended:
+            with path.open("ab") as file:
+                file.write(b"\n")
+        for row, line in rows:
+            if any(str(row[name] or "").strip() for name in COLUMNS):
+                try:
+                    self._results[tuple(row[name] for name in _ENTRY)] = _result(row)
+                except (ValueError, TypeError, KeyError, AttributeError) as error:
+                    raise InputError(f"{path}, line {line}: not a race's results") from error
+
+
+def _key(entry: Entry) -> tuple[str, ...]:
+    maze, robot = _plain(entry.maze_name), _plain(entry.robot_name)
+    return maze, str(entry.seed), robot, entry.explorer, entry.conditions, entry.inputs
+
+
+def _plain(path: str) -> str:
+    """The same path, written so that no spreadsheet takes it for a formula."""
+    return f"./{path}" if path[0] in "=+-@ \t\r" else path
+
+
+def _result(row: dict[str, str]) -> Result:
+    return Result(
+        finished={"true": True, "false": False}[row["finished"].lower()],
+        contacts=int(row["contacts"]),
+        wrong_walls=int(row["wrong_walls"]),
+        search_moves=int(row["search_moves"]),
+        search_s=float(row["search_s"]),
+        best_run_s=float(row["best_run_s"]) if row["best_run_s"] else None,
+        score_s=float(row["score_s"]) if row["score_s"] else None,
+        simulated_s=float(row["simulated_s"]),
+        message=row["message"].strip(),
+    )
