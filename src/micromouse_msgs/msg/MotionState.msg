@@ -1,11 +1,12 @@
 # What the motion node is doing. There is one of these each control tick.
 
 std_msgs/Header header
-float64 x      # m; with y and yaw, the newest pose from the mapper. NaN before the first.
-float64 y      # m
-float64 yaw    # rad
-float64 speed  # m/s, from odometry
-bool busy      # following a trajectory, or braking
-string fault   # why it last braked of its own accord; empty again once it takes a trajectory
-string hazard  # what would make it refuse a trajectory now
-bool stopped   # it was last halted by the stop service or by shutdown
+float64 x            # m; with y and yaw, the newest pose from the mapper. NaN before the first.
+float64 y            # m
+float64 yaw          # rad
+float64 speed        # m/s, from odometry
+float64 worst_error  # m off the line, since it last set off from rest
+bool busy            # following a trajectory, or braking
+string fault         # why it gave up the last trajectory, if it did
+string hazard        # why the mapper says that the robot must not drive now, if it does
+bool stopped         # the stop service or shutdown has halted it since the last of these messages

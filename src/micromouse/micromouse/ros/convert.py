@@ -11,6 +11,7 @@ from micromouse_msgs import msg
 from nav_msgs.msg import OccupancyGrid as GridMessage
 from nav_msgs.msg import Odometry, Path
 from numpy.typing import NDArray
+from sensor_msgs.msg import Range
 from std_msgs.msg import Header
 
 from micromouse.errors import InputError
@@ -71,6 +72,17 @@ def transform_message(
 def write_odometry(message: Odometry, x: float, y: float, yaw: float, v: float, w: float) -> None:
     write_pose(message.pose.pose, x, y, yaw)
     message.twist.twist.linear.x, message.twist.twist.angular.z = float(v), float(w)
+
+
+def read_range(message: Range) -> float:
+    """The distance in the terms of REP 117."""
+    # Some releases of Gazebo's bridge spell "no return" as the maximum plus one.
+    if abs(message.range - message.max_range - 1) < 1e-4:
+        return math.inf
+    # In single precision, a reading at either limit may have been rounded to just outside it.
+    if message.range == message.min_range:
+        return message.range + 1e-7
+    return message.range - 1e-7 if message.range == message.max_range else message.range
 
 
 def grid_message(head: Header, grid: OccupancyGrid) -> GridMessage:

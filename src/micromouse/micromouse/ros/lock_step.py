@@ -53,5 +53,6 @@ class LockStep:
 
     def _heard(self, name: str, header: Header) -> None:
         self._reached[name], self._misses[name] = convert.seconds(header.stamp), 0
+        self._since = time.monotonic()  # the race repeats itself while the planner thinks
         self._node.report(name, "")
         self._wake()

@@ -10,8 +10,10 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
+from rclpy.duration import Duration
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
@@ -88,6 +90,10 @@ class RobotNode(Node):
             else:
                 self.get_logger().warning(f"{subject}: {problem}")
         self._publish_diagnostics()
+
+    def flush(self, publisher: Publisher) -> None:
+        """In `close`, see that a last message has arrived before the process ends."""
+        publisher.wait_for_all_acked(Duration(seconds=1))
 
     def figures(self) -> dict[str, object]:
         """Values to show on /diagnostics. It is called once a second."""

@@ -6,8 +6,7 @@ The service `sim/carry_back` sets the robot down at the start.
 
 import math
 import time
-from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
@@ -16,12 +15,12 @@ from std_srvs.srv import Trigger
 from micromouse.errors import InputError
 from micromouse.maze.formats import load_maze
 from micromouse.maze.geometry import cell_pose
-from micromouse.motion.trajectory import COLUMNS
 from micromouse.ros import convert
 from micromouse.ros.course import with_ends
 from micromouse.ros.drive_topics import OdometryTopics, RangeTopics, subscribe_commands
 from micromouse.ros.lock_step import LockStep
 from micromouse.ros.node import RobotNode
+from micromouse.ros.trace import TraceFile
 from micromouse.sim.simulator import Simulator
 
 COMMAND_TIMEOUT = 0.2  # s, as in the driver of a real robot
@@ -56,7 +55,7 @@ class SimNode(RobotNode):
         self._command, self._commanded_at = (0.0, 0.0), -math.inf
         self._period = 1 / self.robot.control_rate / factor if factor else 0.0
         self._due = 0.0
-        self._trace = _open_trace(Path(trace).expanduser()) if trace else None
+        self._trace = TraceFile(trace) if trace else None
         self._truth = Odometry(header=convert.header(0.0, self.frame("map", "map")))
 
         self.ranges, self.odometry = RangeTopics(self), OdometryTopics(self)
@@ -111,7 +110,7 @@ class SimNode(RobotNode):
     def _record(self) -> None:
         now, truth = self.simulator.time, self.simulator.truth
         if self._trace:
-            self._trace.write(",".join(str(float(value)) for value in (now, *truth)) + "\n")
+            self._trace.write(now, truth)
         if self._truth_topic.get_subscription_count():
             self._truth.header.stamp = convert.stamp(now)
             convert.write_odometry(self._truth, *truth)
@@ -121,9 +120,3 @@ class SimNode(RobotNode):
         self.simulator.place(cell_pose(self.maze.start, self.maze.heading, self.robot.cell))
         response.success = True
         return response
-
-
-def _open_trace(path: Path) -> TextIO:
-    trace = path.open("w", encoding="utf-8")
-    trace.write(",".join(COLUMNS) + "\n")
-    return trace

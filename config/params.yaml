@@ -1,0 +1,43 @@
+# Parameters of the stack and the embedded simulator, at their defaults. Copy this file, change it,
+# and pass it as params_file:=... Launch arguments that you give win over it. What the robot is
+# like, and how fast it may go, is in its own description: see config/robots.
+
+/**:
+  ros__parameters:
+    map_frame: map
+    odom_frame: odom
+    base_frame: base_link
+    enable_stamped_cmd_vel: true  # cmd_vel is TwistStamped; false for Twist
+
+/**/mapper:
+  ros__parameters:
+    # The course, unless maze:= or map:= gives it
+    width: 16
+    height: 16
+    start: ""             # X,Y; by default 0,0
+    goal: ""              # X,Y X,Y ...; by default the centre
+    heading: ""           # north, east, south or west; by default the way out of the start
+    map: ""               # a saved map or a maze file, to begin with its walls known
+    describe_robot: true  # false if robot_state_publisher gives robot_description and tf_static
+
+/**/planner:
+  ros__parameters:
+    allow_unknown: false  # let routes on a map cross unknown space
+    preview: false        # show the three planners' routes for each new maze
+    warm_up_grids: true   # compile the planners for maps that are not mazes at start-up
+
+/**/race:
+  ros__parameters:
+    rules: ""             # uk, japan, apec or practice; by default uk, or practice for a slow robot
+    runs: 1               # speed runs
+    explorer: fastest     # or flood, modified-flood, left-hand, right-hand, tremaux
+    hold_clock: 60.0      # real seconds that a simulator in lock-step is held for an answer
+
+/**/sim:
+  ros__parameters:
+    conditions: standard   # or ideal, harsh
+    seed: 0
+    lock_step: true        # hold the clock until the stack has dealt with each tick
+    real_time_factor: 1.0  # the most simulated seconds in a real one; 0 for no limit
+    patience: 5.0          # real seconds that the clock waits for a silent node
+    trace: ""              # a CSV file to write the true path to

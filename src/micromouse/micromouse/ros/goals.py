@@ -1,0 +1,58 @@
+"""An action server whose goals are begun and ended by ordinary callbacks."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.action import ActionServer, CancelResponse
+from rclpy.action.server import ServerGoalHandle
+from rclpy.task import Future
+
+from micromouse.ros.node import RobotNode
+
+
+class Goal:
+    def __init__(self, handle: ServerGoalHandle):
+        self.request = handle.request
+        self.publish_feedback = handle.publish_feedback
+        self._ended = Future()
+        handle.execute(self._execute)
+
+    def end(self, succeeded: bool, result: Any) -> None:
+        self._ended.set_result((succeeded, result))
+
+    async def _execute(self, handle: ServerGoalHandle) -> Any:
+        succeeded, result = await self._ended
+        if handle.is_cancel_requested:
+            handle.canceled()
+        elif succeeded:
+            handle.succeed()
+        else:
+            handle.abort()
+        return result
+
+
+def serve_goals(
+    node: RobotNode,
+    kind: type,
+    name: str,
+    begin: Callable[[Goal], None],
+    cancel: Callable[[Any], None],
+) -> None:
+    """`cancel` is given the goal's request.
+
+    Every goal is accepted. A rejection could not say why, so `begin` ends a bad goal at once.
+    """
+
+    def cancelled(handle: ServerGoalHandle) -> CancelResponse:
+        cancel(handle.request)
+        return CancelResponse.ACCEPT
+
+    ActionServer(
+        node,
+        kind,
+        name,
+        execute_callback=lambda _: kind.Result(),  # each goal brings its own instead
+        handle_accepted_callback=lambda handle: begin(Goal(handle)),
+        cancel_callback=cancelled,
+        result_timeout=10,  # every change of state republishes all the goals that are kept
+    )

@@ -1,0 +1,122 @@
+"""Carrying out a race's orders with the other three nodes, without ever waiting for them."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from micromouse_msgs import srv
+from micromouse_msgs.action import FollowTrajectory
+from rclpy.action import ActionClient
+from rclpy.action.client import ClientGoalHandle
+from rclpy.task import Future
+
+from micromouse.contest.pilot import Ask, Drive
+from micromouse.contest.race import Doubt, Halt, Order, Race
+from micromouse.ros import convert
+from micromouse.ros.legs import read_leg, request_message
+from micromouse.ros.node import WARN, RobotNode
+
+_LATE = 0.25  # s, after which the planner is reported
+_ANSWERS_KEPT = 4  # a planner that has died leaves its requests unanswered for good
+
+
+class Orders:
+    def __init__(self, node: RobotNode, now: Callable[[], float], answered: Callable[[], None]):
+        """`answered` is called after each answer from another node has been dealt with."""
+        self._node, self._now, self._answered = node, now, answered
+        self.frame = node.frame("map", "map")
+        self._planner = node.create_client(srv.PlanLeg, "planner/leg")
+        self._mapper = node.create_client(srv.Doubt, "mapper/doubt")
+        self._motion = ActionClient(node, FollowTrajectory, "motion/follow")
+        self._asks: deque[Future] = deque()
+        self._awaited: dict[Future, tuple[str, float]] = {}  # from whom, and since when
+        self._goals: dict[bytes, ClientGoalHandle] = {}
+        self._halts = 0
+
+    def absent(self) -> list[str]:
+        present = {
+            "mapper": self._mapper.service_is_ready(),
+            "planner": self._planner.service_is_ready(),
+            "motion": self._motion.server_is_ready(),
+        }
+        return [name for name, there in present.items() if not there]
+
+    def awaited(self, patience: float) -> list[str]:
+        """The nodes that owe an answer, leaving out those that have for `patience` real seconds."""
+        if not self._awaited:
+            return []
+        oldest, absent = time.monotonic() - patience, self.absent()
+        return [
+            name for name, since in self._awaited.values() if since > oldest and name not in absent
+        ]
+
+    def obey(self, race: Race, orders: list[Order]) -> None:
+        for order in orders:
+            if isinstance(order, Ask):
+                self._ask(race, order)
+            elif isinstance(order, Drive):
+                self._drive(race, order)
+            elif isinstance(order, Halt):
+                self._halts += 1
+                while self._goals:
+                    self._cancel(self._goals.popitem()[1])
+            elif isinstance(order, Doubt):
+                self._expect(
+                    "mapper", self._mapper.call_async(srv.Doubt.Request(level=order.level))
+                )
+
+    def _expect(self, name: str, future: Future, take: Callable[[Any], None] | None = None) -> None:
+        def done(_: Future) -> None:
+            self._awaited.pop(future, None)
+            if take:
+                take(future.result())
+            self._answered()
+
+        # Only the newest is waited for, or one that is lost would be remembered for ever.
+        self._awaited = {old: owed for old, owed in self._awaited.items() if owed[0] != name}
+        self._awaited[future] = name, time.monotonic()
+        future.add_done_callback(done)
+
+    def _ask(self, race: Race, ask: Ask) -> None:
+        def take(response: srv.PlanLeg.Response) -> None:
+            now = self._now()
+            self._node.report("planner", "answers late" if now - ask.asked > _LATE else "", WARN)
+            self.obey(race, race.answer(now, ask, read_leg(response)))
+
+        if not self._planner.service_is_ready():
+            self._node.report("planner", "is absent: the robot waits for it", WARN)
+            return
+        if self._asks and not self._asks[-1].done() and ask.joins is None:
+            self._node.report("planner", "does not answer: the robot waits for it", WARN)
+        if len(self._asks) == _ANSWERS_KEPT:
+            self._planner.remove_pending_request(self._asks.popleft())
+        self._asks.append(self._planner.call_async(request_message(ask.request)))
+        self._expect("planner", self._asks[-1], take)
+
+    def _drive(self, race: Race, drive: Drive) -> None:
+        halts = self._halts
+
+        def accepted(handle: ClientGoalHandle) -> None:
+            if halts != self._halts:  # a halt was ordered while the goal was on its way
+                self._cancel(handle)
+            elif handle.accepted:
+                key = bytes(handle.goal_id.uuid)
+                self._goals[key] = handle
+                handle.get_result_async().add_done_callback(
+                    lambda end: ended(key, end.result().result)
+                )
+
+        def ended(key: bytes, result: FollowTrajectory.Result) -> None:
+            if self._goals.pop(key, None) is not None and result.outcome == result.REFUSED:
+                self.obey(race, race.refused(self._now(), result.message))
+
+        # A stamp of zero would mean "when it arrives", and these times are meant as they are.
+        header = convert.header(max(self._now(), 1e-9), self.frame)
+        goal = FollowTrajectory.Goal(
+            trajectory=convert.trajectory_message(header, drive.trajectory)
+        )
+        self._expect("motion", self._motion.send_goal_async(goal), accepted)
+
+    def _cancel(self, handle: ClientGoalHandle) -> None:
+        self._expect("motion", handle.cancel_goal_async())
