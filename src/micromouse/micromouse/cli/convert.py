@@ -4,16 +4,48 @@ from pathlib import Path
 
 import click
 
-from micromouse.cli.options import OutputFile
+from micromouse.cli.options import (
+    OutputFile,
+    Point,
+    goal_option,
+    robot_option,
+    start_option,
+)
+
+FORMS = ("text", "mms", "binary", "num", "blocks", "movingai", "scen", "ros", "png", "svg", "sdf")
 
 
 @click.command()
 @click.argument("source", metavar="IN")
-@click.argument("out", type=OutputFile(".txt"))
-def convert(source: str, out: Path) -> None:
-    """Write a maze or map in another format."""
-    from micromouse.maze.formats import draw_maze, load_maze
+@click.argument("out", type=OutputFile())
+@click.option(
+    "--to", "form", type=click.Choice(FORMS), help="Use this format, whatever OUT ends in."
+)
+@start_option
+@goal_option
+@robot_option
+@click.option("--force", "-f", is_flag=True, help="Replace files that exist.")
+def convert(
+    source: str,
+    out: Path,
+    form: str | None,
+    start: Point | None,
+    goals: tuple[Point, ...],
+    robot: str,
+    force: bool,
+) -> None:
+    """Write a maze or map in another format.
 
-    text = draw_maze(load_maze(source))
-    with out.open("x") as file:
-        file.write(text)
+    IN is any maze or map file, or a bundled name. OUT's extension chooses the format:
+
+    \b
+    .txt       drawn text        .blocks  a block maze of #
+    .maze      drawn, + posts    .map     mms for a maze, Moving AI for a grid
+    .maz       binary, 16x16     .scen    a Moving AI problem and its map
+    .num       a line per cell   .yaml    a ROS map and its image
+    .png .svg  a picture         .sdf     a Gazebo world
+    """
+    from micromouse.cli.export import export, opened
+    from micromouse.robot import load_robot
+
+    export(opened(source, start, goals), out, form, load_robot(robot), force)

@@ -1,9 +1,31 @@
 """`micromouse mms`"""
 
+import sys
+
 import click
+
+from micromouse.cli.options import robot_option
 
 
 @click.command()
-def mms() -> None:
-    """Be the algorithm for the mms simulator."""
-    raise click.ClickException("not written yet")
+@robot_option
+@click.option(
+    "--diagonals/--no-diagonals", default=True, help="Turn them off for an mms without half-steps."
+)
+def mms(robot: str, diagonals: bool) -> None:
+    """Be the algorithm for the mms simulator.
+
+    In mms, add an algorithm whose run command is `micromouse mms`.
+    """
+    from micromouse.mms.mouse import Mouse
+    from micromouse.mms.protocol import Failed, Simulator
+    from micromouse.robot import load_robot
+
+    def log(message: str) -> None:
+        click.echo(message, err=True)
+
+    try:
+        Mouse(Simulator(sys.stdin, sys.stdout), load_robot(robot), diagonals, log).race()
+    except Failed as error:
+        raise click.ClickException(str(error)) from None
+    log("done")

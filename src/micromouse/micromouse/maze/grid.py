@@ -70,15 +70,11 @@ class OccupancyGrid:
 
     def to_pixels(self, point: Point) -> Point:
         """A point in pixels right of and above the grid's corner, unrounded."""
-        x, y, yaw = self.origin
-        dx, dy = (point[0] - x) / self.resolution, (point[1] - y) / self.resolution
-        return math.cos(yaw) * dx + math.sin(yaw) * dy, math.cos(yaw) * dy - math.sin(yaw) * dx
+        return _seen_from(self.origin, point, self.resolution)
 
     def to_metres(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
         """The inverse of `to_pixels`, for one point or for rows of them."""
-        x, y, yaw = self.origin
-        turn = np.array([[math.cos(yaw), math.sin(yaw)], [-math.sin(yaw), math.cos(yaw)]])
-        return points * self.resolution @ turn + (x, y)
+        return points * self.resolution @ rotation(self.origin[2]) + self.origin[:2]
 
     def pixel_at(self, point: Point) -> Pixel | None:
         """The pixel under a point, or None if that is off the map."""
@@ -143,8 +139,8 @@ def locate_maze(
     if pitch < 3.99:
         return None
     occupied = grid.occupied()
-    rows = _bands(occupied.any(axis=1), pitch, thickness)
-    columns = _bands(occupied.any(axis=0), pitch, thickness)
+    rows = _bands(np.any(occupied, axis=1), pitch, thickness)
+    columns = _bands(np.any(occupied, axis=0), pitch, thickness)
     if rows is None or columns is None:
         return None
     (row_edges, y), (column_edges, x) = rows, columns
@@ -178,9 +174,19 @@ def locate_maze(
 
 def cell_under(point: Point, corner: Origin, cell: float) -> Cell:
     """The cell under a point, in a maze whose south-west post has the pose `corner`."""
-    dx, dy = point[0] - corner[0], point[1] - corner[1]
-    cos, sin = math.cos(corner[2]), math.sin(corner[2])
-    return math.floor((cos * dx + sin * dy) / cell), math.floor((cos * dy - sin * dx) / cell)
+    x, y = _seen_from(corner, point, cell)
+    return math.floor(x), math.floor(y)
+
+
+def rotation(yaw: float) -> NDArray[np.float64]:
+    """`points @ rotation(yaw)` turns rows of (x, y) to the left."""
+    return np.array([[math.cos(yaw), math.sin(yaw)], [-math.sin(yaw), math.cos(yaw)]])
+
+
+def _seen_from(origin: Origin, point: Point, unit: float) -> Point:
+    x, y, yaw = origin
+    dx, dy = (point[0] - x) / unit, (point[1] - y) / unit
+    return math.cos(yaw) * dx + math.sin(yaw) * dy, math.cos(yaw) * dy - math.sin(yaw) * dx
 
 
 def _bands(

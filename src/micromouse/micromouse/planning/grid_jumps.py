@@ -39,7 +39,7 @@ def jump_search(pixels: Bytes, stride: int, start: int, goal: int, room: int) ->
     goal_row, goal_column = divmod(goal, stride)
 
     def remaining(pixel: int) -> int:
-        row = np.int64(np.uint32(pixel) // np.uint32(stride))
+        row = pixel // stride
         rows, columns = abs(row - goal_row), abs(pixel - row * stride - goal_column)
         return max(rows, columns) * _STRAIGHT + min(rows, columns) * (_DIAGONAL - _STRAIGHT)
 

@@ -56,7 +56,8 @@ def smooth_run(
             pieces = _pieces(straights[first:last], bends[first + 1 : last] * scale, angles, robot)
             parts.append(_drive((x, y, yaws[first]), *pieces, robot))
             yaw = yaws[last - 1]
-    return _sample(parts, (*corners[-1], yaw))
+    x, y = corners[-1]
+    return _sample(parts, (x, y, yaw))
 
 
 def _sample(parts: list[_Part], end: Pose) -> Trajectory | None:

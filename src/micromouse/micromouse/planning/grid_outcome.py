@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from micromouse.maze.geometry import Floats
-from micromouse.motion.trajectory import Trajectory
+from micromouse.motion.trajectory import Trajectory, V, X
 
 
 class Outcome(IntEnum):
@@ -53,3 +53,20 @@ class GridPlan:
     @property
     def moves(self) -> int:
         return max(len(self.cells) - 1, 0)
+
+
+def path_through(points: Floats, facing: float | None) -> Floats:
+    """Poses that each face the next point."""
+    steps = np.diff(points, axis=0)
+    yaws = np.arctan2(steps[:, 1], steps[:, 0])
+    return np.column_stack((points, np.append(yaws, yaws[-1] if len(yaws) else facing or 0.0)))
+
+
+def path_along(trajectory: Trajectory, spacing: float) -> Floats:
+    """Poses about `spacing` apart, and nearer in bends so that the chords stay true to them."""
+    moved = np.hypot(np.diff(trajectory.x), np.diff(trajectory.y))
+    turned = abs(np.diff(trajectory.yaw)) * (moved > 0)
+    progress = np.floor(np.cumsum(moved / spacing + turned / 0.1))
+    keep = np.append(True, np.diff(progress, prepend=0) > 0)
+    keep[-1] = moved.any()
+    return trajectory.table[keep, X:V]

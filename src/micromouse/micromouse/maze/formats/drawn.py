@@ -89,7 +89,7 @@ def _rows(lines: list[str], top: int, pitch: int) -> tuple[list[int], list[str]]
     has_gaps = not set(lines[numbers[-1]].strip()) <= set(_POSTS + "-")
     if last == 0 or (goes_on and (has_gaps or _CELL_ROW.fullmatch(after))):
         raise LineError(filled[: last + 3][-1], "the maze is cut short: it has no bottom wall")
-    rows = []
+    rows: list[str] = []
     for index in numbers:
         row = lines[index].strip()
         if len(rows) % 2 and _POST_ROW.fullmatch(row):

@@ -39,7 +39,8 @@ def read_binary(data: bytes) -> Maze:
             "is it cut short, or was it saved as text?"
         )
     side = math.isqrt(len(data))
-    sides = np.frombuffer(data, np.uint8).reshape(side, side, 1) >> _BITS & 1
+    codes = np.frombuffer(data, np.uint8).reshape(side, side, 1)
+    sides = np.unpackbits(codes, axis=2, count=4, bitorder="little")
     return _assemble(sides, lambda cell: f"byte {side * cell[0] + cell[1]}")
 
 

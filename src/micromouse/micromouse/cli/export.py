@@ -1,0 +1,119 @@
+"""Writing a maze or map to a file of any format, for `convert` and `generate`."""
+
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import click
+import numpy as np
+
+from micromouse.cli.options import Point, with_ends
+from micromouse.errors import InputError
+from micromouse.maze.formats import kinds, movingai, save_map
+from micromouse.maze.formats.files import refuse_existing, write_atomically
+from micromouse.maze.formats.reading import naming, read_file
+from micromouse.maze.formats.writing import as_blocks, as_maze, encode, unknown_walls
+from micromouse.maze.grid import OccupancyGrid
+from micromouse.maze.walls import Maze
+from micromouse.robot import Robot
+
+Files = dict[Path, bytes]
+
+_FORMS = {
+    ".txt": "text",
+    ".maze": "mms",
+    ".map": "mms",
+    ".maz": "binary",
+    ".num": "num",
+    ".blocks": "blocks",
+    ".scen": "scen",
+    ".yaml": "ros",
+    ".yml": "ros",
+    ".png": "png",
+    ".svg": "svg",
+    ".sdf": "sdf",
+}
+
+
+def opened(source: str, start: Point | None, goals: tuple[Point, ...]) -> Maze | OccupancyGrid:
+    """What a file holds, with `--start` and `--goal` applied."""
+    held = read_file(source)
+    if isinstance(held, Maze):
+        return with_ends(held, start, goals)
+    if held.rows_down and held.start:
+        click.echo(f"{source} is a scenario: taking its map and its first problem", err=True)
+    held = held.with_ends(start, goals)
+    for point in filter(None, (held.start, *held.goals)):
+        if held.pixel_at(point) is None:
+            x, y = held.as_typed(point)
+            raise InputError(f"{x:g},{y:g} is off the map")
+    return held
+
+
+def export(
+    held: Maze | OccupancyGrid, out: Path, form: str | None, robot: Robot, force: bool
+) -> None:
+    """Nothing is written unless all of it can be. What the format loses goes to standard error."""
+    suffix = out.suffix.lower()
+    if form is None and suffix not in _FORMS:
+        raise InputError(f"{out} must end in one of {' '.join(_FORMS)}")
+    if form == "ros" or (form is None and _FORMS[suffix] == "ros"):
+        save_map(held, out, robot, overwrite=force)
+        return
+    if isinstance(held, OccupancyGrid) and held.pitch:
+        with suppress(InputError):  # someone may have drawn on it since
+            held = kinds.pictured_maze(held, robot)
+    if form is None:
+        form = "movingai" if suffix == ".map" and not isinstance(held, Maze) else _FORMS[suffix]
+    with naming(out):
+        files, lost = _render(held, out, form, robot)
+    if not force:
+        refuse_existing(*files)
+    for path, content in files.items():
+        write_atomically(path, content)
+    for loss in lost:
+        click.echo(f"{out} cannot hold {loss}", err=True)
+
+
+def _render(
+    held: Maze | OccupancyGrid, out: Path, form: str, robot: Robot
+) -> tuple[Files, list[str]]:
+    if form in ("png", "svg"):
+        from micromouse.cli.pictures import plot_map
+
+        with tempfile.TemporaryDirectory() as folder:
+            plot_map(picture := Path(folder, f"map.{form}"), held, robot)
+            return {out: picture.read_bytes()}, []
+    if form == "sdf":
+        from micromouse.sim.world import world_sdf
+
+        maze = as_maze(held, robot)
+        return {out: world_sdf(maze, robot).encode()}, unknown_walls(maze, "openings")
+    if form == "scen":
+        return _scenario(held, out, robot)
+    content, lost = encode(held, form, robot)
+    return {out: content}, lost
+
+
+def _scenario(held: Maze | OccupancyGrid, out: Path, robot: Robot) -> tuple[Files, list[str]]:
+    """A problem for each goal that can be reached, and the map that they name."""
+    from micromouse.planning.grid_path import grid_path
+
+    grid = as_blocks(held)
+    start = grid.start and grid.pixel_at(grid.start)
+    if not start or not grid.goals:
+        raise InputError("a scenario needs --start and --goal")
+    name = out.stem if out.stem.lower().endswith(".map") else out.stem + ".map"
+    free, size = ~grid.occupied() & (grid.data >= 0), (grid.width, grid.height)
+    problems = []
+    for goal in filter(None, map(grid.pixel_at, grid.goals)):
+        if len(path := grid_path(free, start, goal)):
+            length = float(np.hypot(*np.diff(path, axis=0).T).sum())
+            first, last = ((column, grid.height - 1 - row) for row, column in (start, goal))
+            problems.append(movingai.Problem(0, name, size, first, last, length))
+    if not problems:
+        raise InputError("a scenario states the length of a route, and there is none")
+    content, lost = encode(held, "movingai", robot)
+    files = {out.with_name(name): content, out: movingai.write_scenario(problems).encode()}
+    lost = [loss for loss in lost if loss not in ("the start", "the goal")]
+    return files, lost + ["a goal with no route"] * (len(problems) < len(grid.goals))

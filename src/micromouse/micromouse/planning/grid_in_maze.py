@@ -1,0 +1,55 @@
+"""Planning on a grid that pictures a maze. The start and the goal stand for their cells."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from micromouse.maze.grid import Origin, cell_under, rotation
+from micromouse.maze.walls import Maze
+from micromouse.motion.trajectory import YAW, Trajectory, X
+from micromouse.planning import planners
+from micromouse.planning.flood import UNREACHABLE, flood
+from micromouse.planning.grid_outcome import GridPlan, path_along, path_through
+from micromouse.planning.grid_request import FOUND, NO_ROUTE, Request, from_cells
+
+
+def plan_in_maze(request: Request, maze: Maze, corner: Origin) -> GridPlan:
+    """`corner` is the pose of the maze's south-west post in the grid's frame."""
+    pitch, turn = request.robot.cell, rotation(corner[2])
+    start = cell_under(request.start, corner, pitch)
+    reachable = flood(maze.with_ends(start, [start])) != UNREACHABLE
+    refusals = [request.refusal(goal, "goal") for goal in request.goals]
+    cells = [cell_under(goal, corner, pitch) for goal in request.goals]
+    goals = [
+        cell
+        for cell, refusal in zip(cells, refusals, strict=True)
+        if not refusal and maze.contains(cell) and reachable[cell[::-1]]
+    ]
+    message = FOUND
+    if not goals:
+        failure = refusals[0] if refusals[0] and all(refusals) else NO_ROUTE
+        places = np.subtract(request.goals, corner[:2]) @ turn.T / pitch - 0.5
+        end = (
+            request.fall_short(failure, reachable, places, pitch) if request.tolerance else failure
+        )
+        if isinstance(end, GridPlan):
+            return end
+        message, y, x = end
+        goals = [(x, y)]
+    maze = maze.with_ends(start, goals)
+    if request.facing is not None:
+        maze = replace(maze, heading=round((request.facing - corner[2]) / (math.pi / 2)) % 4)
+
+    made = planners.plan(maze, request.robot, request.planner, request.options)
+    plan = from_cells(made)
+    if not made.found:
+        return plan
+    path = path_through((made.cells + 0.5) * pitch @ turn + corner[:2], request.facing)
+    if made.run:
+        run = Trajectory(made.run.table.copy())
+        run.table[:, X:YAW] = run.table[:, X:YAW] @ turn + corner[:2]
+        run.table[:, YAW] += corner[2]
+        plan = replace(plan, trajectory=run, time=made.time)
+        path = path_along(run, pitch / 16) if made.line else path
+    return replace(plan, message=message, path=path, length=made.length)
