@@ -10,7 +10,17 @@ import click
 
 from micromouse.errors import InputError
 
-COMMANDS = ("race", "solve", "bench", "explain", "generate", "convert", "mms", "calibrate")
+COMMANDS = (
+    "race",
+    "solve",
+    "bench",
+    "explain",
+    "generate",
+    "convert",
+    "mms",
+    "calibrate",
+    "emulate",
+)
 
 
 class _BadInput(click.ClickException):
