@@ -66,6 +66,7 @@ def compose(text: str) -> Node:
     """YAML's tree of nodes, which unlike its values know where in the text they stand."""
     # PyYAML refuses every tab, though only one that indents is ambiguous.
     text = re.sub(r"(?m)\S.*|^[ \t]+(?=#|\r?$)", lambda line: line[0].replace("\t", " "), text)
+    text = text.replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
     try:
         root = yaml.compose(text, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:

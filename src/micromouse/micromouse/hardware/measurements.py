@@ -6,6 +6,7 @@ import re
 import reprlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 
 from micromouse.description import read_text
@@ -54,9 +55,11 @@ def read_points(path: Path, robot: Robot) -> dict[str, list[Point]]:
     points: dict[str, list[Point]] = {}
     for row in _rows(path, {"distance"}, set(names)):
         distance = row.number("distance")
-        if distance is None or not 0 < distance <= 2 * max(s.max_range for s in robot.sensors):
+        if distance is None:
+            raise row.mistake("the distance is missing")
+        if not 0 < distance <= 2 * max(s.max_range for s in robot.sensors):
             raise row.mistake(
-                f"no sensor reaches a distance of {row.cells.get('distance') or 'nothing'}; "
+                f"no sensor reaches a distance of {row.cells['distance']}; "
                 "if it is not in metres, head its column distance_mm or distance_cm"
             )
         for column, name in names.items():
@@ -95,7 +98,7 @@ def _rows(path: Path, needed: set[str], optional: set[str]) -> Iterator[_Row]:
         columns, scales = _columns(next(reader), needed | optional, f"{path}: line {start + 1}")
         for cells in reader:
             where = f"{path}: line {start + reader.line_num}"
-            if not "".join(cells).strip() or cells[0].startswith("#"):
+            if not "".join(cells).strip() or cells[0].startswith("# "):
                 continue
             if "".join(cells[len(columns) :]).strip():
                 raise InputError(f"{where}: more cells than headings; is a comma a decimal point?")
@@ -130,8 +133,7 @@ def _columns(
             scales[key] = _UNITS[key][unit]
         if key in known and key in columns:
             raise InputError(f"{where}: there are two columns of {key}")
-        if key not in known | {"", "note", "notes"}:
-            choices = ", ".join([*sorted(known), "notes"])
-            raise InputError(f"{where}: unknown column {heading!r}; choose from {choices}")
+        if key not in known and (close := get_close_matches(key, known, 1, 0.75)):
+            raise InputError(f"{where}: unknown column {heading!r}; did you mean {close[0]}?")
         columns.append(key)
     return columns, scales

@@ -8,7 +8,8 @@ SIDES = ("left", "right")
 OVERSPEED = 1.5  #: how far past the robot's limits a command may go, to leave room for feedback
 _RESTART_TIME = 0.25  # s; no board restarts in less
 _AT_ZERO = 0.01  # m that a wheel may roll between a restart and the first reading
-_STALL_TIME = 0.1  # s
+_OBEDIENCE = 0.25  # least share of the asked speed at which a wheel is not stalled
+_STALL_TIME = 0.05  # s
 _STALL_CELLS = 1 / 9  # of asked travel; a speed loop needs some error to overcome friction
 
 Counts = tuple[int, int]
@@ -104,21 +105,30 @@ class StallWatch:
         self._name = SIDES[side]
         self._enough = max(_STALL_CELLS * robot.cell / count_length(robot), 4)
         self._asked = self._rolled = self._waited = 0.0
+        self._brisk = max(robot.speed / 4 / count_length(robot), 2 / robot.board.frame)
+        self._rate = 0.0  # counts a second, when it last obeyed
         self.fault = ""  #: stands until the wheel is seen to obey again
 
     def stalled(self, asked: float, rolled: int, elapsed: float) -> bool:
         """Takes the counts asked for and rolled in the last `elapsed` seconds."""
-        self._asked += asked
-        self._rolled += rolled
-        self._waited += elapsed
-        progress = self._rolled / self._asked if self._asked else 0.0
-        stalled = progress < 0.25 and abs(self._asked) > self._enough and self._waited > _STALL_TIME
-        if stalled and progress < -0.25:
-            self.fault = f"the {self._name} encoder counts backwards: swap its two signal wires"
-        elif stalled:
-            self.fault = f"the {self._name} wheel is blocked or its encoder is frozen"
-        elif progress >= 0.25 and asked:
-            self.fault = ""
-        if stalled or progress >= 0.25 or not asked:
-            self._asked = self._rolled = self._waited = 0.0
-        return stalled
+        if elapsed <= 0:
+            return False
+        if asked and rolled / asked >= _OBEDIENCE:
+            self.fault, self._rate = "", rolled / elapsed
+        elif asked:
+            self._asked += asked
+            self._rolled += rolled
+            self._waited += elapsed
+            # From rest a wheel may be slow to start, but no sound one stops dead from speed.
+            brisk = min(abs(self._rate), abs(asked) / elapsed) > self._brisk
+            dead = brisk and self._rate * asked > 0 and not self._rolled
+            if self._waited < _STALL_TIME or not (dead or abs(self._asked) > self._enough):
+                return False
+            if self._rolled / self._asked < -_OBEDIENCE:
+                self.fault = f"the {self._name} encoder counts backwards: swap its two signal wires"
+            else:
+                self.fault = f"the {self._name} wheel is blocked or its encoder is frozen"
+        else:
+            self._rate = 0.0
+        self._asked = self._rolled = self._waited = 0.0
+        return bool(asked and self.fault)

@@ -9,7 +9,7 @@ import pytest
 from micromouse import InputError, load_maze, load_robot
 from micromouse.description import CURVES
 from micromouse.hardware.curves import to_range
-from micromouse.hardware.wheels import WheelSpeeds, count_length
+from micromouse.hardware.wheels import StallWatch, WheelSpeeds, count_length
 from micromouse.robot import Board
 from serial_bench import LAB, Bench
 
@@ -218,7 +218,7 @@ def test_a_frozen_encoder_stops_the_motors_until_told_to_stop(side, name):
     bench = Bench(GRIPPY)
     bench.run(1, FORWARD)
     bench.board.freeze(side)
-    bench.run(0.2, FORWARD)
+    bench.run(0.1, FORWARD)
     for _ in range(10):
         assert bench.board.targets == (0, 0)
         bench.run(0.1, FORWARD)
@@ -228,6 +228,13 @@ def test_a_frozen_encoder_stops_the_motors_until_told_to_stop(side, name):
     bench.run(0.5, FORWARD)
     assert bench.board.targets != (0, 0)
     assert not bench.driver.errors()
+
+
+def test_a_slow_speed_loop_is_not_taken_for_a_stall_when_it_reverses():
+    watch, speed = StallWatch(LAB, 0), 100.0
+    for _ in range(40):
+        speed += (-34 - speed) / 4
+        assert not watch.stalled(-34, round(speed), LAB.board.frame)
 
 
 def test_an_encoder_wired_backwards_is_named():
