@@ -11,6 +11,9 @@ import signal
 import subprocess
 import time
 
+from micromouse.sim.model import physics_step
+from micromouse.sim.world import world_sdf
+
 PATIENCE = 600  # s of wall time; only a failing test waits this long
 #: The Python modules of Jetty, Ionic and Harmonic.
 _RELEASES = (("gz.transport", "gz.msgs"), ("gz.transport14", "gz.msgs11"))
@@ -66,12 +69,21 @@ def server(world, running=False):
         process.wait()
 
 
+@contextlib.contextmanager
+def paused_world(folder, maze, robot, **options):
+    file = folder / "maze.sdf"
+    file.write_text(world_sdf(maze, robot, **options))
+    with server(file) as process, contextlib.closing(World(process, physics_step(robot))) as world:
+        yield world
+
+
 class World:
     """Control of a paused server, from outside. `truth` gathers the robot's t, x, y and yaw."""
 
-    def __init__(self, process, step, prefix=""):
+    def __init__(self, process, step):
         self.node, self.truth = transport_node(), []
-        self._process, self._step, self._prefix = process, step, prefix
+        self._process, self._step = process, step
+        self._commands = self.node.advertise("cmd_vel", message_type("Twist"))
         self._clock = queue.SimpleQueue()
         self.time = 0.0
         self._topics = []
@@ -80,22 +92,18 @@ class World:
         self._wait(lambda: True)
 
     def listen(self, topic, kind, callback):
-        topic = topic if topic.startswith("/") else f"{self._prefix}/{topic}"
         assert self.node.subscribe(message_type(kind), topic, callback)
         self._topics.append(topic)
 
     def run(self, duration):
         steps = round(duration / self._step)
         until = self.time + (steps - 0.5) * self._step
-        self.control(multi_step=steps)
+        ask_world(self.node, "control", message_type("WorldControl")(pause=True, multi_step=steps))
         self._wait(lambda: self.time > until)
 
-    def reset(self):
-        self.control(reset={"all": True})
-        self._wait(lambda: self.time == 0)
-
-    def control(self, **request):
-        ask_world(self.node, "control", message_type("WorldControl")(pause=True, **request))
+    def drive(self, v, w):
+        self._wait(self._commands.has_connections)
+        self._commands.publish(message_type("Twist")(linear={"x": v}, angular={"z": w}))
 
     def place(self, x, y, yaw):
         turn = {"z": math.sin(yaw / 2), "w": math.cos(yaw / 2)}

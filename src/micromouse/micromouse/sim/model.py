@@ -120,7 +120,7 @@ def _lidar(robot: Robot, sensor: Sensor, frame: Link, prefix: str) -> Element:
         frame.name,
         lidar,
         pose=(*frame.position, 0, 0, frame.yaw),
-        # All share a topic, so that one bridge table suits any robot. A reading's frame is its name.
+        # All share a topic, so that one bridge table suits any robot. The frame tells them apart.
         topic=f"{prefix}/ir",
         update_rate=ir_rate(robot, sensor),
     )

@@ -18,6 +18,7 @@ WHITE, RED, BLACK = (0.95, 0.95, 0.95, 1.0), (0.85, 0.05, 0.05, 1.0), (0.01, 0.0
 START, GOAL = (0.05, 0.15, 0.5, 1.0), (0.6, 0.45, 0.02, 1.0)
 AMBIENT, SKY = (0.6, 0.6, 0.6, 1.0), (0.8, 0.82, 0.85, 1.0)
 VIEW_PITCH = 1.05  #: rad below the horizon
+VIEW_WIDTH = 75  #: degrees
 
 
 def world_sdf(
@@ -70,7 +71,7 @@ def overview(maze: Maze, robot: Robot) -> tuple[float, ...]:
     width, height = maze.width * robot.cell, maze.height * robot.cell
     distance = 1.05 * max(width, height) + robot.cell
     back, up = distance * math.cos(VIEW_PITCH), distance * math.sin(VIEW_PITCH)
-    return width / 2, 0.42 * height - back, up, 0, VIEW_PITCH, math.pi / 2
+    return width / 2, 0.39 * height - back, up, 0, VIEW_PITCH, math.pi / 2
 
 
 def _window(camera: tuple[float, ...]) -> Element:
@@ -98,6 +99,7 @@ def _window(camera: tuple[float, ...]) -> Element:
         ambient_light=AMBIENT[:3],
         background_color=SKY[:3],
         camera_pose=camera,
+        horizontal_fov=VIEW_WIDTH,
     )
     scene.append(group("camera_clip", near=0.01, far=500))
     return tag(

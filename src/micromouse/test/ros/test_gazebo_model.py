@@ -1,6 +1,5 @@
 """The generated world and robot in real Gazebo, with no node in between."""
 
-import contextlib
 import math
 import time
 from collections import defaultdict
@@ -8,25 +7,13 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
-import real_gazebo
 from micromouse.maze.walls import OPEN, Maze
 from micromouse.robot import load_robot
-from micromouse.sim.model import IR_NOISE, physics_step
-from micromouse.sim.world import world_sdf
+from micromouse.sim.model import IR_NOISE
+from real_gazebo import paused_world, planar
 
 pytestmark = [pytest.mark.gazebo, pytest.mark.usefixtures("gazebo")]
 CLUB = load_robot("club")
-
-
-@contextlib.contextmanager
-def paused_world(folder, maze, robot, **options):
-    file = folder / "maze.sdf"
-    file.write_text(world_sdf(maze, robot, **options))
-    with (
-        real_gazebo.server(file) as process,
-        contextlib.closing(real_gazebo.World(process, physics_step(robot))) as world,
-    ):
-        yield world
 
 
 def test_a_parked_robot_reads_true_distances_and_stays_put(tmp_path):
@@ -37,7 +24,7 @@ def test_a_parked_robot_reads_true_distances_and_stays_put(tmp_path):
             world.run(0.02)
             time.sleep(0.2)
         for gap in (0.04, 0.084, 0.264):
-            # Facing west in the south row, with the wall ahead, and the one on the left, so far off.
+            # Facing west in the south row, this far from the walls ahead and on the left.
             world.place(0.006 + gap + 0.045, 0.006 + min(gap, 0.084) + 0.025, math.pi)
             world.run(0.1)
             readings.clear()
@@ -51,3 +38,24 @@ def test_a_parked_robot_reads_true_distances_and_stays_put(tmp_path):
             assert set(readings["mouse::base_link::ir_right"]) == {math.inf}
             creep = np.ptp(np.array(world.truth[first:])[:, 1:3], axis=0).max()
             assert creep < 0.001 * 0.5 / 120  # the rate that makes 1 mm in two minutes
+
+
+@pytest.mark.parametrize("name", ["club", "halfsize"])
+def test_the_robot_goes_where_its_wheels_say_at_the_limit_of_its_grip(tmp_path, name):
+    robot = load_robot(name)
+    v = robot.speed / 2
+    w = robot.lateral / v
+    middle = 3.5 * robot.cell
+    maze = Maze.filled(7, 7, OPEN)
+    maze.lattice[1:-1, 1:-1] = OPEN  # no posts
+    wheels = []
+    with paused_world(tmp_path, maze, robot, lidars=False, pose=(middle, middle, 0)) as world:
+        world.listen("odom", "Odometry", lambda message: wheels.append(planar(message)))
+        for command in (v, 0.0), (v, w), (0.0, 0.0):
+            world.drive(*command)
+            world.run(0.2)
+        world.run(0.04)
+    assert wheels[-1][3] == pytest.approx(0.2 * w, rel=0.1)
+    _, x, y, yaw = world.truth[-1]
+    assert (x - middle, y - middle) == pytest.approx(wheels[-1][1:3], abs=robot.cell / 60)
+    assert yaw == pytest.approx(wheels[-1][3], abs=0.02)

@@ -1,0 +1,34 @@
+# From the repository's root: docker build -f docker/Dockerfile --build-arg ROS_DISTRO=jazzy .
+ARG ROS_DISTRO=jazzy
+FROM ros:${ROS_DISTRO}-ros-base
+
+SHELL ["/bin/bash", "-o", "pipefail", "-c"]
+WORKDIR /opt/micromouse
+
+# The manifests come first, so that a change to the code does not fetch Gazebo again.
+COPY src/micromouse/package.xml src/micromouse/
+COPY src/micromouse_msgs/package.xml src/micromouse_msgs/
+RUN apt-get update \
+    && rosdep update --rosdistro "$ROS_DISTRO" \
+    && rosdep install --from-paths src --ignore-src --rosdistro "$ROS_DISTRO" -y \
+    && apt-get install -y --no-install-recommends python3-pip libegl1 libgl1-mesa-dri \
+    && rm -rf /var/lib/apt/lists/*
+
+# ROS is built against the system's NumPy, so numba must make do with that one.
+RUN numpy=$(python3 -c 'import numpy; print(numpy.__version__)') \
+    && pip install --no-cache-dir --break-system-packages numba "numpy==$numpy"
+
+COPY . .
+RUN source "/opt/ros/$ROS_DISTRO/setup.bash" && colcon build && rm -r log
+
+# The base image has a user 1000, as most desktops do; the display admits it by that number.
+RUN usermod --append --groups dialout,video ubuntu \
+    && install --directory --owner ubuntu /home/ubuntu/.cache /home/ubuntu/work
+USER ubuntu
+ENV NUMBA_CACHE_DIR=/home/ubuntu/.cache/numba
+WORKDIR /home/ubuntu/work
+
+ENTRYPOINT ["/opt/micromouse/docker/entrypoint.sh"]
+CMD ["ros2", "launch", "micromouse", "gazebo.launch.py", "headless:=true"]
+# ros2 launch lets the robot brake on Ctrl-C, but not on SIGTERM.
+STOPSIGNAL SIGINT

@@ -1,0 +1,4 @@
+#!/usr/bin/env bash
+set -e
+source /opt/micromouse/install/setup.bash
+exec "$@"
