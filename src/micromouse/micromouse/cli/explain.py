@@ -8,13 +8,9 @@ import click
 
 from micromouse.cli.options import (
     OutputFile,
-    Point,
-    goal_option,
     json_option,
-    robot_option,
-    start_option,
 )
-from micromouse.cli.planner_options import list_planners, load_problem, planner_options
+from micromouse.cli.planner_options import list_planners, planner_options
 from micromouse.planning.catalogue import PLANNERS, TIMED
 
 _PLANNERS = [name for name in PLANNERS if name not in TIMED]
@@ -35,18 +31,12 @@ _PLANNERS = [name for name in PLANNERS if name not in TIMED]
     type=OutputFile(".html", ".htm", ".gif"),
     help="The page or GIF to write; by default MAZE-PLANNER.html.",
 )
-@robot_option
-@start_option
-@goal_option
 @json_option
 @planner_options
 def explain(
     source: str,
     planner: str,
     out: Path | None,
-    robot: str,
-    start: Point | None,
-    goals: tuple[Point, ...],
     as_json: bool,
     **settings: Any,
 ) -> None:
@@ -54,10 +44,9 @@ def explain(
     from micromouse.cli.explainer.animation import write_gif
     from micromouse.cli.explainer.page import write_page
     from micromouse.cli.explainer.story import tell
-    from micromouse.robot import load_robot
+    from micromouse.cli.task import load_task
 
-    world, options = load_problem(source, start, goals, settings)
-    story = tell(Path(source).name, world, load_robot(robot), planner, options)
+    story = tell(load_task(source, **settings), planner)
     out = out or Path(f"{Path(source).stem}-{planner}.html")
     (write_gif if out.suffix.lower() == ".gif" else write_page)(out, story)
     steps = story.last_step

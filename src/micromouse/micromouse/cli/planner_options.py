@@ -1,20 +1,12 @@
-"""What `solve` and `explain` share: the planners' options, and the map with its start and goal."""
-
-from __future__ import annotations
+"""The options that `solve` and `explain` share."""
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
 
 import click
 
-from micromouse.cli.options import Point, with_ends
-from micromouse.errors import InputError
+from micromouse.cli.options import goal_option, robot_option, start_option
 from micromouse.planning.catalogue import PLANNERS, Options
-
-if TYPE_CHECKING:
-    from micromouse.maze.grid import OccupancyGrid
-    from micromouse.maze.walls import Maze
 
 _DEFAULTS = Options()
 
@@ -26,7 +18,7 @@ def _finite(ctx: click.Context, param: click.Parameter, value: float) -> float:
 
 
 def planner_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds an option for each field of `Options`. Pass their values to `load_problem`."""
+    """Adds the options that `task.load_task` takes."""
     for option in (
         click.option(
             "--max-nodes",
@@ -62,8 +54,14 @@ def planner_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--diagonal/--no-diagonal",
             default=None,
-            help="Step across open corners. By default, on grids and not in mazes.",
+            help="Step across open corners. By default, on ROS and Moving AI maps only.",
         ),
+        click.option(
+            "--unknown-is-free", is_flag=True, help="Plan through unknown walls and space."
+        ),
+        goal_option,
+        start_option,
+        robot_option,
     ):
         command = option(command)
     return command
@@ -72,20 +70,3 @@ def planner_options(command: Callable[..., None]) -> Callable[..., None]:
 def list_planners(names: list[str]) -> str:
     """A table for the foot of `--help`."""
     return "\b\nPlanners:\n" + "\n".join(f"  {name:21}{PLANNERS[name]}" for name in names)
-
-
-def load_problem(
-    source: str, start: Point | None, goals: tuple[Point, ...], settings: dict[str, Any]
-) -> tuple[Maze | OccupancyGrid, Options]:
-    from micromouse.maze.formats import load_map
-    from micromouse.maze.walls import Maze
-
-    world = load_map(source)
-    if settings["diagonal"] is None:
-        settings = settings | {"diagonal": not isinstance(world, Maze)}
-    if isinstance(world, Maze):
-        return with_ends(world, start, goals), Options(**settings)
-    world = world.with_ends(start, goals)
-    if world.start is None or not world.goals:
-        raise InputError(f"{source} does not say where to go: give --start X,Y and --goal X,Y")
-    return world, Options(**settings)

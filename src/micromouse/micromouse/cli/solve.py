@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,18 +11,24 @@ import click
 
 from micromouse.cli.options import (
     OutputFile,
-    Point,
-    goal_option,
     json_option,
-    robot_option,
-    start_option,
 )
-from micromouse.cli.planner_options import list_planners, load_problem, planner_options
+from micromouse.cli.planner_options import list_planners, planner_options
 from micromouse.errors import InputError
 from micromouse.planning.catalogue import PLANNERS
 
 if TYPE_CHECKING:
-    from micromouse.cli.answers import Answer
+    from micromouse.cli.answer import Answer
+    from micromouse.cli.task import Task
+
+_COLUMNS = {  # a JSON key's heading and format in the table
+    "moves": ("moves", ","),
+    "length_m": ("length\n(m)", ",.2f"),
+    "time_s": ("driving\n(s)", ",.2f"),
+    "expanded": ("nodes\nexpanded", ","),
+    "largest_frontier": ("largest\nfrontier", ","),
+    "planning_ms": ("planning\n(ms)", ",.2f"),
+}
 
 
 @click.command(epilog=list_planners(list(PLANNERS)))
@@ -35,9 +42,6 @@ if TYPE_CHECKING:
     metavar="NAME",
     help="One of those below; fastest by default. To compare, repeat it or say all.",
 )
-@robot_option
-@start_option
-@goal_option
 @click.option("--trajectory", type=OutputFile(".csv"), help="Write t,x,y,yaw,v,w as CSV.")
 @click.option("--plot", type=OutputFile(".png", ".svg"), help="Draw the route as PNG or SVG.")
 @json_option
@@ -45,35 +49,31 @@ if TYPE_CHECKING:
 def solve(
     source: str,
     planners: tuple[str, ...],
-    robot: str,
-    start: Point | None,
-    goals: tuple[Point, ...],
     trajectory: Path | None,
     plot: Path | None,
     as_json: bool,
     **settings: Any,
 ) -> None:
     """Plan a route on a known maze or grid."""
-    from micromouse.cli.answers import answers
-    from micromouse.robot import load_robot
+    from micromouse.cli.task import load_task
 
-    names = list(PLANNERS if "all" in planners else dict.fromkeys(planners))
-    if trajectory and len(names) > 1:
+    if trajectory and (len(set(planners)) > 1 or "all" in planners):
         raise click.UsageError("--trajectory holds one run: name one planner")
-    mouse = load_robot(robot)
-    world, options = load_problem(source, start, goals, settings)
-    given = answers(world, mouse, names, options)
+    task = load_task(source, **settings)
+    given = _answers(task, planners)
     found = any(answer.found for answer in given)
 
     if trajectory and found:
         run = given[0].trajectory()
         if run is None:
-            raise InputError(f"this route by {names[0]} has no trajectory: try --planner fastest")
+            raise InputError(
+                f"this route by {planners[0]} has no trajectory: try --planner fastest"
+            )
         run.save_csv(trajectory)
     if plot:
         from micromouse.cli.pictures import plot_routes
 
-        plot_routes(plot, world, mouse, given, Path(source).name)
+        plot_routes(plot, task.world, task.robot, given, task.name)
     if as_json and len(given) == 1:
         click.echo(json.dumps(given[0].figures()))
     elif as_json:
@@ -86,6 +86,38 @@ def solve(
         _print_table(given)
     if not found:
         raise click.exceptions.Exit(1)
+
+
+def _answers(task: Task, planners: tuple[str, ...]) -> list[Answer]:
+    from micromouse.cli.answer import answer_on_maze
+    from micromouse.maze.walls import Maze
+
+    names = list(PLANNERS if "all" in planners else dict.fromkeys(planners))
+    if isinstance(task.world, Maze):
+        ask = partial(answer_on_maze, task.world, task.robot, options=task.options)
+    else:
+        from micromouse.cli.grid_task import GridTask  # slow to import
+
+        grid = GridTask(task)
+        ask = partial(grid.answer)
+        if "all" in planners and not grid.is_maze:
+            names.remove("stop-and-turn")
+    if len(names) == 1:
+        return [ask(names[0])]
+
+    from rich.console import Console
+    from rich.progress import track
+
+    console = Console(stderr=True)
+    bar = track(
+        names,
+        "Planning",
+        console=console,
+        transient=True,
+        auto_refresh=False,
+        disable=not console.is_terminal,
+    )
+    return [ask(name) for name in bar]
 
 
 def _summary(answer: Answer) -> str:
@@ -101,14 +133,7 @@ def _print_table(given: list[Answer]) -> None:
     from rich.table import Table
 
     table = Table("planner", "found", box=None, pad_edge=False, padding=(0, 1, 0, 0))
-    for title in (
-        "moves",
-        "length\n(m)",
-        "driving\n(s)",
-        "nodes\nexpanded",
-        "largest\nfrontier",
-        "planning\n(ms)",
-    ):
+    for title, _ in _COLUMNS.values():
         table.add_column(title, justify="right")
     for answer in given:
         figures = answer.figures()
@@ -117,17 +142,7 @@ def _print_table(given: list[Answer]) -> None:
             "yes" if answer.found else answer.outcome,
             *(
                 "-" if figures[key] is None else format(figures[key], style)
-                for key, style in _COLUMNS.items()
+                for key, (_, style) in _COLUMNS.items()
             ),
         )
     Console(width=100).print(table)  # so that a narrow terminal wraps lines and cuts no figure
-
-
-_COLUMNS = {
-    "moves": ",",
-    "length_m": ",.2f",
-    "time_s": ",.2f",
-    "expanded": ",",
-    "largest_frontier": ",",
-    "planning_ms": ",.2f",
-}

@@ -12,7 +12,8 @@ from micromouse.search import Outcome, Problem, Result, Trace
 from micromouse.search.problem import Move
 
 _DIAGONALS = ((1, 1), (-1, 1), (-1, -1), (1, -1))
-_ROOT_2 = math.sqrt(2)
+# To 30 binary places, so that sums are exact and routes of equal length really tie.
+_ROOT_2 = round(math.sqrt(2) * 2**30) / 2**30
 _MOST_BOXES = 32
 
 
@@ -96,4 +97,4 @@ def maze_of_blocks(free: NDArray[np.bool_], start: Cell, goals: list[Cell]) -> M
     lattice[1::2, 1::2] = OPEN
     lattice[2:-1:2, 1::2] = ~(free[:-1] & free[1:])
     lattice[1::2, 2:-1:2] = ~(free[:, :-1] & free[:, 1:])
-    return Maze(lattice, start, tuple(goals)).with_ends()
+    return Maze(lattice, start, tuple(sorted(set(goals)))).with_ends()

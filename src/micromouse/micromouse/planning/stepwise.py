@@ -5,7 +5,7 @@ from typing import Any
 from micromouse import search
 from micromouse.maze.walls import WALL, Maze
 from micromouse.planning.catalogue import Options
-from micromouse.planning.flood import flood, flood_route
+from micromouse.planning.flood import Distances, flood, flood_route
 from micromouse.planning.maze_problem import MazeProblem, result_along
 from micromouse.planning.midpoint import DivideAndConquer
 from micromouse.planning.modified_flood import FloodValues, without_walls
@@ -28,13 +28,12 @@ def search_cells(maze: Maze, planner: str, options: Options, record: bool = Fals
     settings: dict[str, Any] = {"max_nodes": options.max_nodes, "record": record}
     if planner == "divide-and-conquer":
         return DivideAndConquer(problem, **settings).solve()
-    settings |= {
-        "depth-limited": {
-            "limit": maze.width * maze.height if options.depth is None else options.depth
-        },
-        "beam": {"width": options.width},
-        "weighted-astar": {"weight": options.weight},
-    }.get(planner, {})
+    if planner == "depth-limited":
+        settings["limit"] = maze.width * maze.height if options.depth is None else options.depth
+    elif planner == "beam":
+        settings["width"] = options.width
+    elif planner == "weighted-astar":
+        settings["weight"] = options.weight
     return getattr(search, planner.replace("-", "_"))(problem, **settings).solve()
 
 
@@ -54,14 +53,24 @@ def _modified_flood(maze: Maze, record: bool) -> Result:
     """Begin with the values of an empty maze, and mend those that the walls make wrong."""
     values = FloodValues(without_walls(maze))
     mended = values.update(maze)
-    trace = None
-    if record:
-        nodes = (Node(cell, g=values.distances.item(cell[::-1]), backward=True) for cell in mended)
-        note = "Each cell has its value in an empty maze. Only those that walls make wrong change."
-        trace = Trace([Step(None, note=note), *map(Step, nodes)])
+    trace = _mending(maze, values.distances, mended) if record else None
     cells = flood_route(maze, values.distances)
     outcome = Outcome.FOUND if cells else Outcome.NONE_EXISTS
     return result_along(cells, outcome, len(mended), values.largest_frontier, trace)
+
+
+def _mending(maze: Maze, distances: Distances, mended: list[Cell]) -> Trace:
+    """A cell waits in OPEN from the moment that a neighbour one move nearer has its true value."""
+    trace = Trace(
+        [Step(None, note="Faint values are an empty maze's. Only the wrong ones change.")]
+    )
+    steps = {cell: i for i, cell in enumerate(mended, 1)}
+    for cell in mended:
+        node = Node(cell, g=distances.item(cell[::-1]), backward=True)
+        nearer = (other for _, other in maze.exits(cell) if distances[other[::-1]] < node.g)
+        trace[min(steps.get(other, 0) for other in nearer)].opened[node] = (steps[cell],)
+        trace.append(Step(node))
+    return trace
 
 
 def _walk(maze: Maze, walker: Walker, options: Options, record: bool) -> Result:

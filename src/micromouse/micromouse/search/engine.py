@@ -72,7 +72,7 @@ class Search:
         self.open(self.roots())
 
     def roots(self) -> list[Node]:
-        return [Node(self.problem.initial, h=self.problem.heuristic(self.problem.initial))]
+        return [Node(self.problem.initial)]
 
     def take(self) -> Node:
         node = self.frontier.pop()
@@ -88,16 +88,17 @@ class Search:
     def children(self, node: Node) -> Iterator[Node]:
         if self.tree:
             self._branch.move_to(node)
-        heuristic = self.problem.heuristic
+        on_path, depth = self._branch.states, node.depth + 1
         for action, state, cost in self.problem.successors(node.state):
             if not cost >= 0:
                 raise ValueError(f"{action!r} from {node.state!r} costs {cost}, not zero or more")
-            if state not in self._branch.states:
-                g, depth = node.g + cost, node.depth + 1
-                yield Node(state, node, action, g, heuristic(state), depth, node.backward)
+            if state not in on_path:
+                yield Node(state, node, action, node.g + cost, 0, depth, node.backward)
 
     def open(self, nodes: Iterable[Node]) -> list[Node]:
         kept, dropped = (list(nodes), []) if self.tree else self._merge(nodes)
+        for node in kept:  # only now, since most children are duplicates
+            node.h = self.problem.heuristic(node.state)
         lost = self.frontier.add(kept)
         for node in lost:
             self.ending = Outcome.STUCK

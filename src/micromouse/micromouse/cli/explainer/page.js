@@ -13,7 +13,8 @@ const MARGIN = 4; // pixels round the maze
 const MOST_ROWS = 300; // of a list
 const KEYS = {
   search: `g is the cost so far, h the guess at the rest, and f = g + ${
-    story.weight === 1 ? "" : story.weight + " × "}h. ◂ marks a search from the goal.`,
+    story.weight === 1 ? "" : story.weight + " × "}h.${
+    nodes.backward.includes(1) ? " ◂ marks the search from the goal." : ""}`,
   flood: "g is the flood value: the moves from a cell to the goal.",
   walk: "g is the moves walked so far. Darker cells were entered more often.",
 };
@@ -61,7 +62,7 @@ function fillCells(cells, name) {
 }
 
 function fitToWindow() {
-  const height = Math.max(innerHeight - 195, 320);
+  const height = Math.max(innerHeight - 210, 320);
   scale = Math.min((find("#board").clientWidth - 2 * MARGIN) / story.width, height / story.height, 90);
   if (scale > 3) scale = Math.floor(scale); // whole pixels keep edges sharp
   const size = pixel(story.width, 0).map((side) => Math.ceil(side) + MARGIN);
@@ -136,8 +137,8 @@ function drawFigures() {
 
 function fillList(name, order, since) {
   const list = lists[name];
-  const cut = list.length > MOST_ROWS ? `, ${MOST_ROWS} shown` : "";
-  find(`#${name} h2 span`).textContent = `${list.length}, ${order} first${cut}`;
+  const cut = list.length > MOST_ROWS ? `${MOST_ROWS} of ` : "";
+  find(`#${name} h2 span`).textContent = `${cut}${list.length}, ${order} first`;
   const body = find(`#${name} tbody`);
   body.replaceChildren();
   for (const i of list.slice(0, MOST_ROWS)) {

@@ -32,7 +32,7 @@ def write_page(path: Path, story: Story) -> None:
         "solid": solid_runs(maze).tolist(),
         "rowsDown": story.rows_down,
         "nodes": {
-            name: np.round(story.nodes[name], 2).tolist() for name in story.nodes.dtype.names or ()
+            name: np.round(story.nodes[name], 4).tolist() for name in story.nodes.dtype.names or ()
         },
         "firstValues": None if story.first_values is None else story.first_values.tolist(),
         "route": story.result.states,

@@ -5,16 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from micromouse.cli.task import Task
 from micromouse.errors import InputError
 from micromouse.maze.grid import OccupancyGrid
 from micromouse.maze.walls import Maze
-from micromouse.planning.catalogue import Options
 from micromouse.planning.flood import UNREACHABLE, Distances, flood
 from micromouse.planning.modified_flood import without_walls
 from micromouse.planning.planners import MESSAGES
 from micromouse.planning.stepwise import search_cells
 from micromouse.planning.walkers import WALKERS
-from micromouse.robot import Robot
 from micromouse.search import Node, Result, Trace
 from micromouse.search.trace import Rank
 
@@ -64,14 +63,13 @@ class Story:
         return f"found a route of {len(self.result.actions)} moves"
 
 
-def tell(
-    name: str, world: Maze | OccupancyGrid, robot: Robot, planner: str, options: Options
-) -> Story:
+def tell(task: Task, planner: str) -> Story:
+    name, world, options = task.name, task.world, task.options
     if max(world.width, world.height) > MOST_CELLS:
         raise InputError(
             f"{name} is {world.width}x{world.height}: explain shows up to {MOST_CELLS} a side"
         )
-    maze, blocks = (world, False) if isinstance(world, Maze) else _as_maze(world, robot)
+    maze, blocks = (world, False) if isinstance(world, Maze) else _as_maze(task)
     options = replace(options, max_nodes=min(options.max_nodes, MOST_NODES))
     result = search_cells(maze, planner, options, record=True)
     assert result.trace is not None
@@ -80,7 +78,7 @@ def tell(
         dry = flood(maze) == UNREACHABLE
         first_values = np.where(dry, UNREACHABLE, flood(without_walls(maze)))
     return Story(
-        name="".join(c if c.isprintable() else "?" for c in name),
+        name=name,
         planner=planner,
         maze=maze,
         result=result,
@@ -94,8 +92,11 @@ def tell(
     )
 
 
-def _as_maze(grid: OccupancyGrid, robot: Robot) -> tuple[Maze, bool]:
-    raise NotImplementedError
+def _as_maze(task: Task) -> tuple[Maze, bool]:
+    from micromouse.cli.grid_task import GridTask  # slow to import
+
+    grid = GridTask(task)
+    return grid.as_maze(), not grid.is_maze
 
 
 def _lifetimes(trace: Trace) -> NDArray[np.void]:

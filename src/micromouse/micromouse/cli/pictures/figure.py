@@ -25,8 +25,7 @@ _MOST_SEGMENTS = 3000  # of a coloured line, each of which is an element of an S
 def new_figure(width: float, height: float, title: str = "") -> Figure:
     figure = Figure(figsize=(width, height), dpi=130, layout="constrained")
     if title:
-        # A file's name is not TeX, and may hold bytes that are not text.
-        figure.suptitle("".join(c if c.isprintable() else "?" for c in title), parse_math=False)
+        figure.suptitle(title, parse_math=False)  # a file's name is not TeX
     return figure
 
 
@@ -118,7 +117,7 @@ def _draw_grid(axes: Axes, grid: OccupancyGrid) -> None:
     (west, south), (east, north) = corners.min(axis=0), corners.max(axis=0)
     axes.set(xlim=(west, east), ylim=(south, north))
     if grid.rows_down:
-        rows = np.arange(0, grid.height, -(-grid.height // 8))
+        rows = range(0, grid.height, -(-grid.height // 8))
         axes.set_yticks([grid.as_typed((0, row))[1] for row in rows], [str(row) for row in rows])
     ends = [(grid.start, "o", palette.START_MARK)] if grid.start else []
     for point, marker, colour in ends + [(goal, "s", palette.GOAL_MARK) for goal in grid.goals]:

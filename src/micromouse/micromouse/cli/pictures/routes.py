@@ -5,7 +5,7 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from micromouse.cli.answers import Answer
+from micromouse.cli.answer import Answer
 from micromouse.cli.pictures import palette
 from micromouse.cli.pictures.figure import (
     MAP_INCHES,
@@ -22,7 +22,7 @@ from micromouse.robot import Robot
 
 World = Maze | OccupancyGrid
 _LONGEST_PROFILE = 1200.0  # s: more than this is an unreadable smear, and slow to sample
-_PANELS_A_ROW = 5
+_PANELS_A_ROW = 7
 
 
 def plot_map(path: Path, world: World, robot: Robot) -> None:
@@ -63,8 +63,8 @@ def _overlaid(world: World, robot: Robot, answers: list[Answer], title: str) -> 
 
 def _side_by_side(world: World, robot: Robot, answers: list[Answer], title: str) -> Figure:
     rows = -(-len(answers) // _PANELS_A_ROW)
-    height = 2.8 * map_height(world) / MAP_INCHES + 0.5
-    figure = new_figure(2.8 * _PANELS_A_ROW, height * rows + 0.3, title)
+    height = 2.3 * map_height(world) / MAP_INCHES + 0.5
+    figure = new_figure(2.3 * _PANELS_A_ROW, height * rows + 0.3, title)
     for i, answer in enumerate(answers):
         axes = figure.add_subplot(rows, _PANELS_A_ROW, i + 1)
         draw_map(axes, world, robot, labels=False)
