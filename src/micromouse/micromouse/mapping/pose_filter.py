@@ -20,7 +20,8 @@ DRIFT = 4  #: the gyro's bias in rad/s or, without one, the pull of unequal whee
 GYRO_LEAD = 5  #: seconds by which the gyro's readings are ahead of the wheels'
 DISTANCE_SCALE = 6
 SLIP = 7  #: share of the distance lost at full acceleration
-IR_SCALE = 8  #: and onward, one for each sensor
+SKID = 8  #: the same for the turn, as one wheel speeds up and the other slows; only without a gyro
+IR_SCALE = 9  #: and onward, one for each sensor
 
 _HISTORY = 256  # odometry samples kept, for readings that come late
 _GYRO_NOISE = math.radians(0.5)  # rad/s, one sample
@@ -38,6 +39,7 @@ def new_filter(robot: Robot) -> tuple[Record, Floats, Floats, Floats]:
         cell=robot.cell,
         top_speed=robot.speed,
         accel=robot.accel,
+        arm=robot.track / 2,
         gyro=robot.gyro,
         tick=1 / robot.control_rate,
         time=math.nan,
@@ -106,11 +108,16 @@ def _advance(
     v = rolled / dt
     # How much each error in the state adds to the distance or the turn
     by_slip = (odometer.v * abs(odometer.v) - v * abs(v)) / (2 * odometer.accel)
-    by_scale = by_drift = by_lead = 0.0
+    by_scale = by_drift = by_lead = by_skid = 0.0
     turn, w = wheel_turn, wheel_turn / dt
     turn_noise = 1e-4 * abs(wheel_turn) + 2e-5 * abs(rolled) / odometer.cell
     if not odometer.gyro:
         by_scale, by_drift = wheel_turn, rolled
+        for side in (-1, 1):
+            speed = v + side * odometer.arm * w
+            effort = (speed - odometer.v - side * odometer.arm * odometer.w) / dt / odometer.accel
+            by_skid -= side * min(max(effort, -1.0), 1.0) * abs(speed) * dt / (2 * odometer.arm)
+        turn_noise += (0.015 * v * dt / odometer.arm) ** 2
     elif not (math.isfinite(yaw_rate) and dt < 5 * odometer.tick):
         turn_noise *= 25  # the wheels stand in for the gyro, and their errors are not known
     elif odometer.still > 0.1 and abs(yaw_rate - mean[DRIFT]) < 0.05:
@@ -120,6 +127,7 @@ def _advance(
         by_scale, by_drift, by_lead = turn, -dt, odometer.w - w
         turn_noise = (_GYRO_NOISE * dt) ** 2 + 2e-6 * (abs(turn) + dt)
     turn += mean[TURN_SCALE] * by_scale + mean[DRIFT] * by_drift + mean[GYRO_LEAD] * by_lead
+    turn += mean[SKID] * by_skid
     ahead = rolled * (1 + mean[DISTANCE_SCALE]) + mean[SLIP] * by_slip
     cos, sin = math.cos(mean[YAW] + turn / 2), math.sin(mean[YAW] + turn / 2)
     dx, dy = cos * ahead - sin * aside, sin * ahead + cos * aside
@@ -136,6 +144,7 @@ def _advance(
             p = covariance[i] if side else covariance[:, i]
             farther = rolled * p[DISTANCE_SCALE] + by_slip * p[SLIP]
             turned = by_scale * p[TURN_SCALE] + by_drift * p[DRIFT] + by_lead * p[GYRO_LEAD]
+            turned += by_skid * p[SKID]
             p[X] += cos * farther - dy * (p[YAW] + turned / 2)
             p[Y] += sin * farther + dx * (p[YAW] + turned / 2)
             p[YAW] += turned
@@ -200,8 +209,9 @@ def correct(
     for i in range(len(mean)):
         p = covariance[i]
         shared[i] = by_x * p[X] + by_y * p[Y] + by_yaw * p[YAW] + by_other * p[other]
-    spread = noise + by_other * shared[other]
-    spread += by_x * shared[X] + by_y * shared[Y] + by_yaw * shared[YAW]
+    doubt = by_x * shared[X] + by_y * shared[Y] + by_yaw * shared[YAW] + by_other * shared[other]
+    # When the pose is vague, a wild reading may pass for true. No one reading may settle it.
+    spread = doubt + max(noise, 4 * doubt)
     for i in range(len(mean)):
         gain = shared[i] / spread
         mean[i] += gain * residual

@@ -26,10 +26,10 @@ class Navigator:
     """Every trajectory that it gives ends at rest, in space that the map has as free."""
 
     def __init__(self, robot: Robot) -> None:
-        swing = math.hypot(max(robot.front, robot.rear), robot.width / 2)
-        if swing >= (robot.cell - robot.wall) / 2:
+        if _room_to_spin(robot) <= 0:
             raise InputError(f"{robot.name} is too big to turn round in a cell, so cannot search")
         self._robot = robot
+        self._racer = with_racing_margin(robot)
         self._cruise = Cruise(robot)
         self._walkers = {name: WALKERS[name]() for name in EXPLORERS if name in WALKERS}
         self._planned: tuple[Maze, SpeedRun | None] | None = None
@@ -72,7 +72,7 @@ class Navigator:
         goals = set(maze.goals)
         reached = not goals.isdisjoint(trail)
         if request.explorer not in self._walkers:
-            step = explore(maze, self._robot, lane.cell, lane.heading, reached)
+            step = explore(maze, self._racer, lane.cell, lane.heading, reached)
         elif reached:
             home = travel(maze, lane.cell, lane.heading, places((maze.start,)), HOME_GAMBLE)
             step = Step(Stage.HOME, home)
@@ -119,12 +119,25 @@ class Navigator:
 
     def _speed_run(self, maze: Maze, pace: float) -> Leg:
         if self._planned is None or self._planned[0] != maze:
-            self._planned = maze, fastest_trajectory(maze, self._robot)
+            self._planned = maze, fastest_trajectory(maze, self._racer)
         run = self._planned[1]
         if run is None:
             return _NO_ROUTE
         kind = "speed run" if run.optimised else "speed run, stopping to turn"
         return Leg(Outcome.DONE, run.slowed(pace) if len(run.cells) > 1 else None, kind)
+
+
+def with_racing_margin(robot: Robot) -> Robot:
+    """The robot as its speed runs are planned: with room for what it cannot know of its pose.
+
+    Without a gyro, the heading is uncertain after every turn, and diagonals give little to see.
+    """
+    least = robot.cell / (25 if robot.gyro else 16)
+    return replace(robot, margin=min(max(robot.margin, least), 0.9 * _room_to_spin(robot)))
+
+
+def _room_to_spin(robot: Robot) -> float:
+    return (robot.cell - robot.wall) / 2 - math.hypot(max(robot.front, robot.rear), robot.width / 2)
 
 
 def _extended(trail: tuple[Cell, ...], lane: Lane) -> list[Cell]:
