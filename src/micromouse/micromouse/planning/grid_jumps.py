@@ -20,13 +20,14 @@ _DIAGONAL = round(math.sqrt(2) * _STRAIGHT)
 _LONGEST = 48  #: steps in a jump; a limit stops the search from sweeping all of an open map
 
 # The queue is a ring of buckets by estimated cost, each a sorted list. One jump cannot lap it.
-_BUCKET = 30  #: bits of a cost that are left out of its bucket's number
-_RING = 4096
+_BUCKET = 29  #: bits of a cost that are left out of its bucket's number
+_RING = 8192
 
 # Directions go round in eighths of a turn, so the odd ones are diagonal.
 _ACROSS = (1, 1, 0, -1, -1, -1, 0, 1)
 _DOWN = (0, 1, 1, 1, 0, -1, -1, -1)
 _ANY = 8
+_LOWEST_BIT = np.array([(bits & -bits).bit_length() - 1 for bits in range(256)])
 _PIXEL, _WAY, _PARENT, _NEXT = range(4)  # the columns of a node
 
 
@@ -39,7 +40,7 @@ def jump_search(pixels: Bytes, stride: int, start: int, goal: int, room: int) ->
     goal_row, goal_column = divmod(goal, stride)
 
     def remaining(pixel: int) -> int:
-        row = pixel // stride
+        row = int(np.uint32(pixel) // np.uint32(stride))  # quicker than a signed division
         rows, columns = abs(row - goal_row), abs(pixel - row * stride - goal_column)
         return max(rows, columns) * _STRAIGHT + min(rows, columns) * (_DIAGONAL - _STRAIGHT)
 
@@ -118,21 +119,23 @@ def jump_search(pixels: Bytes, stride: int, start: int, goal: int, room: int) ->
         cost = estimates[unsigned(node)] - remaining(here)
         if way == _ANY:
             ways = 255
+        elif way & 1:
+            ways = 1 << way
         else:
             ways = 1 << way
-            if not way & 1:
-                behind = here - _ACROSS[way] - _DOWN[way] * stride
-                for turn in (1, -1):
-                    aside = way + 2 * turn & 7
-                    side = _ACROSS[aside] + _DOWN[aside] * stride
-                    if is_open(here + side) > is_open(behind + side):
-                        ways |= 1 << aside | 1 << (way + turn & 7)
-        for onward in range(8):
-            if ways >> onward & 1:
-                if onward & 1:
-                    made = slant(made, here, onward, node, cost)
-                else:
-                    made = run(made, here, onward, node, cost)
+            behind = here - _ACROSS[way] - _DOWN[way] * stride
+            for turn in (1, -1):  # after a straight run, also go round each corner just passed
+                aside = way + 2 * turn & 7
+                side = _ACROSS[aside] + _DOWN[aside] * stride
+                passed = int(is_open(here + side) > is_open(behind + side))
+                ways |= passed << aside | passed << (way + turn & 7)
+        while ways:
+            onward = int(_LOWEST_BIT[ways])
+            ways &= ways - 1
+            if onward & 1:
+                made = slant(made, here, onward, node, cost)
+            else:
+                made = run(made, here, onward, node, cost)
     return np.empty((0, 2), np.int64), expanded
 
 

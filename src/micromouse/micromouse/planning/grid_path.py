@@ -14,7 +14,7 @@ from micromouse.errors import InputError
 from micromouse.jit import kernel
 from micromouse.maze.grid import Pixel, check_pixels
 from micromouse.planning.grid_jumps import jump_search
-from micromouse.planning.grid_steps import BLOCKED, FREE, FULL, Bytes, Pixels, step_search
+from micromouse.planning.grid_steps import BLOCKED, ENTERED, FREE, FULL, Bytes, Pixels, step_search
 
 
 class Search(NamedTuple):
@@ -56,7 +56,7 @@ def reachable(free: NDArray[np.bool_], start: Pixel) -> NDArray[np.bool_]:
         pixels = _padded(np.ascontiguousarray(free))
         pixels[0] = FREE  # a goal in the border's corner, which nothing can reach
         if step_search(pixels, width + 2, first, 0, room)[1] != FULL:
-            return pixels.reshape(height + 2, width + 2)[1:-1, 1:-1] > FREE
+            return pixels.reshape(height + 2, width + 2)[1:-1, 1:-1] & ~np.uint8(3) == ENTERED
         room *= 8
 
 

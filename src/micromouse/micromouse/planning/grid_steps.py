@@ -13,12 +13,12 @@ from micromouse.jit import kernel
 Bytes = NDArray[np.uint8]
 Pixels = NDArray[np.int64]
 
-BLOCKED, FREE, ENTERED = 0, 1, 2  #: a pixel's state; ENTERED has the direction added to it
+# A pixel's state. ENTERED and WAITING have the direction of the step into it added.
+BLOCKED, ENTERED, WAITING, FREE = 0, 4, 8, 12
 FULL = -1  #: in place of the number expanded: the queue needs more room
 
-# A stack entry packs a pixel's index, the direction it was entered in, and its column.
-_INDEX = (1 << 32) - 1
-_WAY, _COLUMN = 32, 34
+_ROWS, _COLUMNS = (0, 1, 0, -1), (1, 0, -1, 0)  # of each direction
+_INDEX, _COLUMN = (1 << 32) - 1, 1 << 32  # a stack entry packs a pixel's index and its column
 
 
 @kernel
@@ -27,53 +27,53 @@ def step_search(pixels: Bytes, stride: int, start: int, goal: int, room: int) ->
     now, later = np.empty(room + 4, np.int64), np.empty(room + 4, np.int64)
     goal_column = goal % stride
     goal_row = goal - goal_column  # the index at which it begins
-    now[0] = start + (start % stride << _COLUMN)
-    soon, waiting, expanded = int(pixels[goal] == FREE), 0, 0
+    moves = abs(goal // stride - start // stride) + abs(goal_column - start % stride)
+    now[0] = start + start % stride * _COLUMN
+    soon = 1 if pixels[start] == pixels[goal] == FREE else 0
+    if soon:
+        pixels[start] = ENTERED
+    waiting = expanded = 0
     while soon:
         while soon:
             soon -= 1
-            entry = now[unsigned(soon)]
-            here, column = entry & _INDEX, entry >> _COLUMN
-            if pixels[unsigned(here)] != FREE:
-                continue
-            pixels[unsigned(here)] = ENTERED + (entry >> _WAY & 3)
+            entry = int(now[unsigned(soon)])
+            here, column = entry & _INDEX, entry >> 32
             expanded += 1
             if here == goal:
-                return _trace(pixels, stride, start, goal, expanded), expanded
-            if max(soon, waiting) > room:
+                return _trace(pixels, stride, goal, moves), expanded
+            if soon + waiting > room:
                 return np.empty((0, 2), np.int64), FULL
-            entry &= ~(3 << _WAY)
-            for step, packed, toward in (
-                (1, 1 + (1 << _COLUMN), column < goal_column),
-                (stride, stride + (1 << _WAY), here < goal_row),
-                (-1, -1 + (2 << _WAY) - (1 << _COLUMN), column > goal_column),
-                (-stride, -stride + (3 << _WAY), here >= goal_row + stride),
+            for way, step, toward in (
+                (1, stride, here < goal_row),
+                (3, -stride, here >= goal_row + stride),
+                (0, 1 + _COLUMN, column < goal_column),
+                (2, -1 - _COLUMN, column > goal_column),
             ):
-                if pixels[unsigned(here + step)] == FREE:
+                there = unsigned(entry + step & _INDEX)
+                if pixels[there] >= WAITING:
                     if toward:
-                        now[unsigned(soon)] = entry + packed
+                        pixels[there] = ENTERED + way
+                        now[unsigned(soon)] = entry + step
                         soon += 1
-                    else:
-                        later[unsigned(waiting)] = entry + packed
+                    elif pixels[there] == FREE:
+                        pixels[there] = WAITING + way
+                        later[unsigned(waiting)] = entry + step
                         waiting += 1
         for i in range(waiting):
-            now[i] = later[i]
-        soon, waiting = waiting, 0
+            there = unsigned(later[i] & _INDEX)
+            now[unsigned(soon)] = later[i]
+            soon += int(pixels[there] >= WAITING)
+            pixels[there] = ENTERED + (pixels[there] & 3)
+        moves, waiting = moves + 2, 0
     return np.empty((0, 2), np.int64), expanded
 
 
 @kernel
-def _trace(pixels: Bytes, stride: int, start: int, goal: int, most: int) -> Pixels:
-    steps = (1, stride, -1, -stride)
-    trail = np.empty(most, np.int32)
-    here, count = goal, 1
-    trail[0] = here
-    while here != start:
-        here -= steps[pixels[unsigned(here)] - ENTERED]
-        trail[count] = here
-        count += 1
-    path = np.empty((count, 2), np.int64)
-    for i in range(count):
-        row = trail[count - 1 - i] // stride
-        path[i, 0], path[i, 1] = row - 1, trail[count - 1 - i] - row * stride - 1
+def _trace(pixels: Bytes, stride: int, goal: int, moves: int) -> Pixels:
+    path = np.empty((moves + 1, 2), np.int64)
+    row, column = divmod(goal, stride)
+    for i in range(moves, -1, -1):
+        path[i, 0], path[i, 1] = row - 1, column - 1
+        way = pixels[unsigned(row * stride + column)] & 3
+        row, column = row - _ROWS[way], column - _COLUMNS[way]
     return path

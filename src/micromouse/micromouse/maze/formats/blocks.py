@@ -14,8 +14,8 @@ _WORD = re.compile(r"[A-Za-z]{3}")
 
 
 def recognise(lines: list[str]) -> bool:
-    rows = [line for line in lines if "#" in line and _is_row(line)]
-    return len(rows) > 1 and any(line.count("#") > 1 for line in rows)
+    rows = list(filter(_is_row, lines))
+    return len(rows) > 1 and any("#" in row for row in rows)
 
 
 def read(lines: list[str]) -> OccupancyGrid:
@@ -94,13 +94,17 @@ def _rows(lines: list[str]) -> tuple[int, list[str]]:
 
 def _check_border(codes: np.ndarray, top: int) -> None:
     """A border may have doors, or be left out; but one side missing alone is damage."""
-    solid = among(codes, "#" + _START + _GOAL)
-    sides = [solid[0], solid[-1], solid[:, 0], solid[:, -1]]
-    walled = [(~side).sum() <= min(len(side) // 4, 2) for side in sides]
-    closed = [side.all() for side in sides]
+    solid, last = among(codes, "#" + _START + _GOAL), top + len(codes) - 1
     if len(codes) < 2:
         raise LineError(top, "the maze is cut short")
-    if not walled[1] and closed[0] and closed[2] and solid[:-1, -1].all():
-        raise LineError(top + len(codes) - 1, "the maze is cut short: it has no bottom wall")
-    if not walled[3] and closed[2] and solid[0, :-1].all() and solid[:, -1].sum() == 1:
-        raise LineError(top + int(solid[:, -1].argmax()), "this row is longer than the others")
+    north, south, west, east = solid[0], solid[-1], solid[:, 0], solid[:, -1]
+
+    def walled(side: np.ndarray) -> bool:
+        return bool(len(side) and side[0] and side[-1] and (~side).sum() <= min(len(side) // 4, 2))
+
+    if walled(north[:-1]) and walled(west) and east.sum() == 1 and not (east[0] or east[-1]):
+        raise LineError(top + int(east.argmax()), "this row is longer than the others")
+    if walled(north) and walled(west) and walled(east[:-1]):
+        no_end = among(codes, _START).any() and not among(codes, _GOAL).any()
+        if not walled(south) or (no_end and not (codes[-1] == ord("#")).all()):
+            raise LineError(last, "the maze is cut short: it has no bottom wall")

@@ -33,18 +33,23 @@ def pictured_maze(grid: OccupancyGrid, robot: Robot | None = None) -> Maze:
 def cells_of_blocks(grid: OccupancyGrid) -> Maze:
     """A cell for each block, so that a move is a step to the next block. Solid ones are walled in.
 
-    Unless they are marked, the start is the first free block and the goal is the last.
+    Unless they are marked, the start and goal are the border's two doors, or else the first and
+    last free blocks as one reads.
     """
     check_size(grid.width, grid.height)
     solid = grid.data != 0
     lattice = np.full((2 * grid.height + 1, 2 * grid.width + 1), WALL, np.uint8)
     lattice[1::2, 2:-1:2] = solid[:, :-1] | solid[:, 1:]
     lattice[2:-1:2, 1::2] = solid[:-1] | solid[1:]
-    floor = [(x, y) for y, x in np.argwhere(~solid).tolist()]
+    top, right = grid.height - 1, grid.width - 1
+    floor = [(x, top - row) for row, x in np.argwhere(~solid[::-1]).tolist()]
+    doors = [(x, y) for x, y in floor if x in (0, right) or y in (0, top)]
+    floor = doors if len(doors) == 2 else floor
     if not floor:
         raise InputError("every block is solid")
     start, goals = _marked_blocks(grid)
-    return Maze.from_walls(lattice, start or floor[0], goals or floor[-1:])
+    start = start or next((block for block in floor if block not in goals), floor[0])
+    return Maze.from_walls(lattice, start, goals or floor[-1:])
 
 
 def walls_of_blocks(grid: OccupancyGrid) -> Maze | None:
