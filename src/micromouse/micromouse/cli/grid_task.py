@@ -2,15 +2,13 @@
 
 import time
 
-import numpy as np
-
 from micromouse.cli.answer import WORDS, Answer
 from micromouse.cli.task import Task
 from micromouse.errors import InputError
 from micromouse.maze.grid import OccupancyGrid, cell_under
 from micromouse.maze.walls import Maze
 from micromouse.planning import planners
-from micromouse.planning.grid_planner import GridPlan, GridPlanner, Outcome
+from micromouse.planning.grid_planner import GridPlan, GridPlanner, Outcome, warm_up
 from micromouse.planning.maze_problem import maze_of_blocks
 
 
@@ -79,9 +77,5 @@ class GridTask:
         if self.is_maze:
             planners.warm_up(self.task.robot, planner)
             return
-        blocked = np.zeros((5, 5), bool)
-        blocked[2, 2] = True
-        GridPlanner(OccupancyGrid.from_blocks(blocked), self.task.robot).plan(
-            planner, (0, 2), [(4, 2)]
-        )
+        warm_up(self.task.robot, planner)
         _ = self.planner.room

@@ -6,29 +6,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from micromouse.jit import kernel
-from micromouse.maze.walls import UNKNOWN, WALL, Cell, Lattice, Maze, neighbour
+from micromouse.maze.walls import OPEN, STEPS, UNKNOWN, WALL, Cell, Lattice, Maze
 
 Distances = NDArray[np.int32]  #: [y, x], in moves
 UNREACHABLE = -1
 TURNS = (0, 1, 3, 2)  #: quarter turns in order of preference: ahead, left, right, back
+_CLOSED = {False: WALL | UNKNOWN, True: WALL}  # the bits that block, by `unknown_is_open`
 
 
 def flood(maze: Maze, unknown_is_open: bool = False) -> Distances:
     """The fewest moves from cell (x, y) to a goal, at `[y, x]`; -1 where there is no way."""
-    lattice = maze.lattice
-    rows, columns = lattice.shape
-    distances = np.empty((rows // 2, columns // 2), np.int32)
-    _flood(lattice, cell_array(maze.goals), WALL if unknown_is_open else WALL | UNKNOWN, distances)
-    return distances
+    return _flood(maze.lattice, cell_array(maze.goals), _CLOSED[unknown_is_open])
 
 
 def downhill(
     maze: Maze, distances: Distances, cell: Cell, heading: int, unknown_is_open: bool = False
 ) -> int:
     """The heading that leads one move nearer to the goal. Ties go straight ahead."""
-    nearer = distances[cell[1], cell[0]] - 1
-    ways = [way for way, (x, y) in maze.exits(cell, unknown_is_open) if distances[y, x] == nearer]
-    return least_turn(ways, heading)
+    return _downhill(maze.lattice, distances, *cell, heading, _CLOSED[unknown_is_open])
 
 
 def least_turn(ways: list[int], heading: int) -> int:
@@ -38,22 +33,46 @@ def least_turn(ways: list[int], heading: int) -> int:
 
 def flood_route(maze: Maze, distances: Distances) -> list[Cell]:
     """The cells from the start to the nearest goal, given `flood(maze)`; empty if no way."""
-    cell, heading = maze.start, maze.heading
-    moves = distances[cell[1], cell[0]]
-    if moves == UNREACHABLE:
-        return []
-    cells = [cell]
-    for _ in range(moves):
-        heading = downhill(maze, distances, cell, heading)
-        cell = neighbour(cell, heading)
-        cells.append(cell)
-    return cells
+    cells = _descend(maze.lattice, distances, *maze.start, maze.heading)
+    return [(x, y) for x, y in cells.tolist()]
 
 
 @lru_cache(maxsize=64)
 def cell_array(cells: tuple[Cell, ...]) -> NDArray[np.int64]:
     """Cached: building even this small array takes half as long as flooding a contest maze."""
     return np.array(cells, np.int64)
+
+
+@kernel
+def _downhill(
+    lattice: Lattice, distances: Distances, x: int, y: int, heading: int, closed: int
+) -> int:
+    height, width = distances.shape
+    for turn in TURNS:
+        way = (heading + turn) % 4
+        dx, dy = STEPS[way]
+        if lattice[2 * y + 1 + dy, 2 * x + 1 + dx] & closed != OPEN:
+            continue
+        if (
+            0 <= x + dx < width
+            and 0 <= y + dy < height
+            and distances[y + dy, x + dx] == distances[y, x] - 1
+        ):
+            return way
+    raise ValueError("no neighbour of this cell is nearer to the goal")
+
+
+@kernel
+def _descend(
+    lattice: Lattice, distances: Distances, x: int, y: int, heading: int
+) -> NDArray[np.int64]:
+    cells = np.empty((distances[y, x] + 1, 2), np.int64)
+    for i in range(len(cells)):
+        if i > 0:
+            heading = _downhill(lattice, distances, x, y, heading, WALL | UNKNOWN)
+            x, y = x + STEPS[heading][0], y + STEPS[heading][1]
+        cells[i, 0], cells[i, 1] = x, y
+    return cells
 
 
 # A queue entry packs a cell's index in the lattice and its index in the distances into one integer,
@@ -63,27 +82,39 @@ _FIELD = (1 << _BITS) - 1
 
 
 @kernel
-def _flood(lattice: Lattice, goals: NDArray[np.int64], closed: int, out: Distances) -> None:
-    """Breadth-first search from the goals."""
-    columns = lattice.shape[1]
+def _flood(lattice: Lattice, goals: NDArray[np.int64], closed: int) -> Distances:
+    """Breadth-first search from the goals, in which water passes through each opening once.
+
+    A maze makes every `if` a coin toss for the processor, so the loop is written to have none.
+    Its indices are unsigned, which spares numba the test for a negative one.
+    """
+    rows, columns = lattice.shape
+    states = lattice.reshape(-1)
+    gaps = np.empty(len(states), np.uint8)
+    for i in range(len(states)):
+        gaps[i] = states[i] & closed == OPEN
+    gaps[:columns] = gaps[-columns:] = gaps[::columns] = gaps[columns - 1 :: columns] = 0
+    out = np.full((rows // 2, columns // 2), UNREACHABLE, np.int32)
+    distances = out.reshape(-1).view(np.uint32)  # in which UNREACHABLE is the greatest number
+
     width = columns // 2
-    walls, distances = lattice.reshape(-1), out.reshape(-1)
-    distances[:] = UNREACHABLE
-    queue = np.empty(len(distances) + len(goals), np.int64)
+    queue = np.empty(2 * len(distances) + len(goals), np.int64)
     for i in range(len(goals)):
         x, y = goals[i, 0], goals[i, 1]
         queue[i] = (2 * y + 1) * columns + 2 * x + 1 + ((y * width + x) << _BITS)
-        out[y, x] = 0
     east, north = 2 + (1 << _BITS), 2 * columns + (width << _BITS)
     head, tail = 0, len(goals)
+    distance, wave_end = 0, tail  # the queue's entries up to `wave_end` are this far from a goal
     while head < tail:
-        entry = queue[head]
-        head += 1
-        further = distances[entry >> _BITS] + 1
+        entry = queue[np.uint64(head)]
+        cell = np.uint64(entry >> _BITS)
+        distances[cell] = min(distances[cell], distance)  # the first arrival stands
         for side, step in ((1, east), (columns, north), (-1, -east), (-columns, -north)):
-            if not walls[(entry & _FIELD) + side] & closed:
-                other = (entry + step) >> _BITS
-                if distances[other] == UNREACHABLE:
-                    distances[other] = further
-                    queue[tail] = entry + step
-                    tail += 1
+            wall = np.uint64((entry & _FIELD) + side)
+            queue[np.uint64(tail)] = entry + step  # write the neighbour down, then keep it or not
+            tail += int(gaps[wall])
+            gaps[wall] = 0
+        head += 1
+        distance += head == wave_end
+        wave_end = tail if head == wave_end else wave_end
+    return out

@@ -3,7 +3,7 @@
 from typing import Any
 
 from micromouse import search
-from micromouse.maze.walls import WALL, Maze
+from micromouse.maze.walls import WALL, Cell, Maze
 from micromouse.planning.catalogue import Options
 from micromouse.planning.flood import Distances, flood, flood_route
 from micromouse.planning.maze_problem import MazeProblem, result_along
