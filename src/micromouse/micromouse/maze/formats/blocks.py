@@ -7,6 +7,7 @@ import numpy as np
 
 from micromouse.maze.formats.text import LineError, among, characters, first, joined
 from micromouse.maze.grid import FREE, OccupancyGrid, check_pixels
+from micromouse.maze.walls import MAX_SIDE
 
 _START, _GOAL = "SsAa", "EeGgBb"
 _ROW = re.compile(rf"[#. {_START}{_GOAL}]*")
@@ -32,7 +33,10 @@ def read(lines: list[str]) -> OccupancyGrid:
 
     marks = []
     for letters in (_START, _GOAL):
-        found_at = np.argwhere(among(codes, letters)).tolist()
+        marked = among(codes, letters)
+        if np.count_nonzero(marked) > MAX_SIDE**2:
+            raise LineError(top, f"a maze has at most {MAX_SIDE**2} marks")
+        found_at = np.argwhere(marked).tolist()
         if letters == _START and len(found_at) > 1:
             raise LineError(top + found_at[1][0], "a second start: a maze has one S")
         marks.append([(float(x), float(len(rows) - 1 - y)) for y, x in found_at])

@@ -1,5 +1,6 @@
 """Opening a maze or map of any format. Content decides which, since extensions are shared."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -115,7 +116,7 @@ def _lines(data: bytes) -> list[str]:
     text = data.decode("utf-8-sig", "replace")
     if not text or text.isspace():
         raise InputError("the file is empty")
-    return text.splitlines()
+    return re.split("\r\n?|\n", text.rstrip())
 
 
 def _scenario(lines: list[str], path: Path) -> tuple[OccupancyGrid, list[movingai.Problem]]:
