@@ -23,7 +23,8 @@ def new_faces(robot: Robot) -> Records:
     reach = max(sensor.max_range for sensor in robot.sensors)
     face = {
         "distance": 0.0,
-        "by_x": 0.0,  # how that distance changes with the pose
+        "along": 0.0,  # the x or y at which the beam meets it
+        "by_x": 0.0,  # how the distance changes with the pose
         "by_y": 0.0,
         "by_yaw": 0.0,
         "noise": 0.0,  # variance of a reading from this face, were the pose known
@@ -77,7 +78,7 @@ def find_faces(
         face.noise = (sensor.noise + sensor.noise_of_range * distance) ** 2 + blur**2
 
         # Where along the face the beam lands, and how that changes with the pose
-        along = hit_y if north_south else hit_x
+        face.along = along = hit_y if north_south else hit_x
         by_x, by_y = (-dy / dx, 1.0) if north_south else (1.0, -dx / dy)
         by_yaw = by_y * (hit_x - x) - by_x * (hit_y - y)
         blur = by_x * blur_x + by_y * blur_y + by_yaw * blur_yaw

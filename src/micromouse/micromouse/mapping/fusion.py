@@ -5,7 +5,17 @@ import math
 from micromouse.jit import kernel
 from micromouse.mapping.beam import find_faces, likelihood, outlier_likelihood, wall_odds
 from micromouse.mapping.belief import KNOWN, READING, add_evidence
-from micromouse.mapping.pose_filter import CLOCK_JUMP, IR_SCALE, YAW, X, Y, correct, pose_at
+from micromouse.mapping.edges import MEMORY, watch_edges
+from micromouse.mapping.pose_filter import (
+    CLOCK_JUMP,
+    IR_SCALE,
+    YAW,
+    X,
+    Y,
+    correct,
+    pose_at,
+    variance,
+)
 from micromouse.maze.geometry import Floats
 from micromouse.maze.walls import Lattice
 from micromouse.records import Record, Records, record, records
@@ -39,6 +49,7 @@ def new_sensors(robot: Robot) -> Records:
                 "health": HEALTHY,
                 "strikes": 0,
                 "surprises": 0,  # readings in a row of something where the map has nothing
+                **MEMORY,
             }
             for sensor in robot.sensors
         ]
@@ -116,17 +127,21 @@ def fuse(
             explains = face.reached * face.solid * face.fit > 0.95 * total
             glancing = abs(face.by_x + face.by_y) > 3  # too far from linear for the filter
             if explains and not glancing and reading < 0.92 * sensor.max_range:
+                # When the pose is vague a wild reading may pass for true: none may settle it alone.
+                doubt = variance(covariance, face.by_x, face.by_y, face.by_yaw)
                 correct(
                     mean,
                     covariance,
                     reading - scale * face.distance,
-                    face.noise,
+                    max(face.noise, 4 * doubt),
                     scale * face.by_x,
                     scale * face.by_y,
                     scale * face.by_yaw,
                     state,
                     face.distance,
                 )
+        if count:
+            watch_edges(sensor, faces[0], reading, odometer.cell, mean, covariance)
     pose = mean[X], mean[Y], mean[YAW]
     return pose, watch.revision, watch.seen_at, watch.obstacle_at, watch.lost_at
 

@@ -34,7 +34,7 @@ def new_filter(robot: Robot) -> tuple[Record, Floats, Floats, Floats]:
     spread[TURN_SCALE] = 0.008 if robot.gyro else 0.03
     spread[DRIFT] = math.radians(1) if robot.gyro else 0.02 / robot.track
     spread[GYRO_LEAD] = 0.3 / robot.control_rate
-    spread[DISTANCE_SCALE] = 0.012
+    spread[DISTANCE_SCALE] = 0.009
     odometer = record(
         cell=robot.cell,
         top_speed=robot.speed,
@@ -209,9 +209,8 @@ def correct(
     for i in range(len(mean)):
         p = covariance[i]
         shared[i] = by_x * p[X] + by_y * p[Y] + by_yaw * p[YAW] + by_other * p[other]
-    doubt = by_x * shared[X] + by_y * shared[Y] + by_yaw * shared[YAW] + by_other * shared[other]
-    # When the pose is vague, a wild reading may pass for true. No one reading may settle it.
-    spread = doubt + max(noise, 4 * doubt)
+    spread = noise + by_other * shared[other]
+    spread += by_x * shared[X] + by_y * shared[Y] + by_yaw * shared[YAW]
     for i in range(len(mean)):
         gain = shared[i] / spread
         mean[i] += gain * residual

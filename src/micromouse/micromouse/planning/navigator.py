@@ -29,7 +29,7 @@ class Navigator:
         if _room_to_spin(robot) <= 0:
             raise InputError(f"{robot.name} is too big to turn round in a cell, so cannot search")
         self._robot = robot
-        self._racer = with_racing_margin(robot)
+        self._racer = as_raced(robot)
         self._cruise = Cruise(robot)
         self._walkers = {name: WALKERS[name]() for name in EXPLORERS if name in WALKERS}
         self._planned: tuple[Maze, SpeedRun | None] | None = None
@@ -119,7 +119,10 @@ class Navigator:
 
     def _speed_run(self, maze: Maze, pace: float) -> Leg:
         if self._planned is None or self._planned[0] != maze:
-            self._planned = maze, fastest_trajectory(maze, self._racer)
+            try:
+                self._planned = maze, fastest_trajectory(maze, self._racer)
+            except InputError as error:  # the margin is wider than the maze allows
+                return Leg(Outcome.STUCK, None, str(error))
         run = self._planned[1]
         if run is None:
             return _NO_ROUTE
@@ -127,13 +130,16 @@ class Navigator:
         return Leg(Outcome.DONE, run.slowed(pace) if len(run.cells) > 1 else None, kind)
 
 
-def with_racing_margin(robot: Robot) -> Robot:
+def as_raced(robot: Robot) -> Robot:
     """The robot as its speed runs are planned: with room for what it cannot know of its pose.
 
     Without a gyro, the heading is uncertain after every turn, and diagonals give little to see.
+    And a slight skid turns cornering force into braking, so a robot that has far less grip for
+    braking than for cornering could not recover from one.
     """
     least = robot.cell / (25 if robot.gyro else 16)
-    return replace(robot, margin=min(max(robot.margin, least), 0.9 * _room_to_spin(robot)))
+    margin = max(robot.margin, min(least, 0.9 * _room_to_spin(robot)))
+    return replace(robot, margin=margin, lateral=min(robot.lateral, 3 * robot.accel))
 
 
 def _room_to_spin(robot: Robot) -> float:

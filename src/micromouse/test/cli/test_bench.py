@@ -1,0 +1,103 @@
+import csv
+import json
+import shlex
+import shutil
+import threading
+import time
+
+import pytest
+from click.testing import CliRunner
+from PIL import Image
+
+from micromouse.cli.main import main
+from micromouse.resources import MAZES, bundled
+
+SEALED = "o---o---o\n| S | G |\no---o---o\n"
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def bench(*arguments):
+    return CliRunner().invoke(main, ["bench", "--out", "r.csv", "--jobs", "1", *arguments])
+
+
+def rows():
+    with open("r.csv", encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_a_row_for_each_combination_and_the_same_on_any_number_of_cores(tmp_path):
+    sweep = ["small-1", "--seeds", "2", "--conditions", "ideal", "--conditions", "harsh"]
+    done = bench(*sweep, "--plot", "r.png")
+    assert done.exit_code == 0 and "2/2" in done.stdout
+    assert Image.open("r.png").width > 500
+    alone = rows()
+    assert len({(row["seed"], row["conditions"]) for row in alone}) == 4
+    (tmp_path / "r.csv").unlink()
+    assert bench(*sweep, "--jobs", "2").exit_code == 0
+    assert sorted(rows(), key=str) == sorted(alone, key=str)
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: text,
+        lambda text: text.rstrip(),
+        lambda text: text + "small-1,2,club,fastest,stan",
+        lambda text: "\ufeff" + text.replace("True", "TRUE").replace("\n", "\r\n"),
+    ],
+)
+def test_it_resumes_without_racing_anything_twice(tmp_path, save):
+    bench("small-1", "--seeds", "2")
+    marked = (tmp_path / "r.csv").read_text().replace(",finished\n", ",kept\n")
+    (tmp_path / "r.csv").write_bytes(save(marked).encode())
+    assert json.loads(bench("small-1", "--seeds", "3", "--json").stdout)["summary"][0]["races"] == 3
+    assert [row["message"] for row in rows()] == ["kept", "kept", "finished"]
+
+
+def test_an_edited_maze_is_raced_again(tmp_path):
+    shutil.copy(bundled(MAZES)["small-1"], "m.txt")
+    assert bench("m.txt").exit_code == 0
+    (tmp_path / "m.txt").write_text(SEALED)
+    assert bench("m.txt").exit_code == 1
+    assert len(rows()) == 2
+
+
+def test_another_file_is_left_alone(tmp_path):
+    (tmp_path / "r.csv").write_text("name,mark\nA,1")
+    done = bench("small-1")
+    assert done.exit_code == 2 and "no column" in done.output
+    assert (tmp_path / "r.csv").read_text() == "name,mark\nA,1"
+
+
+def test_a_failure_replays_and_its_name_stays_text(tmp_path):
+    (tmp_path / "=1+1 $(x).txt").write_text(SEALED)
+    done = bench(".", "--json")
+    (failure,) = json.loads(done.stdout)["failures"]
+    assert rows()[0]["maze"] == "./=1+1 $(x).txt"
+    replay = CliRunner().invoke(main, shlex.split(failure["replay"])[1:])
+    assert (done.exit_code, replay.exit_code) == (1, 1) and failure["message"] in replay.stdout
+
+
+def test_a_cluster_finishes_the_sweep_though_a_worker_is_killed(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+    with distributed.LocalCluster(n_workers=2, **options) as cluster:
+        rows_at_the_kill = []
+
+        def kill_one():
+            deadline = time.monotonic() + 300
+            while not (tmp_path / "r.csv").exists() and time.monotonic() < deadline:
+                time.sleep(0.005)
+            cluster.workers[0].process.process._process.kill()
+            rows_at_the_kill.append(len(rows()))
+
+        killer = threading.Thread(target=kill_one)
+        killer.start()
+        done = bench("small-1", "--seeds", "30", "--scheduler", cluster.scheduler_address)
+        killer.join()
+    assert done.exit_code == 0 and rows_at_the_kill[0] < 30
+    assert sorted(int(row["seed"]) for row in rows()) == list(range(30))

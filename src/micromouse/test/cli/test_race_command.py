@@ -1,0 +1,54 @@
+import json
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from PIL import Image
+
+from micromouse.cli.main import main
+
+
+def race(*arguments):
+    return CliRunner().invoke(main, ["race", *map(str, arguments)])
+
+
+def test_json_trace_and_plot(tmp_path):
+    done = race("small-1", "--json", "--trace", tmp_path / "t.csv", "--plot", tmp_path / "p.png")
+    result = json.loads(done.stdout)
+    assert (done.exit_code, result["finished"], result["contacts"]) == (0, True, 0)
+    assert 0 < result["best_run_s"] < result["search_s"] < result["simulated_s"]
+    trace = np.genfromtxt(tmp_path / "t.csv", delimiter=",", names=True)
+    assert trace.dtype.names == ("t", "x", "y", "yaw", "v", "w")
+    assert np.diff(trace["t"]) == pytest.approx(0.01)
+    crossings = sum(np.count_nonzero(np.diff(trace[axis] // 0.18)) for axis in "xy")
+    assert result["search_moves"] < crossings
+    assert Image.open(tmp_path / "p.png").width > 500
+
+
+def test_the_summary_has_every_run_and_the_score():
+    done = race("small-1", "--runs", 2, "--rules", "apec")
+    assert done.stdout.startswith("Finished")
+    assert "run 3" in done.stdout and "apec rules" in done.stdout
+
+
+def test_no_route_exits_1(tmp_path):
+    (tmp_path / "m.txt").write_text("o---o---o\n| S | G |\no---o---o\n")
+    done = race(tmp_path / "m.txt")
+    assert done.exit_code == 1 and "no route" in done.stdout
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["nowhere.txt"],
+        ["--robot", "nobody"],
+        ["--goal", "99,0"],
+        ["--start", "1.5,0"],
+        ["--seed", "-1"],
+        ["--trace", "no/such/folder/t.csv"],
+        ["--plot", "race.doc"],
+    ],
+)
+def test_bad_input_exits_2(arguments):
+    done = race(*arguments)
+    assert done.exit_code == 2 and "Error" in done.output

@@ -1,0 +1,212 @@
+"""Whole races in the embedded simulator, with and without things going wrong."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from micromouse import fastest_trajectory, load_robot
+from micromouse.contest.pilot import Ask
+from micromouse.contest.race import Phase, Race
+from micromouse.contest.rules import RULES
+from micromouse.mapping.mapper import Mapper
+from micromouse.maze.generator import generate
+from micromouse.maze.geometry import cell_at
+from micromouse.maze.walls import EAST, NORTH, OPEN, WALL, Maze, wall_index
+from micromouse.planning.catalogue import EXPLORERS
+from micromouse.sim.contest_run import ContestRun
+
+CLUB = load_robot("club")
+SMALL = generate(6, 6, 3)
+
+
+def with_walls(maze, walls, state=WALL):
+    lattice = maze.lattice.copy()
+    for cell, heading in walls:
+        lattice[wall_index(cell, heading)] = state
+    return replace(maze, lattice=lattice)
+
+
+def corridor(length):
+    """Up the west side between plain walls, to a goal through a side door just short of the end."""
+    maze = Maze.filled(2, length + 2, WALL, goals=[(1, length - 1)])
+    ways = [((0, y), NORTH) for y in range(length + 1)] + [((0, length - 1), EAST)]
+    return with_walls(maze, ways, OPEN).with_ends()
+
+
+def run_until(contest, condition, spoil=lambda: None):
+    while not (condition() or contest.race.done):
+        spoil()
+        contest.sense()
+        contest.simulator.step(*contest.act())
+        assert contest.simulator.time < 200 and not contest.simulator.contacts
+
+
+def assert_clean(contest):
+    result = contest.run()
+    assert (result.message, result.contacts, result.wrong_walls) == ("finished", 0, 0)
+    x, y, _, v, _ = contest.simulator.truth
+    assert cell_at(x, y, contest.navigator._robot.cell) in contest.mapper.maze.goals
+    assert abs(v) < 0.02
+    return result
+
+
+@pytest.mark.parametrize("name", ["club", "racer", "halfsize", "lab"])
+@pytest.mark.parametrize("conditions", ["ideal", "standard", "harsh"])
+def test_every_robot_races_cleanly(name, conditions):
+    assert_clean(ContestRun(generate(7, 7, len(name)), load_robot(name), conditions, seed=2))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_speed_run_is_as_fast_as_one_planned_on_the_true_maze(seed):
+    maze = generate(10, 10, seed)
+    assert (
+        assert_clean(ContestRun(maze, CLUB, seed=seed)).best_run_s
+        < fastest_trajectory(maze, CLUB).time
+    )
+
+
+def test_a_seed_repeats():
+    assert ContestRun(SMALL, CLUB, seed=5).run() == ContestRun(SMALL, CLUB, seed=5).run()
+
+
+def test_several_runs_begin_safe_and_get_faster():
+    contest = ContestRun(SMALL, CLUB, runs=3)
+    assert_clean(contest)
+    first, _, last = (run.time for run in contest.timekeeper.runs[-3:])
+    assert last < 0.95 * first
+
+
+@pytest.mark.parametrize("explorer", EXPLORERS)
+def test_every_explorer_finds_a_goal_on_the_border(explorer):
+    assert_clean(ContestRun(SMALL.with_ends(goals=[(5, 5)]), CLUB, explorer=explorer))
+
+
+@pytest.mark.parametrize("explorer", ["left-hand", "right-hand"])
+def test_a_wall_follower_says_that_it_circles(explorer):
+    result = ContestRun(generate(8, 8, 0), CLUB, explorer=explorer).run()
+    assert not result.finished and not result.contacts and "circle" in result.message
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_start_and_goal(seed):
+    start, goal = map(tuple, np.random.default_rng(seed).integers(0, 6, (2, 2)).tolist())
+    assert_clean(ContestRun(generate(6, 6, seed).with_ends(start, [goal]), CLUB, seed=seed))
+
+
+@pytest.mark.parametrize("name", ["club", "halfsize", "lab"])
+@pytest.mark.parametrize("seed", range(3))
+def test_it_stays_localised_down_a_long_corridor(name, seed):
+    assert_clean(ContestRun(corridor(30), load_robot(name), seed=seed))
+
+
+@pytest.mark.parametrize("name", ["club", "lab"])
+def test_it_stays_localised_among_bare_posts(name):
+    assert_clean(ContestRun(Maze.filled(14, 14, OPEN, goals=[(11, 11)]), load_robot(name)))
+
+
+@pytest.mark.parametrize("explorer", ["fastest", "flood", "tremaux"])
+def test_a_sealed_goal_ends_at_rest_with_no_route(explorer):
+    maze = with_walls(SMALL.with_ends(goals=[(5, 5)]), [((5, 4), NORTH), ((4, 5), EAST)])
+    contest = ContestRun(maze, CLUB, explorer=explorer)
+    result = contest.run()
+    assert (result.finished, result.contacts, result.message) == (False, 0, "no route")
+    assert not contest.follower.busy
+
+
+def test_a_false_wall_that_seals_the_route_is_looked_at_again():
+    maze = corridor(8)
+    contest = ContestRun(maze, CLUB)
+    contest.mapper = Mapper(with_walls(maze, [((0, 4), NORTH)]), CLUB)
+    assert_clean(contest)
+
+
+def test_the_search_is_cut_short_to_leave_time_for_a_run(monkeypatch):
+    maze = generate(16, 16, 1)
+    unhurried = ContestRun(maze, CLUB).run()
+    limit = 0.97 * unhurried.simulated_s
+    monkeypatch.setitem(RULES, "uk", replace(RULES["uk"], time_limit=limit))
+    hurried = assert_clean(ContestRun(maze, CLUB))
+    assert hurried.search_moves < unhurried.search_moves and hurried.simulated_s < limit
+
+
+class SlowPlanner(ContestRun):
+    """Answers come late, and every seventh not at all."""
+
+    def __init__(self, delay):
+        super().__init__(SMALL, CLUB)
+        self.delay, self.asks, self.count = delay, [], 0
+
+    def _obey(self, orders):
+        self.asks += [order for order in orders if isinstance(order, Ask)]
+        super()._obey([order for order in orders if not isinstance(order, Ask)])
+
+    def act(self):
+        now = self.simulator.time
+        if self.asks and now >= self.asks[0].asked + self.delay:
+            ask, self.count = self.asks.pop(0), self.count + 1
+            if self.count % 7:
+                self._obey(self.race.answer(now, ask, self.navigator.plan(ask.request)))
+        return super().act()
+
+
+@pytest.mark.parametrize("delay", [0.02, 0.1, 0.5, 1.5])
+def test_a_late_planner_costs_only_time(delay):
+    assert_clean(SlowPlanner(delay))
+
+
+def on_a_speed_run():
+    contest = ContestRun(corridor(12), CLUB)
+    run_until(contest, lambda: contest.race.phase == Phase.SPEED_RUN)
+    run_until(contest, lambda: contest.simulator.truth[3] > 0.8)
+    return contest
+
+
+def test_an_obstacle_on_a_speed_run_is_braked_for():
+    contest = on_a_speed_run()
+    contest.simulator.rebuild(with_walls(corridor(12), [((0, 2), NORTH)]))
+    run_until(contest, lambda: not contest.follower.busy)
+    assert contest.simulator.pose[1] < 3 * 0.18
+    assert contest.race.phase != Phase.SPEED_RUN
+
+
+def test_silent_sensors_halt_it_and_it_goes_on_when_they_return():
+    contest = on_a_speed_run()
+    sim = contest.simulator
+    live, sim.stamps, began = sim.stamps, sim.stamps.copy(), sim.time
+    run_until(contest, lambda: contest.follower.fault)
+    assert sim.time - began < 0.2
+    run_until(contest, lambda: sim.time > began + 3)
+    assert sim.truth[3] == pytest.approx(0, abs=1e-6) and "silent" in contest.race.message
+    sim.stamps = live
+    assert_clean(contest)
+
+
+@pytest.mark.parametrize("sensor", range(6))
+@pytest.mark.parametrize("value", [0.07, math.nan, math.inf, 0.0, 0.4])
+def test_one_broken_sensor_gives_no_false_wall_and_is_reported(sensor, value):
+    contest, reported = ContestRun(SMALL, CLUB), set()
+
+    def spoil():
+        if contest.simulator.time > 1:
+            contest.simulator.ranges[sensor] = value
+            reported.update(contest.mapper.faults(contest.simulator.time))
+
+    run_until(contest, lambda: False, spoil)
+    assert contest.result().finished and contest.result().wrong_walls == 0
+    assert reported == {CLUB.sensors[sensor].name}
+
+
+def test_a_stop_from_outside_ends_the_race():
+    contest = on_a_speed_run()
+    contest.follower.stop("somebody said stop")
+    result = contest.run()
+    assert (result.finished, result.contacts, result.message) == (False, 0, "somebody said stop")
+
+
+def test_it_can_just_drive_to_a_cell():
+    contest = ContestRun(SMALL, CLUB)
+    contest.race = Race(SMALL.unexplored(), CLUB, target=(5, 0))
+    assert contest.run().message == "arrived"
+    assert contest.simulator.pose[:2] == pytest.approx((5.5 * 0.18, 0.09), abs=0.005)
