@@ -33,7 +33,7 @@ class Goal:
 
 def serve_goals(
     node: RobotNode,
-    kind: type,
+    kind: Any,
     name: str,
     begin: Callable[[Goal], None],
     cancel: Callable[[Any], None],

@@ -7,7 +7,8 @@ from micromouse_msgs.srv import PlanLeg
 from std_msgs.msg import Header
 
 from micromouse.errors import InputError
-from micromouse.planning.legs import EXPLORERS, Leg, Outcome, Request, Task
+from micromouse.planning.catalogue import EXPLORERS
+from micromouse.planning.legs import Leg, Outcome, Request, Task
 from micromouse.ros import convert
 
 

@@ -19,10 +19,11 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 from std_msgs.msg import Header
 
+from micromouse import jit
 from micromouse.errors import InputError
 from micromouse.maze.geometry import cell_pose
 from micromouse.maze.walls import Maze
-from micromouse.planning import legs
+from micromouse.planning import legs, planners
 from micromouse.planning.grid_planner import GridPlan, GridPlanner, Outcome, warm_up
 from micromouse.planning.navigator import Navigator
 from micromouse.ros import convert
@@ -44,7 +45,10 @@ class PlannerNode(RobotNode):
         self._pose: bytes | None = None
         self._maze: Maze | None = None
         about = "Compile the planners for maps that are not mazes at start-up, not at first use"
-        self._navigator = self._warm_up(ask("warm_up_grids", True, about))
+        if ask("warm_up_grids", True, about) and jit.numba:
+            for planner in SERVICES:
+                warm_up(self.robot, planner)
+        self._navigator = self._make_navigator()
 
         self._shown = RouteDisplays(self)
         self.create_subscription(OccupancyGrid, "map", self._take_map, LATCHED)
@@ -59,14 +63,14 @@ class PlannerNode(RobotNode):
         self.create_service(Plan, "planner/plan", self._serve_plan)
         self.create_service(PlanLeg, "planner/leg", self._serve_leg)
 
-    def _warm_up(self, grids: bool) -> Navigator | str:
+    def _make_navigator(self) -> Navigator | str:
         """The navigator or, for a robot that can plan on maps but not race, the reason."""
-        self.get_logger().info("warming up: the first start after installing compiles the planners")
-        for planner in SERVICES if grids else ():
-            warm_up(self.robot, planner)
         try:
             navigator = Navigator(self.robot)
-            navigator.warm_up()
+            if jit.numba:
+                navigator.warm_up()
+                for planner in SERVICES:
+                    planners.warm_up(self.robot, planner)
         except InputError as error:
             self.report("racing", str(error), WARN)
             return str(error)

@@ -24,8 +24,8 @@ from micromouse.maze.geometry import cell_at
 from micromouse.maze.walls import UNKNOWN, Cell, Maze
 from micromouse.motion.check import least_gap
 from micromouse.motion.trajectory import Trajectory
+from micromouse.planning.catalogue import EXPLORERS
 from micromouse.planning.flood import flood
-from micromouse.planning.legs import EXPLORERS
 from micromouse.ros import convert
 from micromouse.ros.goals import Goal, serve_goals
 from micromouse.ros.markers import status_markers
