@@ -41,5 +41,5 @@ class Puzzle(Problem):
 
 if __name__ == "__main__":
     for guess in (manhattan, misplaced):
-        result = astar(Puzzle(HARDEST, guess)).solve()
+        result = astar(Puzzle("7245 6831", guess)).solve()
         print(f"{guess.__name__}: {result.cost} moves, {result.expanded:,} nodes expanded")

@@ -66,7 +66,8 @@ class Canvas:
             self.boxes(wall_runs(maze, WALL), palette.WALL, half)
 
     def line(self, points: ArrayLike, colour: Colour, width: float) -> None:
-        self._pen.line(self._pixels(points), colour, max(round(width * self.scale), 1), "curve")
+        if pixels := self._pixels(points):
+            self._pen.line(pixels, colour, max(round(width * self.scale), 1), "curve")
 
     def polygon(self, points: ArrayLike, colour: Colour) -> None:
         self._pen.polygon(self._pixels(points), colour)

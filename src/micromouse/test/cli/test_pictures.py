@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from PIL import Image, ImageColor, ImageSequence
+
+from micromouse import load_maze, load_robot
+from micromouse.cli.pictures import palette, plot_race
+from micromouse.cli.pictures.shapes import solid_runs, wall_runs
+from micromouse.maze.formats import parse_maze
+from micromouse.maze.walls import WALL
+from micromouse.motion.trajectory import Trajectory
+from micromouse.planning.planners import plan
+
+MAZE, CLUB = load_maze("small-1"), load_robot("club")
+
+
+def pixels_of(image, colour):
+    return int((np.array(image.convert("RGB")) == ImageColor.getrgb(colour)).all(axis=2).sum())
+
+
+@pytest.fixture(scope="module")
+def race():
+    run = plan(MAZE, CLUB, "flood").run
+    trace = run.then(run)
+    maps = [(0.0, MAZE.unexplored()), (run.duration, MAZE)]
+    return trace, [(run.duration + 0.3, run.duration + run.time)], maps
+
+
+def test_walls_merge_into_runs():
+    maze = parse_maze("o---o---o---o\n| S     |   |\no   o   o---o\n|         G |\no---o---o---o")
+    assert sorted(wall_runs(maze, WALL).tolist()) == [
+        [0, 0, 0, 2], [0, 0, 3, 0], [0, 2, 3, 2], [1, 1, 1, 1], [2, 1, 2, 2],
+        [2, 1, 3, 1], [3, 0, 3, 2]
+    ]  # fmt: skip
+    assert solid_runs(maze).tolist() == [[2, 1, 3, 2]]
+
+
+def test_a_still_picture_has_the_maze_and_the_run(race, tmp_path):
+    plot_race(tmp_path / "race.png", MAZE, CLUB, *race)
+    with Image.open(tmp_path / "race.png") as image:
+        assert all(pixels_of(image, colour) > 100 for colour in (palette.WALL, palette.GOAL))
+        assert pixels_of(image, "#440154") > 0  # the colour of standing still
+
+
+def test_an_animation_shows_the_map_as_it_is_learnt(race, tmp_path):
+    plot_race(tmp_path / "race.gif", MAZE, CLUB, *race)
+    with Image.open(tmp_path / "race.gif") as image:
+        first, *_, last = (frame.copy() for frame in ImageSequence.Iterator(image))
+    assert pixels_of(first, palette.UNKNOWN) > 10 * pixels_of(last, palette.UNKNOWN)
+    assert pixels_of(first, palette.WALL) < pixels_of(last, palette.WALL)
+    assert pixels_of(last, palette.ROUTE) > 100  # the robot
+
+
+@pytest.mark.parametrize("name", ["race.svg", "race.gif"])
+def test_a_race_that_ended_at_once_can_be_drawn(name, tmp_path):
+    plot_race(tmp_path / name, MAZE, CLUB, Trajectory(np.array([[0, 0.09, 0.09, 0, 0, 0]])), [], [])
+    assert (tmp_path / name).read_bytes().startswith((b"<?xml", b"GIF8"))
