@@ -1,6 +1,6 @@
 """A racing line: clothoids joined with continuous curvature, and a speed at each joint.
 
-Along each *piece*, curvature and speed squared change evenly with distance. So the line is given
+Along each *piece*, curvature and acceleration change evenly with distance. So the line is given
 whole by its *knots*, and what the optimiser sees of a piece is exactly what the robot will drive.
 """
 
@@ -15,7 +15,7 @@ from micromouse.maze.geometry import Floats, wrap
 from micromouse.motion.profile import STEP
 from micromouse.motion.trajectory import Trajectory
 
-X, Y, CURVATURE, SQUARED = range(4)  #: the columns of knots; the last is speed squared
+X, Y, CURVATURE, SQUARED, ACCEL = range(5)  #: the columns of knots; SQUARED is speed squared
 
 
 class Piece(NamedTuple):
@@ -43,8 +43,11 @@ class Line(NamedTuple):
     @property
     def times(self) -> Floats:
         """When each knot is passed."""
-        speeds = np.sqrt(self.knots[:, SQUARED])
-        return np.append(0, np.cumsum(2 * self.lengths / (speeds[:-1] + speeds[1:])))
+        speeds, lengths = np.sqrt(self.knots[:, SQUARED]), self.lengths
+        # A piece takes atanh(√z) / √z times as long as it would at an even acceleration.
+        sums = speeds[:-1] + speeds[1:]
+        root = np.sqrt(self._sags(lengths) + 1e-30j) / sums
+        return np.append(0, np.cumsum(2 * lengths / sums * (np.arctanh(root) / root).real))
 
     @property
     def time(self) -> float:
@@ -68,6 +71,9 @@ class Line(NamedTuple):
         knots = np.column_stack(
             [np.interp(places, np.arange(len(column)), column) for column in self.knots.T]
         )
+        share = places[:-1] % 1
+        sags = np.repeat(self._sags(self.lengths), parts)
+        knots[:-1, SQUARED] -= sags * share * (1 - share)
         knots[:, :2] = _poses(self.knots, self.yaw, places)[:, :2]
         return Line(knots, self.yaw, self.finish * parts)
 
@@ -75,13 +81,25 @@ class Line(NamedTuple):
         """Sample it every `STEP`, setting off after `delay` seconds."""
         times, speeds = self.times + delay, np.sqrt(self.knots[:, SQUARED])
         t = STEP * np.arange(int(times[-1] / STEP) + 2)
-        v = np.interp(t, times, speeds)
         piece = np.clip(np.searchsorted(times, t) - 1, 0, len(times) - 2)
         elapsed = np.clip(t, delay, times[-1]) - times[piece]
-        places = piece + elapsed * (speeds[piece] + v) / (2 * self.lengths[piece])
+
+        # With acceleration even in distance, the motion is a sum of sinh and cosh: here as series.
+        lengths = self.lengths
+        rate = self._sags(lengths) / lengths**2
+        u = rate[piece] * elapsed**2
+        sinh = elapsed * (1 + u / 6 * (1 + u / 20 * (1 + u / 42 * (1 + u / 72))))
+        cosh = elapsed**2 / 2 * (1 + u / 12 * (1 + u / 30 * (1 + u / 56 * (1 + u / 90))))
+        speed, accel = speeds[piece], self.knots[piece, ACCEL]
+        places = piece + (speed * sinh + accel * cosh) / lengths[piece]
+        v = np.where(t < times[-1], speed * (1 + rate[piece] * cosh) + accel * sinh, 0)
         x, y, yaw = _poses(self.knots, self.yaw, places).T
         curvature = np.interp(places, np.arange(len(times)), self.knots[:, CURVATURE])
         return Trajectory.from_columns(t, x, y, yaw, v, v * curvature)
+
+    def _sags(self, lengths: Floats) -> Floats:
+        """Each piece's length times its change of acceleration, such that the speeds meet exactly."""
+        return np.diff(self.knots[:, SQUARED]) - 2 * lengths * self.knots[:-1, ACCEL]
 
 
 @kernel

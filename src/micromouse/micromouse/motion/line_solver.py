@@ -10,16 +10,17 @@ from scipy.linalg.lapack import dpbsv
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats, wrap
 from micromouse.maze.walls import Lattice
-from micromouse.motion.line import CURVATURE, SQUARED, Line, X, Y
+from micromouse.motion.line import ACCEL, CURVATURE, SQUARED, Line, X, Y
 from micromouse.motion.line_terms import (
-    ACCEL,
     GRIP,
     HEADING,
     LIMITS,
     ROUND_GRIP,
     TERMS,
     TIME,
+    UNKNOWNS,
     VALUE,
+    WORK,
     YAW_ACCEL,
     drive_terms,
 )
@@ -27,11 +28,11 @@ from micromouse.motion.line_walls import wall_terms
 from micromouse.motion.profile import Limits
 from micromouse.robot import Robot
 
-BANDS = 9  #: a term of two neighbouring pieces spans the unknowns of three knots
+BANDS = 12  #: a term of two neighbouring pieces spans the unknowns of three knots
 PAD = 6e-4  #: cells, kept beyond the margin for what the solver leaves unresolved
 BRAKING = 0.02  #: what a second counts for once the clock has stopped
 STIFF = 1e8
-JERK = 0.002
+W_JERK = 0.002
 YAW_JERK = 0.002
 DAMP = 0.1
 SHRINK = 0.5
@@ -56,19 +57,32 @@ def optimise(
     changes = np.empty((pieces, LIMITS))
     middle = (np.floor(knots[-1, :2] / robot.cell) + 0.5) * robot.cell
     damping, share = DAMP, 0.0
-    for count in range(steps):
+    for _ in range(steps):
         drive_terms(knots, rails, limits, terms)
         wall_terms(knots, rails, lattice, body, margins, terms)
-        bands, slope = np.zeros((3 * len(knots), BANDS)), np.zeros(3 * len(knots))
-        excess = _assemble(terms, slacks, duals, barrier, line.yaw, line.finish, tick, bands, slope)
+        bands, slope = np.zeros((UNKNOWNS * len(knots), BANDS)), np.zeros(UNKNOWNS * len(knots))
+        excess = _assemble(
+            terms,
+            slacks,
+            duals,
+            barrier,
+            line.yaw,
+            line.finish,
+            tick,
+            RESET,
+            W_JERK,
+            YAW_JERK,
+            bands,
+            slope,
+        )
         if barrier <= last * tick and excess < 2.5 * last + 5e-4 and share > 0.5:
             return line._replace(knots=knots).joined()
-        bands[::3, 0] += damping * tick / robot.cell**2
-        bands[1::3, 0] += damping * KDAMP * tick * robot.cell**2
+        bands[::UNKNOWNS, 0] += damping * tick / robot.cell**2
+        bands[1::UNKNOWNS, 0] += damping * KDAMP * tick * robot.cell**2
         pull = PULL * tick / robot.cell**2
-        bands[-3, 0] += pull
-        slope[-3] += pull * (knots[-1, :2] - middle) @ rails[-1]
-        bands[[0, 2, -1], 0] = 1e100
+        bands[-UNKNOWNS, 0] += pull
+        slope[-UNKNOWNS] += pull * (knots[-1, :2] - middle) @ rails[-1]
+        bands[[0, 2, -2], 0] = 1e100
         _, step, failed = dpbsv(bands.T, -slope, lower=1, overwrite_ab=1, overwrite_b=1)
         if failed:
             break
@@ -105,6 +119,9 @@ def _assemble(
     yaw: float,
     finish: int,
     tick: float,
+    reset: float,
+    jerk: float,
+    yaw_jerk: float,
     bands: Floats,
     slope: Floats,
 ) -> float:
@@ -113,46 +130,48 @@ def _assemble(
     joint = np.empty(BANDS)
     for i in range(len(terms)):
         rows, worth = terms[i], 1.0 if i < finish else BRAKING
-        for term in range(TIME + 1):
+        for term in range(HEADING):
             if term < LIMITS:
                 value = rows[term, VALUE]
                 excess = max(excess, value)
-                slack = slacks[i, term] = max(-value, RESET * slacks[i, term])
+                slack = slacks[i, term] = max(-value, reset * slacks[i, term])
                 dual = duals[i, term] = (
                     min(max(duals[i, term], 0.1 * barrier / slack), 1e3 * barrier / slack)
                     if duals[i, term]
                     else barrier / slack
                 )
                 weight, force = dual / slack, (barrier + dual * (value + slack)) / slack
-            elif term < ROUND_GRIP + 3:
+            elif term < ROUND_GRIP + 4:
                 used = rows[term, VALUE] + 1
                 weight, force = duals[i, GRIP + term - ROUND_GRIP] / max(used, 0.3), 0.0
-            else:
+            elif term <= TIME:
                 weight, force = (0.0, worth) if term == TIME else (worth, 0.0)
-            for a in range(6):
-                slope[3 * i + a] += force * rows[term, a]
+            else:
+                weight = tick * (STIFF if term == WORK else jerk)
+                force = weight * rows[term, VALUE]
+            for a in range(VALUE):
+                slope[UNKNOWNS * i + a] += force * rows[term, a]
                 scaled = weight * rows[term, a]
-                for b in range(6 - a):
-                    bands[3 * i + a, b] += scaled * rows[term, a + b]
+                for b in range(VALUE - a):
+                    bands[UNKNOWNS * i + a, b] += scaled * rows[term, a + b]
+        excess = max(excess, abs(rows[WORK, VALUE]))
 
-        # Heading must not jump at a knot, and the two accelerations had better not.
+        # Heading must not jump at a knot, and yaw acceleration had better not.
         for end, start, weight in (
             (HEADING + 1, HEADING, STIFF),
-            (ACCEL, ACCEL, JERK),
-            (YAW_ACCEL + 1, YAW_ACCEL, YAW_JERK),
+            (YAW_ACCEL + 2, YAW_ACCEL, yaw_jerk),
         ):
             if i == 0 and start != HEADING:
                 continue
             jump = wrap(rows[start, VALUE] - (terms[i - 1, end, VALUE] if i else yaw))
             for a in range(BANDS):
-                joint[a] = (rows[start, a - 3] if a >= 3 else 0.0) - (
-                    terms[i - 1, end, a] if a < 6 else 0.0
-                ) * (i > 0)
-            for a in range(0 if i else 3, BANDS):
+                joint[a] = rows[start, a - UNKNOWNS] if a >= UNKNOWNS else 0.0
+                joint[a] -= terms[i - 1, end, a] if i and a < VALUE else 0.0
+            for a in range(0 if i else UNKNOWNS, BANDS):
                 scaled = weight * tick * joint[a]
-                slope[3 * i - 3 + a] += scaled * jump
+                slope[UNKNOWNS * (i - 1) + a] += scaled * jump
                 for b in range(BANDS - a):
-                    bands[3 * i - 3 + a, b] += scaled * joint[a + b]
+                    bands[UNKNOWNS * (i - 1) + a, b] += scaled * joint[a + b]
             if start == HEADING:
                 excess = max(excess, 10 * abs(jump))
     return excess
@@ -175,13 +194,13 @@ def _advance(
     for i in range(len(terms)):
         for term in range(LIMITS):
             change = -terms[i, term, VALUE] - slacks[i, term]
-            for a in range(6):
-                change -= terms[i, term, a] * step[3 * i + a]
+            for a in range(VALUE):
+                change -= terms[i, term, a] * step[UNKNOWNS * i + a]
             changes[i, term] = change
             most = max(most, -change / (0.95 * slacks[i, term]))
-        most = max(most, abs(step[3 * i + 3]) / (0.15 * cell))
+        most = max(most, abs(step[UNKNOWNS * (i + 1)]) / (0.15 * cell))
         if i:
-            most = max(most, -step[3 * i + 2] / (0.7 * knots[i, SQUARED]))
+            most = max(most, -step[UNKNOWNS * i + 2] / (0.7 * knots[i, SQUARED]))
     share = 1 / most
     for i in range(len(terms)):
         for term in range(LIMITS):
@@ -190,12 +209,13 @@ def _advance(
                 (barrier - dual * changes[i, term]) / slack * share + dual * (1 - share),
                 0.05 * dual,
             )
-            slacks[i, term] += share * changes[i, term]
+            slacks[i, term] = slack + share * changes[i, term]
     for i in range(len(knots)):
-        knots[i, CURVATURE] += share * step[3 * i + 1]
+        knots[i, CURVATURE] += share * step[UNKNOWNS * i + 1]
+        knots[i, ACCEL] += share * step[UNKNOWNS * i + 3]
         if i:
-            knots[i, X] += share * step[3 * i] * rails[i, 0]
-            knots[i, Y] += share * step[3 * i] * rails[i, 1]
+            knots[i, X] += share * step[UNKNOWNS * i] * rails[i, 0]
+            knots[i, Y] += share * step[UNKNOWNS * i] * rails[i, 1]
         if 0 < i < len(terms):
-            knots[i, SQUARED] += share * step[3 * i + 2]
+            knots[i, SQUARED] += share * step[UNKNOWNS * i + 2]
     return share

@@ -11,10 +11,10 @@ from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats
 from micromouse.maze.walls import OPEN, Lattice
 from micromouse.motion.line import piece_after, pose_on
-from micromouse.motion.line_terms import VALUE, WALLS
+from micromouse.motion.line_terms import UNKNOWNS, VALUE, WALLS
 from micromouse.robot import Footprint
 
-LOOKS = 5  #: evenly spaced poses along a piece, among which the worst is sought
+LEAN = 8e-3
 UNIT = 0.2  #: cells of gap to a unit of these limits, which makes them of a size with the drive's
 
 Contact = tuple[float, float, float, float]  #: a gap, and its derivatives by x, y and yaw
@@ -34,37 +34,36 @@ def wall_terms(
     for i in range(len(knots) - 1):
         piece = piece_after(knots, i)
         length = piece.length
-        poses = (
-            pose_on(piece, 0.0),
-            pose_on(piece, 0.25),
-            pose_on(piece, 0.5),
-            pose_on(piece, 0.75),
-            pose_on(piece, 1.0),
-        )
+        poses = pose_on(piece, 0.0), pose_on(piece, 0.5), pose_on(piece, 1.0)
         for limit in range(8):
             row = terms[i, WALLS + limit]
             side, end, of_post = 1 - 2 * (limit & 1), 1 - (limit & 2), limit >= 4
             if of_post:
-                px, py = _post_corner(lattice, body, poses[2], side, end)
+                px, py = _post_corner(lattice, body, poses[1], side, end)
             else:
                 px, py = body.front if end > 0 else -body.rear, side * body.width / 2
 
-            # The row holds the looks for now. Squared, a gap to a passing corner is a parabola.
-            # A slight lean to the middle keeps the worst place steady along a wall.
-            worst = 0
-            for look in range(LOOKS):
-                gap = _contact(lattice, body, poses[look], px, py, of_post)[0]
-                gap += 2e-3 * length * (look - 2) * (look - 2) / 4
-                row[look] = gap * abs(gap)
-                worst = look if row[look] < row[worst] else worst
-            middle = min(max(worst, 1), LOOKS - 2)
-            bend = row[middle - 1] - 2 * row[middle] + row[middle + 1]
-            place = middle + (row[middle - 1] - row[middle + 1]) / (2 * bend) if bend > 0 else worst
-            u = min(max(place / (LOOKS - 1), 0.0), 1.0)
-            gap, by_x, by_y, by_yaw = _contact(lattice, body, pose_on(piece, u), px, py, of_post)
-            if gap * abs(gap) > row[worst]:  # no parabola, as where two obstacles take turns
-                u = worst / (LOOKS - 1)
-                gap, by_x, by_y, by_yaw = _contact(lattice, body, poses[worst], px, py, of_post)
+            # Look at the ends and the middle, and then bisect downhill from the worst of them.
+            # A slight lean to the middle holds the worst place still along a wall.
+            least, lean, stride, look_at = math.inf, LEAN * length, 0.5, 0.0
+            u = gap = by_x = by_y = by_yaw = slope = 0.0
+            for look in range(12):
+                pose = poses[look] if look < 3 else pose_on(piece, look_at)
+                found = _contact(lattice, body, pose, px, py, of_post)
+                off = look_at - 0.5
+                if look >= 3 or found[0] + lean * off * off < least:
+                    u, least = look_at, found[0] + lean * off * off
+                    gap, by_x, by_y, by_yaw = found
+                    slope = length * (by_x * pose[2] + by_y * pose[3]) + 2 * lean * off
+                    slope += by_yaw * (piece.turn + 2 * piece.twist * off)
+                if look < 2:
+                    look_at += 0.5
+                    continue
+                look_at = u - math.copysign(stride / 2, slope)
+                enough = 0.1 * abs(gap - margins[i]) + 3e-5 * body.cell
+                if abs(slope) * stride < enough or not 0 < look_at < 1:
+                    break
+                stride /= 2
 
             # Sliding a knot carries the chord along and swings it; curvature bows the piece out.
             scale = -1 / (UNIT * body.cell)
@@ -73,10 +72,12 @@ def wall_terms(
                 rail_x, rail_y = rails[i + knot, 0], rails[i + knot, 1]
                 near, sign = u if knot else 1 - u, 2 * knot - 1
                 swing = sign * (rail_y * piece.cos - rail_x * piece.sin) / piece.chord
-                row[3 * knot] = scale * (near * (by_x * rail_x + by_y * rail_y) + by_yaw * swing)
+                row[UNKNOWNS * knot] = scale * (
+                    near * (by_x * rail_x + by_y * rail_y) + by_yaw * swing
+                )
                 tilt = sign * length * (near * near / 2 - 1 / 6)
-                row[3 * knot + 1] = scale * (bow * (1 + near) + by_yaw * tilt)
-                row[3 * knot + 2] = 0.0
+                row[UNKNOWNS * knot + 1] = scale * (bow * (1 + near) + by_yaw * tilt)
+                row[UNKNOWNS * knot + 2] = row[UNKNOWNS * knot + 3] = 0.0
             row[VALUE] = scale * (gap - margins[i])
 
 

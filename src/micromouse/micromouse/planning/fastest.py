@@ -1,30 +1,28 @@
-"""The fastest speed run: the best few routes each get a line, and the winner is checked."""
+"""The fastest speed run: a route is chosen, its line is optimised, and the result is checked."""
 
 import math
 from dataclasses import replace
-from itertools import islice, product
 
 import numpy as np
 
-from micromouse.errors import InputError
-from micromouse.maze.geometry import cell_pose, wrap
+from micromouse.maze.geometry import cell_at
 from micromouse.maze.walls import Maze
-from micromouse.motion.check import faults, limit_use
-from micromouse.motion.line import CURVATURE, SQUARED, Line
+from micromouse.motion.check import ROUNDING, faults, limit_use
+from micromouse.motion.line import SQUARED, Line
 from micromouse.motion.line_solver import optimise
-from micromouse.motion.profile import Limits, speed_profile
-from micromouse.motion.trajectory import YAW, Trajectory, W
-from micromouse.planning.alternatives import Alternatives
+from micromouse.motion.trajectory import YAW, W
+from micromouse.planning.detours import quickest_route
+from micromouse.planning.draft import COARSE, draft, first_turn
 from micromouse.planning.lattice import Ints
 from micromouse.planning.prices import spin
-from micromouse.planning.speed_run import SpeedRun, run_out
+from micromouse.planning.speed_run import SpeedRun
 from micromouse.planning.stop_and_turn import stop_and_turn
 from micromouse.robot import Robot
 
-ROUTES = 3
-WITHIN = 1.05
-ROUGH = 2.5
-SPLIT = 2
+FINE = 7.5  #: knots to a cell
+
+#: Knots to a cell in the draft, and cells of extra margin. The first nearly always serves.
+ATTEMPTS = ((COARSE, 0.0), (FINE / 2, 0.0), (FINE, 0.002))
 
 
 def fastest_trajectory(maze: Maze, robot: Robot) -> SpeedRun | None:
@@ -34,71 +32,38 @@ def fastest_trajectory(maze: Maze, robot: Robot) -> SpeedRun | None:
     goal. Unknown walls count as present. If no optimised line passes the checks, the run stops to
     turn and its `optimised` is False. Raises InputError if not even that keeps the robot's margin.
     """
-    alternatives = Alternatives(maze, robot, WITHIN)
-    if alternatives.best is None:
+    route = quickest_route(maze, robot)
+    if route is None:
         return None
-    drafts = []
-    for route in islice(alternatives.routes(), ROUTES if maze.start not in maze.goals else 0):
-        line = optimise(first_line(maze, robot, route.cells), maze.lattice, robot, 0.03, 0.003)
-        if line:
-            drafts.append((line.time + spin(robot, _first_turn(maze, line)).duration, line, route))
-    drafts.sort(key=lambda draft: draft[0])
-    for (_, draft, route), extra in product(drafts, (0, 0.002, 0.006)):
+    run = trajectory_along(maze, robot, route.cells) if len(route.cells) > 1 else None
+    return replace(run, expanded=route.expanded) if run else stop_and_turn(maze, robot)
+
+
+def trajectory_along(maze: Maze, robot: Robot, cells: Ints) -> SpeedRun | None:
+    """The optimised run along a given route to the goal, or None if none passes the checks."""
+    for density, extra in ATTEMPTS:
         wary = replace(robot, margin=robot.margin + extra * robot.cell)
-        line = optimise(draft.split(SPLIT), maze.lattice, wary, 0.005, 0.0003)
+        if line := draft(maze, wary, cells, density):
+            line = optimise(line.split(round(FINE / density)), maze.lattice, wary, 0.003, 0.0001)
         if line is None:
             continue
-        trajectory, time = _drive(maze, robot, line)
-        use = limit_use(trajectory, robot)
+        run = _drive(maze, robot, line, cells)
+        use = limit_use(run, robot)
         over = max(use["speed"] ** 2, use["yaw_rate"] ** 2, use["grip"], use["yaw_accel"])
-        if over > 1.0005:
-            line.knots[:, SQUARED] /= over
-            trajectory, time = _drive(maze, robot, line)
-        x, y, _ = trajectory.end_pose
-        found = faults(trajectory, maze, robot)
-        if not found and (int(x // robot.cell), int(y // robot.cell)) in maze.goals:
-            return SpeedRun(trajectory.table, time, route.cells, True, route.expanded)
-    run = stop_and_turn(maze, robot)
-    if run and faults(run, maze, robot):
-        raise InputError(f"{robot.name} cannot keep its margin of {robot.margin} m in this maze")
-    return run
+        if over > 1 + ROUNDING:
+            line.knots[:, SQUARED:] /= over  # the same path, evenly slower
+            run = _drive(maze, robot, line, cells)
+        if not faults(run, maze, robot) and cell_at(*run.end_pose[:2], robot.cell) in maze.goals:
+            return run
+    return None
 
 
-def first_line(maze: Maze, robot: Robot, cells: Ints) -> Line:
-    """A line to start from: through the middle of each opening, with its corners rounded."""
-    centres = (np.array([*cells, *run_out(maze, cells)]) + 0.5) @ (1, 1j)
-    corners = np.concatenate((centres[:1], (centres[1:] + centres[:-1]) / 2, centres[-1:]))
-    distance = np.append(0, np.cumsum(np.abs(np.diff(corners))))
-    timed, whole = distance[len(cells) - 1], distance[-1]
-    finish, braking = (max(round(ROUGH * part), 2) for part in (timed, whole - timed))
-    places = np.append(
-        np.linspace(0, timed, finish + 1), np.linspace(timed, whole, braking + 1)[1:]
-    )
-    blur = np.linspace(-0.35, 0.35, 5)
-    points = np.interp(places[:, None] + blur, distance, corners).mean(axis=1)
-    points[[0, finish, -1]] = corners[[0, len(cells) - 1, -1]]
-
-    knots = np.zeros((len(points), 4))
-    knots[:, 0], knots[:, 1] = robot.cell * points.real, robot.cell * points.imag
-    line = Line(knots, float(np.angle(centres[1] - centres[0])), finish).joined()
-    ceiling = np.full(len(knots), math.inf)
-    ceiling[[0, -1]] = 0
-    speeds = speed_profile(line.lengths, line.knots[:, CURVATURE].copy(), ceiling, Limits.of(robot))
-    line.knots[:, SQUARED] = 0.8 * speeds**2
-    return line
-
-
-def _first_turn(maze: Maze, line: Line) -> float:
-    return wrap(line.yaw - maze.heading * math.pi / 2)
-
-
-def _drive(maze: Maze, robot: Robot, line: Line) -> tuple[Trajectory, float]:
-    """Spin to face along the line and then follow it. Also returns when the goal is entered."""
-    angle = _first_turn(maze, line)
+def _drive(maze: Maze, robot: Robot, line: Line, cells: Ints) -> SpeedRun:
+    """Spin to face along the line, and then follow it."""
+    angle = first_turn(maze, line)
     turn = spin(robot, angle)
     trajectory = line.trajectory(turn.duration)
     turned, w = turn.at(trajectory.t)
-    facing = cell_pose(maze.start, maze.heading, robot.cell)[2]
-    trajectory.table[:, YAW] += facing - line.yaw + np.sign(angle) * turned
+    trajectory.table[:, YAW] += maze.heading * math.pi / 2 - line.yaw + np.sign(angle) * turned
     trajectory.table[:, W] += np.sign(angle) * w
-    return trajectory, turn.duration + line.time
+    return SpeedRun(trajectory.table, turn.duration + line.time, cells, optimised=True)

@@ -62,7 +62,13 @@ def search(
 
     # Dial's queue: a ring of buckets, each a doubly linked list whose head follows the states.
     # No edge is as short as a bucket, so the order within one does not matter.
-    bucket_time = 0.99 * (prices[SAME, 0] + prices[ZIGZAG, 1])
+    least_straight = least_zigzag = math.inf
+    for run in range(prices.shape[1] - 1):
+        least_zigzag = min(least_zigzag, prices[ZIGZAG, run + 1])
+        least_straight = min(least_straight, min(prices[SAME, run], prices[OPPOSITE, run]))
+        for row in range(FINISH, len(prices) if backward else 0):
+            least_straight = min(least_straight, prices[row, run])
+    bucket_time = 0.99 * (least_straight + least_zigzag)
     longest = prices[FINISH, -1] + prices[SAME, -1] + prices[ZIGZAG, -1] + prices[START, 2]
     ring = 16
     while ring < longest / bucket_time + 2:

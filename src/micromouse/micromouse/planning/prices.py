@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,61 @@ from micromouse.maze.geometry import Floats
 from micromouse.motion.profile import Trapezoid
 from micromouse.planning.lattice import FINISH, MOST_ROOM, OPPOSITE, SAME, START, ZIGZAG
 from micromouse.robot import Robot
+
+
+class Run(NamedTuple):
+    """The model of a kind of run, at its shortest. Lengths are in cells.
+
+    It costs its `length` at top speed, and two delays: for a stretch that is held to a turn's
+    speed, and for one in which the robot speeds up from that turn and brakes for the next.
+    """
+
+    length: float
+    held: float
+    free: float
+    radius: float  #: of that turn
+
+
+class Fit(NamedTuple):
+    """The rest of the model."""
+
+    widening: float  #: growth of the logarithm of every radius, with room to each side in cells
+    yaw_rate: float  #: how much less than its radius suggests a turn is held back by that limit
+    yaw_accel: float
+    weave: float  #: curvature along a diagonal, for each cell that the body is too wide for it
+    radius: float  #: of the first and last turns
+    launch: float  #: cells at that turn's speed, added at the start
+    approach: float  #: cells from the last turn's cell to the goal
+    braking: float  #: cells in which to stop, in a goal of one cell
+
+
+# Fitted to optimised lines by `benchmarks/route_prices.py --fit`.
+RUNS = (
+    Run(0.08, 0.23, 0.42, 0.23),
+    Run(1.3, 0.29, 1.36, 0.98),
+    Run(2.3, 1.0, 1.31, 1.62),
+    Run(1.34, 0.57, 0.64, 1.23),
+    Run(2.34, 0.61, 1.86, 1.33),
+    Run(0.17, 0.0, 0.3, 0.27),
+    Run(0.95, 0.39, 0.0, 0.82),
+    Run(1.68, 0.39, 0.93, 2.24),
+    Run(2.38, 0.0, 1.68, 1.63),
+)
+FIT = Fit(3.73, 1.63, 2.81, 30.75, 0.71, 0.3, 0.12, 0.49)
+
+# The row and columns that each of RUNS prices. An odd zigzag turns a quarter, and an even one shifts
+# to a parallel corridor.
+_PLACES = (
+    (SAME, slice(0, 1)),
+    (SAME, slice(1, 2)),
+    (SAME, slice(2, None)),
+    (OPPOSITE, slice(1, 2)),
+    (OPPOSITE, slice(2, None)),
+    (ZIGZAG, slice(1, 2)),
+    (ZIGZAG, slice(2, 3)),
+    (ZIGZAG, slice(3, None, 2)),
+    (ZIGZAG, slice(4, None, 2)),
+)
 
 
 def spin(robot: Robot, angle: float) -> Trapezoid:
@@ -44,23 +100,50 @@ def stop_and_turn_prices(robot: Robot, side: int) -> Floats:
 @lru_cache(maxsize=32)
 def racing_prices(robot: Robot, side: int) -> Floats:
     """Estimates of the times on an optimised line."""
+    return modelled_prices(robot, side, RUNS, FIT)
+
+
+def modelled_prices(robot: Robot, side: int, runs: tuple[Run, ...], fit: Fit) -> Floats:
+    """The table that any constants of the model give."""
     prices = _blank(side)
-    runs = np.arange(prices.shape[1])
-    cell = robot.cell
-    radius = 0.9 * cell
-    turning = min(robot.speed, math.sqrt(robot.lateral * radius), robot.yaw_rate * radius)
-    prices[OPPOSITE] = _dash(robot, runs * cell, turning, turning)
-    prices[SAME] = prices[OPPOSITE] + 0.1 * cell / turning
+    columns, cell, top = np.arange(prices.shape[1]), robot.cell, robot.speed
+    for (row, place), run in zip(_PLACES, runs, strict=True):
+        turning = _turning_speed(robot, run.radius, fit)
+        further = (columns[place] - place.start) / (math.sqrt(2) if row == ZIGZAG else 1)
+        most = max(_diagonal_speed(robot, fit), turning) if row == ZIGZAG else top
+        dash = _dash(robot, (run.free + further) * cell, turning, turning, most)
+        rest = (run.length - run.free - run.held) * cell / top + run.held * cell / turning
+        prices[row, place] = dash + rest
     prices[OPPOSITE, 0] = math.inf
-    if diagonal_play(robot) >= 0:
-        prices[ZIGZAG] = _dash(robot, runs * cell / math.sqrt(2), turning, turning)
-        prices[ZIGZAG] += 0.15 * cell / turning
-    else:
-        prices[ZIGZAG] = runs * cell / turning
-    launch = (turning / (2 * robot.accel)) + 0.5 * cell / turning
+
+    turning = _turning_speed(robot, fit.radius, fit)
+    launch = turning / (2 * robot.accel) + fit.launch * cell / turning
     prices[START, :3] = [launch + spin(robot, turns * math.pi / 2).duration for turns in range(3)]
-    prices[FINISH:] = prices[SAME]
+    approach = (columns + fit.approach) * cell
+    for room in range(MOST_ROOM + 1):
+        stoppable = min(top, math.sqrt(2 * robot.accel * (room + fit.braking) * cell))
+        entry = np.minimum(stoppable, np.sqrt(turning**2 + 2 * robot.accel * approach))
+        prices[FINISH + room] = _dash(robot, approach, turning, entry, top)
     return prices
+
+
+def _turning_speed(robot: Robot, cells: float, fit: Fit) -> float:
+    """The speed round a turn of that radius: a smooth minimum of what each limit allows."""
+    room = ((robot.cell - robot.wall - robot.width) / 2 - robot.margin) / robot.cell
+    radius = cells * robot.cell * math.exp(fit.widening * (room - 0.2))
+    allowed = (
+        math.sqrt(robot.lateral * radius),
+        fit.yaw_rate * robot.yaw_rate * radius,
+        fit.yaw_accel * math.sqrt(robot.yaw_accel) * radius,
+    )
+    return min(robot.speed, float(sum(speed**-4 for speed in allowed) ** -0.25))
+
+
+def _diagonal_speed(robot: Robot, fit: Fit) -> float:
+    """A body that is too wide for a diagonal has to weave between its posts."""
+    curvature = max(-diagonal_play(robot), 1e-9) * fit.weave / robot.cell**2
+    sharpness = curvature * math.sqrt(2) * math.pi / robot.cell
+    return min(robot.speed, math.sqrt(min(robot.lateral / curvature, robot.yaw_accel / sharpness)))
 
 
 def _blank(side: int) -> Floats:
@@ -68,7 +151,7 @@ def _blank(side: int) -> Floats:
     return np.zeros((FINISH + MOST_ROOM + 1, 2 * side + 1))
 
 
-def _dash(robot: Robot, length: Floats, first: float, last: float) -> Floats:
+def _dash(robot: Robot, length: Floats, first: float, last: Floats | float, top: float) -> Floats:
     """The time over a straight that begins and ends at given speeds."""
-    peak = np.minimum(robot.speed, np.sqrt(robot.accel * length + (first**2 + last**2) / 2))
+    peak = np.minimum(top, np.sqrt(robot.accel * length + (first**2 + last**2) / 2))
     return length / peak + ((peak - first) ** 2 + (peak - last) ** 2) / (2 * robot.accel * peak)

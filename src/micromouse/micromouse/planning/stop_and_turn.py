@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 import numpy as np
 
-from micromouse.maze.geometry import Pose, cell_pose, wrap
+from micromouse.errors import InputError
+from micromouse.maze.geometry import Pose, cell_pose
 from micromouse.maze.walls import Cell, Maze, heading_between
+from micromouse.motion.check import faults
 from micromouse.motion.profile import STEP
 from micromouse.motion.trajectory import YAW, T, Trajectory, V, W, X, Y
 from micromouse.planning.lattice import Ints
@@ -18,12 +21,20 @@ from micromouse.robot import Robot
 
 
 def stop_and_turn(maze: Maze, robot: Robot) -> SpeedRun | None:
-    """The best run that turns only at rest, or None if there is no route."""
+    """The best run that turns only at rest, or None if there is no route.
+
+    Raises InputError if the robot is too big to drive it and keep its margin.
+    """
     route = cheapest_route(maze, stop_and_turn_prices(robot, max(maze.width, maze.height)))
     if route is None:
         return None
     run = stop_and_turn_along(maze, robot, route.cells)
-    return SpeedRun(run.table, run.time, run.cells, optimised=False, expanded=route.expanded)
+    if found := faults(run, maze, robot):
+        raise InputError(
+            f"{robot.name} has no safe run in this maze: with a margin of {robot.margin:g} m, "
+            f"even one that stops to turn {' and '.join(found)}"
+        )
+    return replace(run, expanded=route.expanded)
 
 
 def stop_and_turn_along(maze: Maze, robot: Robot, cells: Ints | Sequence[Cell]) -> SpeedRun:
@@ -33,19 +44,28 @@ def stop_and_turn_along(maze: Maze, robot: Robot, cells: Ints | Sequence[Cell]) 
     cells straight ahead. It ends in the middle of a cell.
     """
     route = np.array(cells, np.int64)
-    path = [(x, y) for x, y in route.tolist()]
-    beyond = run_out(maze, route)
-    headings = [heading_between(*pair) for pair in pairwise(path + beyond)]
+    moves, time = _moves(maze, robot, route)
+    pose = cell_pose(tuple(route[0].tolist()), maze.heading, robot.cell)
+    return SpeedRun(spins_and_straights(robot, pose, moves)[0].table, time, route, optimised=False)
 
-    pose = cell_pose(path[0], maze.heading, robot.cell)
+
+def stop_and_turn_time(maze: Maze, robot: Robot, cells: Ints | Sequence[Cell]) -> float:
+    """The `time` of `stop_and_turn_along`, without the cost of its table."""
+    return _moves(maze, robot, np.array(cells, np.int64))[1]
+
+
+def _moves(maze: Maze, robot: Robot, route: Ints) -> tuple[list[tuple[float, int]], float]:
+    """The angle of each spin and the cells after it, and the time until the last cell is entered."""
+    beyond = run_out(maze, route)
+    path = [(x, y) for x, y in route.tolist()] + beyond
     moves, facing = [], maze.heading
-    for heading, run in groupby(headings):
-        moves.append((wrap((heading - facing) * math.pi / 2), len(list(run))))
+    for heading, run in groupby(heading_between(*pair) for pair in pairwise(path)):
+        moves.append((((heading - facing + 2) % 4 - 2) * math.pi / 2, len(list(run))))
         facing = heading
-    trajectory, duration = spins_and_straights(robot, pose, moves)
+    time = sum(spin(robot, angle).duration + straight(robot, n).duration for angle, n in moves)
     if moves:  # braking mirrors accelerating
-        duration -= straight(robot, moves[-1][1]).time_to((len(beyond) + 0.5) * robot.cell)
-    return SpeedRun(trajectory.table, duration, route, optimised=False)
+        time -= straight(robot, moves[-1][1]).time_to((len(beyond) + 0.5) * robot.cell)
+    return moves, float(time)
 
 
 def spins_and_straights(
