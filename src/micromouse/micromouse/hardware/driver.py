@@ -28,6 +28,10 @@ _BRAKING_DELAY = 0.3  # s that the motion node may take to begin braking
 _BRAKING_SLACK = 1.5  # braking in a curve takes longer than in a straight line
 _BATCH = 10  # requests that are sure to fit the board's buffer
 _LARGEST_ARGUMENT = 32767  # the firmware parses into a 16-bit int
+_ASTRAY = (
+    "the board restarted under way and lost count of some travel: "
+    "carry the robot to the start, and call race/restart"
+)
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ class Sample:
     time: float
     odometry: tuple[float, float, float, float, float]  #: x, y, yaw, v, w
     readings: list[Reading]  #: of the sensors that have measured since the last sample
+    astray: bool  #: the board restarted under way, so the odometry lacks some of the travel
 
 
 class Driver:
@@ -66,6 +71,7 @@ class Driver:
         self._speeds = WheelSpeeds(robot)
         self._watches = [StallWatch(robot, side) for side in (0, 1)]
         self._stalled = False
+        self._driven = False  # since the encoders were last read
         self._command = (0.0, 0.0)
         self._rest_by = math.inf
         self._sent: Counts = (0, 0)
@@ -178,6 +184,7 @@ class Driver:
         now = self._clock()
         v, w = (0.0, 0.0) if self._stalled else self._command
         self._sent, self._sent_at = self._speeds.counts(v, w, now - self._sent_at), now
+        self._driven |= any(self._sent)
         left, right = self._mirrored(self._sent)
         try:
             self.link.tell(f"m {left} {right}")
@@ -212,10 +219,11 @@ class Driver:
             for sensor, (value,) in zip(lit, replies[1:-1], strict=True):
                 values[sensor] = when, value - values[sensor][1]
         elapsed = asked_at - self.odometer.time
-        self._count(asked_at, self._mirrored(first))
+        astray = self._count(asked_at, self._mirrored(first))
         readings = [self._fresh(sensor, *value, elapsed) for sensor, value in values.items()]
         at = self.odometer
-        return Sample(asked_at, (at.x, at.y, at.yaw, at.v, at.w), list(filter(None, readings)))
+        odometry = at.x, at.y, at.yaw, at.v, at.w
+        return Sample(asked_at, odometry, list(filter(None, readings)), astray)
 
     def _ask(self, requests: list[str]) -> tuple[list[tuple[int, ...]], float]:
         """The replies, and when the first was asked for."""
@@ -225,19 +233,23 @@ class Driver:
             replies += self.link.ask(requests[start : start + _BATCH])
         return replies, asked_at
 
-    def _count(self, now: float, counts: Counts) -> None:
+    def _count(self, now: float, counts: Counts) -> bool:
+        """Take in the encoders, and say whether any travel has gone uncounted."""
         odometer = self.odometer
         before, restarts = odometer.totals, odometer.restarts
         elapsed = min(now - odometer.time, 2 * self.robot.board.frame)
         odometer.update(now, counts)
+        astray = odometer.restarts > restarts and self._driven
         if odometer.restarts > restarts:
-            self._notice("restart", "the board restarted: any travel meanwhile was not counted")
+            self._notice("restart", _ASTRAY if astray else "the board restarted")
+        self._driven = any(self._sent)
         for side, watch in enumerate(self._watches):
             asked = self._sent[side] * elapsed / self.robot.board.frame
             if watch.stalled(asked, odometer.totals[side] - before[side], elapsed):
                 self._stalled = True
         if self._stalled and any(self._sent):
             self._drive()
+        return astray
 
     def _fresh(self, sensor: Sensor, now: float, counts: int, elapsed: float) -> Reading | None:
         """A sensor with its own period holds its output, and a held value is no new evidence."""

@@ -46,12 +46,14 @@ class Rig:
         duration = amount / top + top / accel
         samples = self._samples()
         start = next(samples).time
-        before, restarts = driver.odometer.totals, driver.odometer.restarts
+        before = driver.odometer.totals
         try:
-            while (t := next(samples).time - start) < duration + 0.5:  # and let it settle
+            while (
+                t := (sample := next(samples)).time - start
+            ) < duration + 0.5:  # and let it settle
                 speed = max(min(accel * t, top, accel * (duration - t)), 0.0)
                 driver.command(speed * axis[0], speed * axis[1])
-                if driver.odometer.restarts > restarts:
+                if sample.astray:
                     raise InputError("the board restarted on the way; is its supply too weak?")
         finally:
             driver.command(0.0, 0.0)

@@ -121,7 +121,7 @@ class StallWatch:
             self._waited += elapsed
             # From rest a wheel may be slow to start, but no sound one stops dead from speed.
             brisk = min(abs(self._rate), abs(asked) / elapsed) > self._brisk
-            dead = brisk and self._rate * asked > 0 and not self._rolled
+            dead = brisk and self._rate * asked > 0 and not rolled
             if self._waited < _STALL_TIME or not (dead or abs(self._asked) > self._enough):
                 return False
             if self._rolled / self._asked < -_OBEDIENCE:

@@ -1,11 +1,13 @@
 """The `base` node: a robot whose board runs ros_arduino_bridge, on a serial port.
 
-Takes `cmd_vel`. Gives `ir/NAME`, `odom` and `tf`.
+Takes `cmd_vel`. Gives `ir/NAME`, `odom` and `tf`. Calls `motion/stop` if it loses count.
 """
 
 import math
 import time
 from typing import Any
+
+from std_srvs.srv import Trigger
 
 from micromouse.errors import InputError
 from micromouse.hardware.curves import require, to_range
@@ -36,6 +38,7 @@ class BaseNode(RobotNode):
         self._counts = dict.fromkeys(robot.sensors, 0)
 
         self.ranges, self.odometry = RangeTopics(self), OdometryTopics(self)
+        self._stop = self.create_client(Trigger, "motion/stop")
         subscribe_commands(self, self.driver.command)
         (self.create_timer if simulated else self.every)(robot.board.frame, self._poll)
 
@@ -61,6 +64,8 @@ class BaseNode(RobotNode):
     def _poll(self) -> None:
         driver = self.driver
         if sample := driver.poll():
+            if sample.astray and self._stop.service_is_ready():
+                self._stop.call_async(Trigger.Request())  # or it would race on from a wrong pose
             offset = self.now() - self._time()
             for reading in sample.readings:
                 self._stamps[reading.sensor] = reading.time + offset

@@ -197,7 +197,8 @@ def test_the_cable_is_pulled_and_put_back(resets):
     after = bench.run(3)[-1].odometry[0]
     assert bench.board.targets == (0, 0)
     assert after == pytest.approx(before if resets else travelled(bench), abs=1e-4)
-    assert ("restarted" in bench.said()) == resets
+    assert ("restarted under way" in bench.said()) == resets
+    assert sum(sample.astray for sample in bench.samples) == resets
     assert not bench.driver.errors()
     assert bench.run(1, FORWARD)[-1].odometry[0] == pytest.approx(after + 0.145, abs=0.01)
 

@@ -1,0 +1,205 @@
+"""The base node and the stack, on the firmware emulator."""
+
+import math
+import os
+import re
+import shutil
+import signal
+from itertools import pairwise
+
+import pytest
+from geometry_msgs.msg import Twist, TwistStamped
+from micromouse_msgs.action import Race
+from micromouse_msgs.msg import RaceStatus
+from nav_msgs.msg import Odometry
+from sensor_msgs.msg import Range
+from std_msgs.msg import Int32MultiArray
+from std_srvs.srv import Trigger
+from tf2_msgs.msg import TFMessage
+
+from micromouse import load_robot
+from micromouse.maze.formats import draw_maze, parse_maze
+from micromouse.maze.geometry import cell_pose
+from micromouse.ros import convert
+from micromouse.ros.node import LATCHED
+from ros_harness import Ros
+from stepped_board import SteppedBoard
+
+LAB = load_robot("lab")
+MAZE = parse_maze("o---o---o\n|     G |\no   o   o\n| S |   |\no---o---o\n")
+needs_launch = pytest.mark.skipif(not shutil.which("ros2"), reason="needs the ros2 command")
+
+
+@pytest.fixture
+def rig(tmp_path):
+    """The board outlasts the nodes, so that they can stop it as they end."""
+    board = None
+    try:
+        with Ros(tmp_path) as ros:
+            board = SteppedBoard(ros, MAZE, LAB)
+            try:
+                yield ros, board
+            finally:
+                board.hold_for()
+    finally:
+        if board:
+            board.close()
+
+
+def pass_time(ros, board, seconds):
+    end = board.now + seconds
+    ros.wait_until(lambda: board.now > end, "the clock")
+
+
+def test_the_base_drives_reports_its_faults_and_stops(rig):
+    ros, board = rig
+    settings = {"use_sim_time": True, "reply_timeout": 2, "enable_stamped_cmd_vel": False}
+    base = ros.start("base", robot="lab", port=board.port, **settings)
+    odometry, left = ros.listen(Odometry, "odom"), ros.listen(Range, "ir/left")
+    transforms = ros.listen(TFMessage, "tf")
+    wheel = ros.node.create_publisher(Twist, "cmd_vel", 1)
+    ros.wait_until(lambda: odometry and transforms and wheel.get_subscription_count(), "the base")
+    command = Twist()
+    board.each_tick = lambda: wheel.publish(command)
+    board.hold_for("odom")
+
+    def x():
+        return odometry[-1].pose.pose.position.x
+
+    command.linear.x = 0.01
+    ros.wait_until(lambda: x() > 0.01, "the robot to move")
+    assert odometry[-1].twist.twist.linear.x == pytest.approx(0.01, abs=0.004)
+    assert transforms[-1].transforms[0].child_frame_id == "base_link"
+    assert sorted(m.range for m in left if m.range < 1)[len(left) // 3] == pytest.approx(
+        0.074, abs=0.008
+    )
+
+    board.hold_for()
+    board.emulator.garble = lambda data: b"\xff" + data.replace(b" ", b"")
+    ros.wait_for_report("base", "garbled")
+    board.emulator.garble, heard = bytes, len(odometry)
+    ros.wait_until(lambda: len(odometry) > heard + 3, "odometry after the garbage")
+
+    command.linear.x = 0.0
+    with board.lock:
+        board.emulator.unplug()
+    ros.wait_for_report("base", "No such file")
+    with board.lock:
+        board.emulator.plug()
+    ros.wait_for_report("base", "the board restarted")
+    for before, after in pairwise(odometry):
+        seconds = convert.seconds(after.header.stamp) - convert.seconds(before.header.stamp)
+        step = after.pose.pose.position.x - before.pose.pose.position.x
+        assert -1e-4 < step < 0.01 * seconds + 0.002
+
+    board.hold_for("odom")
+    board.firmware.freeze(1)
+    command.linear.x = 0.01
+    ros.wait_for_report("base", "the right wheel is blocked or its encoder is frozen")
+    assert board.firmware.targets == (0, 0)
+    board.firmware.frozen.clear()
+    command.linear.x = 0.0
+    pass_time(ros, board, 0.2)
+
+    command.linear.x = 0.01
+    ros.wait_until(lambda: any(board.firmware.targets), "the robot to move again")
+    base.signal(signal.SIGTERM)
+    board.hold_for()
+    ros.wait_until(lambda: base.status is not None, "the base to end")
+    assert (base.status, board.firmware.targets, board.simulator.contacts) == (0, (0, 0), 0)
+    assert "encoder is frozen" in base.log
+
+
+def start_robot(ros, board):
+    """Through robot.launch.py where there is launch. Returns a way to kill the motion node."""
+    if not shutil.which("ros2"):
+        nodes = ros.start_stack(MAZE, robot="lab", use_sim_time=True)
+        ros.start("base", robot="lab", port=board.port, use_sim_time=True, reply_timeout=30)
+        return lambda: nodes["motion"].signal(signal.SIGKILL)
+    (ros.folder / "maze.txt").write_text(draw_maze(MAZE))
+    (ros.folder / "params.yaml").write_text("/**/base: {ros__parameters: {reply_timeout: 30}}")
+    files = f"maze:={ros.folder}/maze.txt", f"params_file:={ros.folder}/params.yaml"
+    launch = launch_robot(ros, *files, f"port:={board.port}", "use_sim_time:=true")
+    started = r"\[motion-\d+\]: process started with pid \[(\d+)\]"
+    return lambda: os.kill(int(re.search(started, launch.log)[1]), signal.SIGKILL)
+
+
+def launch_robot(ros, *arguments):
+    return ros.run("launch", ["ros2", "launch", "micromouse", "robot.launch.py", *arguments])
+
+
+def test_lab_waits_races_and_is_stopped_by_a_pulled_cable_or_a_killed_motion_node(rig):
+    ros, board = rig
+    kill_motion = start_robot(ros, board)
+    statuses = ros.listen(RaceStatus, "race/status", LATCHED)
+    commands = ros.listen(TwistStamped, "cmd_vel")
+    ros.wait_until(lambda: min(board.reached.values()) > 0, "all nodes")
+    board.hold_for("odom", "race/step")
+    pass_time(ros, board, 1)
+    assert not any(any(targets) for _, targets in board.targets)
+
+    race = ros.send_goal(Race, "race")
+    status = ros.result(race.get_result_async(), "the race").result.status
+    assert (status.finished, len(status.run_times)) == (True, 2), status.message
+    assert math.dist(board.simulator.pose[:2], (0.27, 0.27)) < 0.05
+    assert (board.simulator.contacts, board.firmware.targets) == (0, (0, 0))
+
+    def race_again_until_moving():
+        with board.lock:
+            board.simulator.place(cell_pose(MAZE.start, MAZE.heading, LAB.cell))
+        ros.wait_until(lambda: ros.call(Trigger, "race/restart").success, "a restart")
+        ros.wait_until(lambda: board.simulator.truth[3] > 0.01, "the robot to move")
+
+    race_again_until_moving()
+    board.hold_for()
+    with board.lock:
+        board.emulator.unplug()
+    ros.wait_for_report("motion", "silent")
+    with board.lock:
+        board.emulator.plug()
+    ros.wait_for_report("base", "call race/restart")
+    board.hold_for("odom", "race/step")
+    ros.wait_until(lambda: not statuses[-1].running, "the race to end")
+    assert statuses[-1].message == "stopped"
+    pass_time(ros, board, 1)
+
+    race_again_until_moving()
+    kill_motion()
+    board.hold_for("odom")
+    ros.wait_for_report("base", "commands ceased")
+    pass_time(ros, board, 0.3)
+    last_driven = max(when for when, targets in board.targets if any(targets))
+    assert 0.1 < last_driven - convert.seconds(commands[-1].header.stamp) < 0.25
+    assert board.simulator.contacts == 0
+
+
+def publish_counts_until_ranges_come(ros, counts_topic, range_topic):
+    ranges = ros.listen(Range, range_topic)
+    counts = ros.node.create_publisher(Int32MultiArray, counts_topic, 1)
+    ros.wait_until(lambda: counts.publish(Int32MultiArray(data=[20, 500, 224])) or ranges, "ranges")
+    return counts, ranges
+
+
+def test_raw_counts_become_ranges(ros):
+    ros.start("ir_ranges", robot="lab")
+    counts, ranges = publish_counts_until_ranges_come(ros, "ir_counts", "ir/right")
+    assert ranges[0].range == pytest.approx(0.1, abs=1e-3)
+    assert ranges[0].header.frame_id == "ir_right"
+    counts.publish(Int32MultiArray(data=[1, 2]))
+    ros.wait_for_report("ir_ranges", "has no number at data[2]")
+
+
+@needs_launch
+def test_another_base_is_fitted_by_its_topics(ros):
+    ros.node.create_subscription(Twist, "/drive/cmd_vel", lambda _: None, 1)
+    topics = "cmd_vel_topic:=/drive/cmd_vel", "odom_topic:=/drive/odom", "ir_topics:=/l /f /r"
+    fields = "ir_counts_topic:=/light", "ir_fields:=data[2] data[1] data[0]"
+    launch_robot(ros, "base:=none", "namespace:=mouse", *topics, *fields)
+    _, ranges = publish_counts_until_ranges_come(ros, "/light", "/l")
+    assert ranges[0].range == pytest.approx(0.1, abs=1e-3)
+    ros.wait_for_report("mouse/motion", "test has it as Twist")
+    ros.wait_until(lambda: ros.node.count_subscribers("/drive/odom") == 2, "the stack to listen")
+    assert {end.node_name for end in ros.node.get_subscriptions_info_by_topic("/l")} == {
+        "mapper",
+        "test",
+    }
