@@ -1,3 +1,6 @@
+import math
+import re
+
 import numpy as np
 import pytest
 from PIL import Image, ImageColor, ImageSequence
@@ -22,7 +25,7 @@ def race():
     run = plan(MAZE, CLUB, "flood").run
     trace = run.then(run)
     maps = [(0.0, MAZE.unexplored()), (run.duration, MAZE)]
-    return trace, [(run.duration + 0.3, run.duration + run.time)], maps
+    return trace, [(run.duration, trace.duration)], maps
 
 
 def test_walls_merge_into_runs():
@@ -39,6 +42,13 @@ def test_a_still_picture_has_the_maze_and_the_run(race, tmp_path):
     with Image.open(tmp_path / "race.png") as image:
         assert all(pixels_of(image, colour) > 100 for colour in (palette.WALL, palette.GOAL))
         assert pixels_of(image, "#440154") > 0  # the colour of standing still
+
+
+def test_the_time_shown_is_from_the_start_cell_to_the_goal(race, tmp_path):
+    plot_race(tmp_path / "race.svg", MAZE, CLUB, *race)
+    shown = re.search(r"best speed run ([.\d]+) s", (tmp_path / "race.svg").read_text("utf-8"))
+    launch = math.sqrt(CLUB.cell / CLUB.accel)  # over half a cell
+    assert float(shown[1]) == pytest.approx(plan(MAZE, CLUB, "flood").time - launch, abs=0.02)
 
 
 def test_an_animation_shows_the_map_as_it_is_learnt(race, tmp_path):

@@ -19,17 +19,20 @@ _LAST_FRAME_MS = 2500
 class Canvas:
     """Draws on a picture of a maze, in cells from its south-west corner."""
 
-    def __init__(self, maze: Maze) -> None:
+    def __init__(self, maze: Maze, zoom: int = 1) -> None:
+        """A picture that is drawn `zoom` times too large and then shrunk has smooth lines."""
         side = max(maze.width, maze.height)
         least = 4 if side <= MAX_SIDE else 1  # a maze's walls need room; a grid's blocks do not
-        self.scale = min(max(_SIDE // side, least), 72)  #: pixels to a cell
-        self.has_labels = self.scale >= 18
-        width = max(maze.width * self.scale, _SIDE * 3 // 4) + 2 * _MARGIN  # room for a caption
-        self._left = (width - maze.width * self.scale) // 2
-        self._bottom = maze.height * self.scale + _MARGIN
-        self.size = width, self._bottom + _MARGIN + _CAPTION
-        self._font = ImageFont.load_default(15)
-        self._small_font = ImageFont.load_default(max(self.scale // 3, 9))
+        scale = min(max(_SIDE // side, least), 72)
+        width = max(maze.width * scale, _SIDE * 3 // 4) + 2 * _MARGIN  # room for a caption
+        bottom = maze.height * scale + _MARGIN
+        self.scale = zoom * scale  #: pixels to a cell
+        self.size = zoom * width, zoom * (bottom + _MARGIN + _CAPTION)
+        self.has_labels = scale >= 18
+        self._left, self._bottom = zoom * ((width - maze.width * scale) // 2), zoom * bottom
+        self._margin, self._half_wall = zoom * _MARGIN, zoom * (2 if scale > 48 else 1)
+        self._font = ImageFont.load_default(zoom * 15)
+        self._small_font = ImageFont.load_default(zoom * max(scale // 3, 9))
         self._labels: dict[str, Image.Image] = {}
         self.use(self.blank())
 
@@ -56,14 +59,13 @@ class Canvas:
             np.array([ImageColor.getrgb(c) for c in colours], np.uint8)[fills[::-1]]
         )
         size = picture.width * self.scale, picture.height * self.scale
-        self.image.paste(picture.resize(size, Image.Resampling.NEAREST), (self._left, _MARGIN))
+        self.image.paste(picture.resize(size, Image.Resampling.NEAREST), (self._left, self._margin))
 
     def walls(self, maze: Maze, thin: bool = True) -> None:
         self.boxes(solid_runs(maze), palette.WALL)
         if thin:
-            half = 2 if self.scale > 48 else 1
-            self.boxes(wall_runs(maze, UNKNOWN), palette.UNKNOWN, half)
-            self.boxes(wall_runs(maze, WALL), palette.WALL, half)
+            self.boxes(wall_runs(maze, UNKNOWN), palette.UNKNOWN, self._half_wall)
+            self.boxes(wall_runs(maze, WALL), palette.WALL, self._half_wall)
 
     def line(self, points: ArrayLike, colour: Colour, width: float) -> None:
         if pixels := self._pixels(points):
@@ -74,7 +76,7 @@ class Canvas:
 
     def dot(self, point: Sequence[float], colour: Colour, radius: float) -> None:
         x, y = self._pixels(point)
-        size = max(radius * self.scale, 3)
+        size = radius * self.scale
         self._pen.ellipse((x - size, y - size, x + size, y + size), colour)
 
     def ring(self, cell: Cell, colour: Colour) -> None:
@@ -91,9 +93,9 @@ class Canvas:
         self._pen.bitmap(corner, self._labels[text], palette.WALL)
 
     def caption(self, left: str, right: str) -> None:
-        y = self.size[1] - _CAPTION * 0.6
-        self._pen.text((_MARGIN, y), left, palette.WALL, self._font, "lm")
-        self._pen.text((self.size[0] - _MARGIN, y), right, palette.WALL, self._font, "rm")
+        y = (self._bottom + self.size[1]) / 2
+        self._pen.text((self._margin, y), left, palette.WALL, self._font, "lm")
+        self._pen.text((self.size[0] - self._margin, y), right, palette.WALL, self._font, "rm")
 
     def _pixels(self, points: ArrayLike) -> list[float]:
         """Flat: x, y, x, y and so on."""
@@ -108,10 +110,12 @@ def save_gif(
     colours: Sequence[tuple[int, ...]] = (),
 ) -> None:
     """All frames share one table of colours, so nothing flickers and only changes are stored."""
-    named = map(ImageColor.getrgb, palette.named().values())
-    greys = [(level,) * 3 for level in range(64, 256, 24)]  # for the edges of letters
+    named = [ImageColor.getrgb(colour) for colour in palette.named().values()]
+    edges = [
+        tuple(part + (255 - part) * i // 4 for part in rgb) for rgb in named for i in (1, 2, 3)
+    ]
     table = Image.new("P", (1, 1))
-    table.putpalette([part for colour in (*named, *greys, *colours) for part in colour])
+    table.putpalette([part for colour in (*named, *edges, *colours) for part in colour])
     first, *rest = (frame.quantize(palette=table, dither=Image.Dither.NONE) for frame in frames)
     durations = [frame_ms] * len(rest) + [_LAST_FRAME_MS]
     first.save(

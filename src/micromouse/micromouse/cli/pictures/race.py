@@ -21,9 +21,11 @@ from micromouse.cli.pictures.figure import (
     save,
 )
 from micromouse.cli.pictures.shapes import cell_boxes
+from micromouse.contest.rules import Run
+from micromouse.contest.stopwatch import Stopwatch
 from micromouse.maze.geometry import Floats
 from micromouse.maze.walls import Maze
-from micromouse.motion.trajectory import Trajectory
+from micromouse.motion.trajectory import YAW, Trajectory
 from micromouse.robot import Robot
 
 Span = tuple[float, float]  #: start and end times
@@ -33,6 +35,7 @@ _SHADES = [
     tuple(rgb)
     for rgb in colormaps[palette.SPEED](np.linspace(0, 1, 48), bytes=True)[:, :3].tolist()
 ]
+_TINTS = [tuple((part + 255) // 2 for part in shade) for shade in _SHADES[::2]]  # for their edges
 
 
 def plot_race(
@@ -45,15 +48,16 @@ def plot_race(
 ) -> None:
     """Write a PNG, SVG or GIF.
 
-    `trace` is the true path, `runs` are its speed runs, and `maps` are what the robot believed
-    from each time on.
+    `trace` is the true path, `runs` are when it drove each speed run, from rest to rest, and
+    `maps` are what the robot believed from each time on.
     """
     if Path(path).suffix.lower() == ".gif":
-        save_gif(path, _frames(maze, robot, trace, runs, maps), _FRAME_MS, _SHADES)
+        save_gif(path, _frames(maze, robot, trace, runs, maps), _FRAME_MS, _SHADES + _TINTS)
         return
-    best = min(runs, key=lambda run: run[1] - run[0]) if runs else None
+    timed = {run: timing for run in runs if (timing := _timing(maze, robot, trace, run))}
+    best = min(timed, key=lambda run: timed[run].time, default=None)
     title = f"{robot.name}: " + (
-        f"best speed run {best[1] - best[0]:.2f} s" if best else "no speed run"
+        f"best speed run {timed[best].time:.2f} s" if best else "no speed run"
     )
     heights = [map_height(maze), 1.7]
     figure = new_figure(MAP_INCHES + 0.8, sum(heights) + 1, title)
@@ -63,10 +67,10 @@ def plot_race(
     above.plot(search.x, search.y, color=palette.TRAIL, linewidth=1, label="search")
     above.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, fontsize=9, borderpad=0)
     if best:
-        run = _between(trace, *_from_rest_to_rest(trace, best))
+        run = _between(trace, *best)
         draw_by_speed(above, run)
         draw_profile(below, run.t - best[0], run.v)
-        below.axvspan(0, best[1] - best[0], color=palette.GOAL, alpha=0.3, linewidth=0)
+        below.axvspan(*timed[best], color=palette.GOAL, alpha=0.3, linewidth=0)
     else:  # show where it ended
         above.plot(trace.x[-1], trace.y[-1], "X", color=palette.ROUTE, markersize=9)
         draw_profile(below, trace.t, trace.v)
@@ -78,15 +82,16 @@ def _between(trace: Trajectory, start: float, end: float) -> Trajectory:
     return Trajectory(trace.table[first : last + 1])
 
 
-def _from_rest_to_rest(trace: Trajectory, run: Span) -> Span:
-    """A run is timed from the start cell's edge to the goal's. Add its launch and its braking."""
-    rests = trace.t[np.abs(trace.v) < 0.01]
-    return rests[rests <= run[0]].max(initial=trace.t[0]), rests[rests >= run[1]].min(
-        initial=trace.t[-1]
-    )
+def _timing(maze: Maze, robot: Robot, trace: Trajectory, run: Span) -> Run | None:
+    """The part of a run that the contest times, in seconds from rest. None if it fell short."""
+    stopwatch = Stopwatch(maze, robot.cell)
+    stopwatch.start(run[0])
+    for time, x, y in _between(trace, *run).table[:, :YAW].tolist():
+        stopwatch.watch(time, x, y)
+    return stopwatch.runs[0] if stopwatch.runs else None
 
 
-def _frame_times(trace: Trajectory, runs: list[Span]) -> Floats:
+def _frame_times(trace: Trajectory, runs: Sequence[Span]) -> Floats:
     """The search is hurried through. Speed runs play in real time, unless they are very long."""
     racing = sum(end - start for start, end in runs)
     slow, fast = (
@@ -108,25 +113,25 @@ def _frames(
     runs: Sequence[Span],
     maps: Sequence[tuple[float, Maze]],
 ) -> Iterator[Image.Image]:
-    canvas = Canvas(maze)
+    canvas = Canvas(maze, zoom=2)
     canvas.boxes(cell_boxes(maze.goals), palette.GOAL)
     canvas.boxes(cell_boxes([maze.start]), palette.START)
     floor, lines, walls, drawn = canvas.image, canvas.layer(), canvas.layer(), None
-    spans = [_from_rest_to_rest(trace, run) for run in runs]
+    timings = [_timing(maze, robot, trace, run) for run in runs]
     points = np.column_stack((trace.x, trace.y)) / robot.cell
     shades = (np.abs(trace.v) / max(np.abs(trace.v).max(), 0.01) * (len(_SHADES) - 1)).astype(int)
     stride = max(round(robot.control_rate / 50), 1)
     map_times = [time for time, _ in maps]
     last = 0
-    for now in _frame_times(trace, spans):
+    for now in _frame_times(trace, runs):
         i = int(np.searchsorted(trace.t, now))
-        begun = sum(start < now for start, _ in spans)
-        racing = begun > 0 and trace.t[last] < spans[begun - 1][1]
+        begun = sum(start < now for start, _ in runs)
+        racing = begun > 0 and trace.t[last] < runs[begun - 1][1]
         if racing:
             canvas.use(lines)
             for j in range(last, i, stride):
                 canvas.line(points[j : min(j + stride, i) + 1], _SHADES[shades[j]], 0.14)
-                canvas.dot(points[j], _SHADES[shades[j]], 0.06)
+                canvas.dot(points[j], _SHADES[shades[j]], 0.065)
         elif i > last:
             canvas.use(floor)
             canvas.line(points[[*range(last, i, stride), i]], palette.TRAIL, 0.05)
@@ -143,10 +148,13 @@ def _frames(
         canvas.polygon(points[i] + _outline(robot, trace.yaw[i]), palette.ROUTE)
         phase = "Search"
         if begun:
-            start, end = runs[begun - 1]
-            phase = f"Speed run {begun}: {min(max(now, start), end) - start:.2f} s"
+            phase = f"Speed run {begun}"
+            if timing := timings[begun - 1]:
+                phase += (
+                    f": {np.clip(now - runs[begun - 1][0] - timing.began, 0, timing.time):.2f} s"
+                )
         canvas.caption(phase, f"{abs(trace.v[i]):.1f} m/s     {now - trace.t[0]:.1f} s")
-        yield frame
+        yield frame.reduce(2)  # which smooths the edges of lines
 
 
 def _outline(robot: Robot, yaw: float) -> Floats:
