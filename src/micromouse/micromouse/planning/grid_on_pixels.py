@@ -27,14 +27,20 @@ def room_for(grid: OccupancyGrid, robot: Robot, unknown_is_free: bool) -> Room:
 
 def plan_on_pixels(request: Request, room: Room) -> GridPlan:
     grid = request.grid
-    first = _foothold(request, room, request.start)
+    # A robot that stands inside its margin may leave it, but no goal may lie there.
+    body = min(_turning_radius(request.robot) / grid.resolution, room.radius)
+    first = _foothold(request, room, request.start, body)
     if first is None:
         return _unfit(request, request.start, "start")
     if request.start in request.goals:
         there = GridPlan(Outcome.SUCCESS, FOUND, cells=np.array([first[::-1]]))
         return _completed(request, room, there, request.start)
 
-    ends = {pixel: goal for goal in request.goals if (pixel := _foothold(request, room, goal))}
+    ends = {
+        pixel: goal
+        for goal in request.goals
+        if (pixel := _foothold(request, room, goal, room.radius))
+    }
     if ends:
         plan = _search(request, room.free, first, list(ends))
     else:
@@ -65,12 +71,11 @@ def _place(grid: OccupancyGrid, point: Point) -> Point:
     return x - 0.5, y - 0.5
 
 
-def _foothold(request: Request, room: Room, point: Point) -> Pixel | None:
-    """The nearest free pixel that the body can get to, if need be from inside its margin."""
+def _foothold(request: Request, room: Room, point: Point, body: float) -> Pixel | None:
+    """The nearest free pixel that a circle of radius `body` can get to."""
     if request.refusal(point, "goal"):
         return None
     x, y = _place(request.grid, point)
-    body = min(_turning_radius(request.robot) / request.grid.resolution, room.radius)
     reach = room.radius - body + 1.5
     low, left = max(math.ceil(y - reach), 0), max(math.ceil(x - reach), 0)
     window = room.free[low : math.floor(y + reach) + 1, left : math.floor(x + reach) + 1]

@@ -83,7 +83,8 @@ def test_fastest_takes_a_door_without_stopping():
     [
         (rooms(), (0.3, 1), (1.7, 1), "SUCCESS", "found"),
         (rooms(), (0.31, 1), (0.31, 1), "SUCCESS", "found"),
-        (rooms(), (0.93, 1), (1.12, 1), "SUCCESS", "found"),
+        (rooms(), (0.93, 1), (1.14, 1), "SUCCESS", "found"),
+        (rooms(), (0.3, 1), (1.12, 1), "GOAL_BLOCKED", "needs 0.080 m"),
         (rooms(), (-0.1, 1), (1.7, 1), "START_OFF_MAP", "start (-0.1, 1) is off the map"),
         (rooms(), (0.3, 1), (1.7, 9), "GOAL_OFF_MAP", "goal (1.7, 9) is off the map"),
         (rooms(), (1.02, 1), (1.7, 1), "START_BLOCKED", "inside an obstacle"),

@@ -14,9 +14,10 @@ _ROW = re.compile(rf"[#. {_START}{_GOAL}]*")
 _WORD = re.compile(r"[A-Za-z]{3}")
 
 
-def recognise(lines: list[str]) -> bool:
+def count_rows(lines: list[str]) -> int:
+    """How many lines could be rows of a block maze."""
     rows = list(filter(_is_row, lines))
-    return len(rows) > 1 and any("#" in row for row in rows)
+    return len(rows) if len(rows) > 1 and any("#" in row for row in rows) else 0
 
 
 def read(lines: list[str]) -> OccupancyGrid:

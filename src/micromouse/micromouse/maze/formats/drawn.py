@@ -60,7 +60,7 @@ def read(lines: list[str]) -> Maze:
     if others:
         raise LineError(numbers[-2 - 2 * others[0][1]], "a second start: a maze has one S")
     lattice = np.where(walls, WALL, np.where(dotted, UNKNOWN, OPEN)).astype(np.uint8)
-    return Maze.from_walls(lattice[::-1], start, marked("Gg"))
+    return Maze.from_walls(lattice[::-1], start, marked("Gg") or marked("Ee"))
 
 
 def _top(lines: list[str]) -> int | None:

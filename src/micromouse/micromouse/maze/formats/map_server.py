@@ -22,7 +22,8 @@ from micromouse.maze.formats.files import beside
 from micromouse.maze.formats.text import LineError
 from micromouse.maze.grid import FREE, MAX_PIXELS, OCCUPIED, UNSEEN, OccupancyGrid, check_pixels
 
-MAX_CHARACTERS = 2_000_000  #: room for every cell of the largest maze to be a goal
+MAX_CHARACTERS = 200_000
+MAX_GOALS = 4096  #: which fit in those
 _REQUIRED = ("image", "resolution", "origin", "negate", "occupied_thresh", "free_thresh")
 _KEY = re.compile(rf"""(?:^|[{{,])\s{{0,40}}["']?({"|".join(_REQUIRED)})["']?\s?:""")
 _OURS = "micromouse"
@@ -55,6 +56,8 @@ def read(lines: list[str], path: Path) -> OccupancyGrid:
 
 
 def write_yaml(grid: OccupancyGrid, image: str) -> str:
+    if len(grid.goals) > MAX_GOALS:
+        raise InputError(f"a saved map has at most {MAX_GOALS} goals")
     keys: dict[str, Any] = {
         "image": image,
         "mode": "trinary" if _is_trinary(grid) else "raw",

@@ -78,10 +78,10 @@ def parse(data: bytes, path: Path) -> Maze | OccupancyGrid:
     if movingai.recognise_scenario(lines):
         grid, problems = _scenario(lines, path)
         return grid.with_ends(problems[0].start, [problems[0].goal])
-    if sides.recognise_numbers(lines):
-        return sides.read_numbers(lines)
-    if blocks.recognise(lines):
-        return blocks.read(lines)
+    # A block maze may have a header of numbers, and a list of numbers a banner of #.
+    cells, rows = sides.count_numbers(lines), blocks.count_rows(lines)
+    if cells or rows:
+        return sides.read_numbers(lines) if cells >= rows else blocks.read(lines)
     raise LineError(
         next(index for index, line in enumerate(lines) if line.strip()),
         "cut short, or not a maze or map: expected drawn text (+---+), blocks (#), .num, "

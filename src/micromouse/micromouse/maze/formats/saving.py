@@ -27,7 +27,7 @@ def save_map(
     if not overwrite:
         refuse_existing(path, image_path)
     grid = to_grid(held, robot.cell, robot.wall) if isinstance(held, Maze) else held
-    image = map_server.write_image(grid)
+    text, image = map_server.write_yaml(grid, image_path.name), map_server.write_image(grid)
 
     # Two files cannot be replaced in one step. So the YAML names a spare copy of the new image
     # while the image under the usual name changes.
@@ -40,6 +40,6 @@ def save_map(
             spare.unlink()
             raise
     write_atomically(image_path, image)
-    write_atomically(path, map_server.write_yaml(grid, image_path.name))
+    write_atomically(path, text)
     spare.unlink(missing_ok=True)
     return path

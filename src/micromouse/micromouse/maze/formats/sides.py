@@ -50,8 +50,9 @@ def write_binary(maze: Maze) -> bytes:
     return (_sides(maze) << _BITS).sum(axis=2, dtype=np.uint8).tobytes()
 
 
-def recognise_numbers(lines: list[str]) -> bool:
-    return any(map(_NUMBERS.fullmatch, lines))
+def count_numbers(lines: list[str]) -> int:
+    """How many lines could be those of a `.num` file."""
+    return sum(1 for line in lines if _NUMBERS.fullmatch(line))
 
 
 def read_numbers(lines: list[str]) -> Maze:

@@ -65,7 +65,7 @@ def test_drawn(load):
     assert (maze.width, maze.height, maze.start, maze.goals) == (3, 2, (1, 0), ((0, 1),))
     assert [maze.wall((1, 1), side) for side in range(4)] == [UNKNOWN, WALL, OPEN, WALL]
     assert maze.heading == EAST
-    assert load(DRAWN.replace("o", "+")) == maze
+    assert load(DRAWN.replace("o", "+")) == load(DRAWN.replace("G", "E")) == maze
 
 
 def test_binary_goes_column_by_column_with_north_in_the_lowest_bit(load):
@@ -94,6 +94,7 @@ def test_a_move_in_a_block_maze_is_one_block(load):
         load(BLOCKS.replace(" ", ".")) == load(BLOCKS.replace("S", "A").replace("E", "B")) == maze
     )
     assert load("\n".join(" ".join(row) for row in BLOCKS.replace(" ", ".").split())) == maze
+    assert load("7 5 1 1 5 3\n" + BLOCKS) == maze
     assert load("Maze 1\n######\n\n" + BLOCKS + "S = start, E = end, # = wall") == maze
 
 
