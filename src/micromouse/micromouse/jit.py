@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import os
 import re
 from collections.abc import Callable
 from functools import cache
@@ -9,10 +10,12 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 try:
+    if os.environ.get("NUMBA_DISABLE_JIT", "0") != "0":  # numba's own switch; spare the slow import
+        raise ImportError
     import numba
 except ImportError:
     numba = None  # type: ignore[assignment, unused-ignore]
-    logging.getLogger(__name__).warning("numba is not installed: planning will be much slower")
+    logging.getLogger(__name__).warning("running without numba: planning will be much slower")
 else:
     from numba.core import event
 

@@ -15,7 +15,7 @@ LAYERS = [
     {"planning"},
     {"contest"},
     {"sim"},
-    {"hardware"},
+    {"hardware", "mms"},
     {"cli", "ros"},
 ]
 DEPTH = {folder: depth for depth, layer in enumerate(LAYERS) for folder in layer}

@@ -5,23 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from micromouse.mapping import belief, fusion, pose_filter
+from micromouse.mapping import belief, fusion, pose_filter, watch
 from micromouse.mapping.beam import new_faces
 from micromouse.maze.geometry import Floats, Pose, cell_pose
 from micromouse.maze.walls import UNKNOWN, WALL, Maze
 from micromouse.robot import Robot
 
-BLIND = "no IR sensor sees the walls: they are silent, or the robot was lifted"
-LOST = "the walls are not where the map has them: the robot was pushed or is blocked"
+BLIND = "the IR sensors are all silent, or have all failed"
+LOST = "the walls are not where the map has them: the robot is lifted, pushed or blocked"
 OBSTACLE = "an obstacle is ahead"
 
 _SILENCE = 0.12  # s without a sound reading, after which the robot drives blind
 _LINGER = 0.25  # s for which a hazard outlasts its last sign
-_FAULTS = {
-    fusion.INVALID: "gives readings outside its range",
-    fusion.STUCK: "is stuck at one value",
-    fusion.BLIND: "sees nothing where there is a wall",
-}
 
 
 class Mapper:
@@ -33,7 +28,6 @@ class Mapper:
         self._log_odds = belief.from_lattice(course.lattice)
         self._filter = pose_filter.new_filter(robot)
         self._faces = new_faces(robot)
-        self._watch = fusion.new_watch(robot)
         self._maze, self._maze_revision = course, 0
         self._silence = max(_SILENCE, *(3 * sensor.period for sensor in robot.sensors))
         self.revision = 0  #: grows whenever `maze` changes
@@ -46,8 +40,8 @@ class Mapper:
         pose_filter.place(mean, covariance, self.pose, self._robot.cell)
         odometer.time = math.nan
         self._sensors = fusion.new_sensors(self._robot)
-        self._watch.misfit = 0.0
-        self._watch.obstacle_at = self._watch.lost_at = -math.inf
+        self._watch = watch.new_watch(self._robot)
+        self._watch.revision = self.revision
         self._seen_at = self._obstacle_at = self._lost_at = -math.inf
 
     def move(self, time: float, x: float, y: float, yaw: float, yaw_rate: float = math.nan) -> None:
@@ -101,8 +95,8 @@ class Mapper:
         for mount, sensor in zip(self._robot.sensors, self._sensors, strict=True):
             if abs(now - sensor.stamp) > self._silence:
                 found[mount.name] = "is silent"
-            elif sensor.health != fusion.HEALTHY:
-                found[mount.name] = _FAULTS[int(sensor.health)]
+            elif fault := watch.fault(sensor):
+                found[mount.name] = fault
         return found
 
     def doubt(self, level: int) -> None:
@@ -121,5 +115,6 @@ class Mapper:
             parts &= self._log_odds < belief.CERTAIN - belief.READING
         self._lattice[parts], self._log_odds[parts] = UNKNOWN, 0.0
         for sensor in self._sensors:
-            sensor.health, sensor.strikes = fusion.HEALTHY, 0
+            sensor.unseen = 0  # the fault may have been the map's
+        self._watch.travel = -math.inf  # look afresh, though at rest
         self.revision = self._watch.revision = self.revision + 1

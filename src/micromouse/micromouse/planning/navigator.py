@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from micromouse.errors import InputError
+from micromouse.jit import numba
 from micromouse.maze.geometry import cell_pose, wrap
 from micromouse.maze.walls import OPEN, STEPS, Cell, Maze, neighbour
 from micromouse.motion.pieces import Pieces
@@ -36,6 +37,8 @@ class Navigator:
 
     def warm_up(self) -> None:
         """Compile all that `plan` may need, so that nothing compiles while the robot moves."""
+        if numba is None:
+            return
         room = Maze.filled(3, 3, OPEN, goals=[(2, 2)])
         x, y, yaw = cell_pose(room.start, room.heading, self._robot.cell)
         self.plan(Request(Task.SPEED_RUN, room, x, y, yaw))
@@ -73,6 +76,8 @@ class Navigator:
         reached = not goals.isdisjoint(trail)
         if request.explorer not in self._walkers:
             step = explore(maze, self._racer, lane.cell, lane.heading, reached)
+        elif not travel(maze, lane.cell, lane.heading, places(maze.goals)):
+            return _NO_ROUTE
         elif reached:
             home = travel(maze, lane.cell, lane.heading, places((maze.start,)), HOME_GAMBLE)
             step = Step(Stage.HOME, home)

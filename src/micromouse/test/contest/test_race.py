@@ -122,8 +122,13 @@ def test_a_false_wall_that_seals_the_route_is_looked_at_again():
     assert_clean(contest)
 
 
+def time_spent_proving(maze):
+    contest = ContestRun(maze, CLUB, runs=0)
+    return contest.run().search_s / contest.timekeeper.runs[0].ended
+
+
 def test_the_search_is_cut_short_to_leave_time_for_a_run(monkeypatch):
-    maze = generate(16, 16, 1)
+    maze = max((generate(12, 12, seed) for seed in range(4)), key=time_spent_proving)
     unhurried = ContestRun(maze, CLUB).run()
     limit = 0.97 * unhurried.simulated_s
     monkeypatch.setitem(RULES, "uk", replace(RULES["uk"], time_limit=limit))
@@ -196,6 +201,13 @@ def test_one_broken_sensor_gives_no_false_wall_and_is_reported(sensor, value):
     run_until(contest, lambda: False, spoil)
     assert contest.result().finished and contest.result().wrong_walls == 0
     assert reported == {CLUB.sensors[sensor].name}
+
+
+def test_a_lifted_robot_stops_and_says_why():
+    contest = on_a_speed_run()
+    run_until(contest, lambda: False, lambda: contest.simulator.ranges.fill(math.inf))
+    assert "lifted" in contest.race.message
+    assert contest.result().wrong_walls == 0
 
 
 def test_a_stop_from_outside_ends_the_race():

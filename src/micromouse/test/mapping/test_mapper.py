@@ -43,19 +43,29 @@ def test_a_beam_clears_what_it_crosses_and_supports_what_it_hits():
     assert mapper.probabilities[wall_index((0, 2), NORTH)] == 0.5
 
 
-def test_one_reading_settles_nothing():
+def test_two_readings_settle_nothing():
     mapper = Mapper(ROOM.unexplored(), CLUB)
-    stand(mapper, CLUB, BLOCKED, 1)
+    stand(
+        mapper, CLUB, BLOCKED, 2, spoil=lambda ranges: np.where(np.arange(6) == 2, ranges, np.nan)
+    )
     assert mapper.maze == ROOM.unexplored()
 
 
-@pytest.mark.parametrize("truth", [ROOM, BLOCKED])
-def test_later_readings_overturn_a_wall(truth):
-    state = truth.wall((0, 1), NORTH)
-    mapper = Mapper(with_wall(BLOCKED, (0, 0), NORTH, WALL), CLUB)
-    stand(mapper, CLUB, truth, 60)
-    # With nothing in range behind it, a dead sensor would look the same, and the wall stands.
-    assert mapper.maze.wall((0, 0), NORTH) == (OPEN if state == WALL else WALL)
+@pytest.mark.parametrize("was, now", [(WALL, OPEN), (OPEN, WALL)])
+def test_later_readings_overturn_a_belief(was, now):
+    mapper = Mapper(with_wall(BLOCKED, (0, 0), NORTH, was), CLUB)
+    stand(mapper, CLUB, with_wall(BLOCKED, (0, 0), NORTH, now), 25)
+    assert mapper.maze.wall((0, 0), NORTH) == now
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_carrying_the_robot_leaves_the_map_alone(seed):
+    maze, random = generate(5, 5, seed), np.random.default_rng(seed)
+    mapper = Mapper(maze, CLUB)
+    stand(mapper, CLUB, maze, 100)
+    elsewhere = cell_pose(random.integers(1, 5, 2).tolist(), seed % 4, CLUB.cell)
+    stand(mapper, CLUB, maze, 200, began=1.0, pose=elsewhere)
+    assert mapper.maze == maze
 
 
 @pytest.mark.parametrize("value", [math.nan, math.inf, -math.inf, 0.0, -1.0, 0.31, 0.039])

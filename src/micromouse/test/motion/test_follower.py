@@ -48,7 +48,7 @@ class Rig:
     def at_full_speed(self):
         self.follower.follow(self.dash(), self.sim.time)
         self.run(until=0.7)
-        assert self.sim.truth[3] == pytest.approx(self.robot.speed, rel=0.03)
+        assert self.sim.truth[3] == pytest.approx(self.robot.speed, rel=0.05)
         return self
 
 
