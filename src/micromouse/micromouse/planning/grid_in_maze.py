@@ -13,6 +13,8 @@ from micromouse.planning.flood import UNREACHABLE, flood
 from micromouse.planning.grid_outcome import GridPlan, path_along, path_through
 from micromouse.planning.grid_request import FOUND, NO_ROUTE, Request, from_cells
 
+_LONGEST_RUN = 3600.0  # seconds; a wall follower's walk could be gigabytes of samples
+
 
 def plan_in_maze(request: Request, maze: Maze, corner: Origin) -> GridPlan:
     """`corner` is the pose of the maze's south-west post in the grid's frame."""
@@ -46,10 +48,10 @@ def plan_in_maze(request: Request, maze: Maze, corner: Origin) -> GridPlan:
     if not made.found:
         return plan
     path = path_through((made.cells + 0.5) * pitch @ turn + corner[:2], request.facing)
-    if made.run:
+    if made.time is not None and made.time < _LONGEST_RUN and made.run:
         run = Trajectory(made.run.table.copy())
         run.table[:, X:YAW] = run.table[:, X:YAW] @ turn + corner[:2]
         run.table[:, YAW] += corner[2]
-        plan = replace(plan, trajectory=run, time=made.time)
+        plan = replace(plan, trajectory=run)
         path = path_along(run, pitch / 16) if made.line else path
-    return replace(plan, message=message, path=path, length=made.length)
+    return replace(plan, message=message, path=path, length=made.length, time=made.time)

@@ -107,7 +107,9 @@ def _pieces(
 def _drive(pose: Pose, lengths: Floats, curvature: Floats, robot: Robot) -> _Part:
     ceiling = np.full(len(curvature), math.inf)
     ceiling[[0, -1]] = 0
-    speeds = speed_profile(lengths, curvature, ceiling, Limits.of(robot))
+    # The profile holds at the pieces' ends, and between them a bend can ask a little more.
+    limits = Limits(robot.speed, *(0.99 * limit for limit in Limits.of(robot)[1:]))
+    speeds = speed_profile(lengths, curvature, ceiling, limits)
     durations = 2 * lengths / (speeds[:-1] + speeds[1:])
     sharpness = np.diff(curvature) / lengths
     times = np.cumsum(np.append(0, durations))

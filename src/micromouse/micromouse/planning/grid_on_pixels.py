@@ -15,7 +15,7 @@ from micromouse.planning.grid_request import FOUND, NO_ROUTE, Request, from_cell
 from micromouse.planning.grid_room import Mask, Room, fits_along, inflate
 from micromouse.robot import Robot
 
-_COMPILED = ("flood", "astar", "fastest")  # the other planners step through Python
+COMPILED = ("flood", "astar", "fastest")  #: the other planners step through Python
 
 
 def room_for(grid: OccupancyGrid, robot: Robot, unknown_is_free: bool) -> Room:
@@ -97,7 +97,7 @@ def _unfit(request: Request, point: Point, role: str) -> GridPlan:
 def _search(request: Request, free: Mask, start: Pixel, goals: list[Pixel]) -> GridPlan:
     """A plan with only its cells, as (column, row), and its counts."""
     options = request.options or Options(diagonal=request.grid.diagonal)
-    if request.planner not in _COMPILED:
+    if request.planner not in COMPILED:
         return from_cells(planners.plan_on_blocks(free, start, goals, request.planner, options))
     diagonal = request.planner != "flood" and (options.diagonal or request.grid.diagonal)
     plan, shortest, expanded = NO_ROUTE, math.inf, 0

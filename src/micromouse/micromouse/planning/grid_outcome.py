@@ -42,10 +42,6 @@ class GridPlan:
     expanded: int = 0
     largest_frontier: int | None = None
 
-    @classmethod
-    def failure(cls, outcome: Outcome, message: str) -> "GridPlan":
-        return cls(outcome, message)
-
     @property
     def found(self) -> bool:
         return self.outcome is Outcome.SUCCESS

@@ -1,6 +1,7 @@
 """Plan on any occupancy grid: what `solve` and the planner node share."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +12,7 @@ from micromouse.maze.walls import OPEN, Maze
 from micromouse.planning import planners
 from micromouse.planning.catalogue import Options
 from micromouse.planning.grid_in_maze import plan_in_maze
-from micromouse.planning.grid_on_pixels import plan_on_pixels, room_for
+from micromouse.planning.grid_on_pixels import COMPILED, plan_on_pixels, room_for
 from micromouse.planning.grid_outcome import GridPlan, Outcome
 from micromouse.planning.grid_request import Request
 from micromouse.planning.grid_room import Mask, Room
@@ -20,6 +21,7 @@ from micromouse.robot import Robot
 __all__ = ["GridPlan", "GridPlanner", "Outcome", "warm_up"]
 
 _FAR = 1e12  # metres
+_SPLIT, _MOST_TO_SPLIT = 3, 2048  # parts of a pixel's side, and pixels of a map's side
 
 
 class GridPlanner:
@@ -77,9 +79,31 @@ class GridPlanner:
         try:
             if self.maze and self.maze[0].contains(cell_under(here, self.maze[1], self.robot.cell)):
                 return plan_in_maze(request, *self.maze)
-            return plan_on_pixels(request, self.room)
+            return self._plan_on_pixels(request)
         except InputError as error:
             return GridPlan(Outcome.INVALID, str(error))
+
+    def _plan_on_pixels(self, request: Request) -> GridPlan:
+        """A passage may fit the robot and yet at no pixel's centre, so look again more closely."""
+        grid = self.grid
+        if (
+            grid.in_blocks
+            or max(grid.data.shape) > _MOST_TO_SPLIT
+            or request.planner not in COMPILED
+        ):
+            return plan_on_pixels(request, self.room)
+        plan = plan_on_pixels(replace(request, tolerance=0.0), self.room)
+        if plan.found:
+            return plan
+        plan = plan_on_pixels(replace(request, grid=self._finer.grid), self._finer.room)
+        cells = plan.cells // _SPLIT
+        return replace(plan, cells=cells[np.diff(cells, axis=0, prepend=-1).any(axis=1)])
+
+    @cached_property
+    def _finer(self) -> "GridPlanner":
+        data = self.grid.data.repeat(_SPLIT, 0).repeat(_SPLIT, 1)
+        grid = replace(self.grid, data=data, resolution=self.grid.resolution / _SPLIT)
+        return GridPlanner(grid, self.robot, self.unknown_is_free)
 
 
 def warm_up(robot: Robot, planner: str = "fastest") -> None:

@@ -61,7 +61,7 @@ def test_paths_keep_their_distance_and_runs_keep_to_the_limits(name, resolution,
         assert plans[1].length <= plans[0].length + 1e-9
         assert run.table[0, 1:] == pytest.approx([*start, 2.0, 0, 0])
         assert run.table[-1, 4:].tolist() == [0, 0]
-        assert max(limit_use(run, robot).values()) < 1.02
+        assert max(limit_use(run, robot).values()) < 1 + 1e-6
         # The poses are what driving at v and w gives.
         step, middle = run.t[1], (run.table[1:] + run.table[:-1]) / 2
         moved = np.diff(run.x + 1j * run.y)
@@ -121,7 +121,7 @@ def test_no_slipping_through_a_diagonal_wall():
 
 @pytest.mark.parametrize(
     ("door", "goal", "end"),
-    [(8, (1.02, 1.025), 0.875), (0, (1.3, 1.025), 0.875), (8, (2.4, 1.025), 2.025)],
+    [(8, (1.02, 1.025), 109 / 120), (0, (1.3, 1.025), 109 / 120), (8, (2.4, 1.025), 245 / 120)],
 )
 def test_the_tolerance(door, goal, end):
     planner, gap = GridPlanner(rooms(door), ROBOT), abs(goal[0] - end)
@@ -152,6 +152,16 @@ def test_a_pictured_maze_is_planned_as_one_wherever_it_lies(planner):
     assert here.moves == flood(maze)[0, 0] or planner == "fastest"
     assert (there.cells.tolist(), there.time) == (here.cells.tolist(), here.time)
     assert there.path[:, :2] == pytest.approx(carried(here.path[:, :2]))
+
+
+@pytest.mark.parametrize("planner", PLANNERS)
+def test_a_passage_that_fits_the_robot_only_between_pixel_centres(planner):
+    grid = to_grid(load_maze("small-1"), ROBOT.cell, ROBOT.wall)
+    grid.data[1, 1] = 100  # a speck, and this is no longer a maze
+    plan = GridPlanner(grid, ROBOT).plan(planner, grid.start, grid.goals)
+    assert 0.8 * 16 * ROBOT.cell < plan.length < 1.01 * 16 * ROBOT.cell
+    assert (abs(np.diff(plan.cells, axis=0)).max(axis=1) == 1).all()
+    assert plan.cells[0, ::-1] == pytest.approx(grid.pixel_at(grid.start), abs=1)
 
 
 def test_outcomes_in_a_maze():

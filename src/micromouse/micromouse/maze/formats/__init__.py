@@ -1,21 +1,7 @@
 """Reading and writing maze and map files."""
 
 from micromouse.maze.formats.drawn import draw_maze
-from micromouse.maze.formats.reading import (
-    load_grid,
-    load_map,
-    load_maze,
-    load_scenario,
-    parse_maze,
-)
+from micromouse.maze.formats.reading import load_map, load_maze, load_scenario, parse_maze
 from micromouse.maze.formats.saving import save_map
 
-__all__ = [
-    "draw_maze",
-    "load_grid",
-    "load_map",
-    "load_maze",
-    "load_scenario",
-    "parse_maze",
-    "save_map",
-]
+__all__ = ["draw_maze", "load_map", "load_maze", "load_scenario", "parse_maze", "save_map"]

@@ -9,7 +9,7 @@ from micromouse.errors import InputError
 from micromouse.maze.formats import blocks, drawn, kinds, map_server, movingai, sides
 from micromouse.maze.formats.files import beside
 from micromouse.maze.formats.text import LineError
-from micromouse.maze.grid import OccupancyGrid, to_grid
+from micromouse.maze.grid import OccupancyGrid
 from micromouse.maze.walls import MAX_SIDE, Maze
 from micromouse.resources import MAZES, find
 from micromouse.robot import Robot
@@ -36,13 +36,6 @@ def load_maze(path: str | Path, robot: Robot | None = None) -> Maze:
     held = load_map(path)
     with naming(path):
         return held if isinstance(held, Maze) else kinds.pictured_maze(held, robot)
-
-
-def load_grid(path: str | Path, robot: Robot) -> OccupancyGrid:
-    """Any file as an occupancy grid. A maze is drawn at the robot's pitch."""
-    held = load_map(path)
-    with naming(path):
-        return to_grid(held, robot.cell, robot.wall) if isinstance(held, Maze) else held
 
 
 def load_scenario(path: str | Path) -> tuple[OccupancyGrid, list[movingai.Problem]]:
