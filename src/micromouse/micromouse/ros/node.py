@@ -159,7 +159,9 @@ def run(make_node: Callable[[], RobotNode]) -> None:
     executor = Executor()
     try:
         executor.add_node(node)
-        executor.spin_until_future_complete(_closed(node))
+        closed = _closed(node)
+        while not closed.done():  # with no time limit, EventsExecutor stops serving its timers
+            executor.spin_until_future_complete(closed, 3600.0)
     finally:
         _on_signals(signal.SIG_IGN)
         node.close()
