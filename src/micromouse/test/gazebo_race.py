@@ -10,6 +10,7 @@ from ament_index_python.packages import get_package_share_directory
 from micromouse_msgs.msg import RaceStatus
 
 import real_gazebo
+from micromouse.contest.stopwatch import Stopwatch
 from micromouse.maze.formats import load_maze
 from micromouse.motion.trajectory import Trajectory
 from micromouse.robot import load_robot
@@ -61,3 +62,15 @@ def final_status(ros, topic="race/status"):
 def true_path(ros):
     lines = (ros.folder / "truth.csv").read_text().splitlines()
     return Trajectory(np.loadtxt(lines[1:-1], delimiter=",", ndmin=2))
+
+
+def timed(path, maze, robot):
+    """A timekeeper's figures for a search and one speed run."""
+    watch = Stopwatch(maze, robot.cell)
+    at_start = np.flatnonzero(np.all(path.table[:, 1:3] // robot.cell == maze.start, axis=1))
+    moving = np.abs(path.v) + np.abs(path.w) * robot.track > robot.speed / 1000
+    watch.start(path.t[np.argmax(moving & (path.t > 0.05))])
+    for row, (t, x, y) in enumerate(path.table[:, :3].tolist()):
+        watch.searching = row <= at_start[-1]
+        watch.watch(t, x, y)
+    return watch

@@ -134,7 +134,7 @@ class Bridge(RobotNode):
         if not self._commanded and time.monotonic() < self._ready_since + 0.25:
             return
         self._tick, self._commanded, self._ready_since = self._tick + 1, False, math.inf
-        self._stack.stepped((self._tick - 0.01) / rate)
+        self._stack.stepped((self._tick - 0.9) / rate)  # odometry is stamped somewhere in the tick
         steps = round(1 / rate / physics_step(self.robot))
         request = real_gazebo.message_type("WorldControl")(pause=True, multi_step=steps)
         real_gazebo.ask_world(self._gazebo, "control", request)

@@ -39,7 +39,8 @@ def wall_boxes(sdf):
 def test_the_boxes_fill_the_walls_and_posts_and_nothing_else(seed):
     random = np.random.default_rng(seed)
     shape = 2 * random.integers(1, 9, 2) + 1
-    maze = Maze.from_walls(random.choice([OPEN, OPEN, WALL, UNKNOWN], shape))
+    lattice = random.choice([OPEN, OPEN, WALL, UNKNOWN], shape)
+    maze = Maze.from_walls(lattice, goals=[(0, 0)])
     robot = ROBOTS[seed % 4]
     boxes = wall_boxes(world_sdf(maze, robot))
     # Look just inside and just outside each face of a post, and at the middle of each cell.
