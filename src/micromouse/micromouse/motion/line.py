@@ -98,7 +98,7 @@ class Line(NamedTuple):
         return Trajectory.from_columns(t, x, y, yaw, v, v * curvature)
 
     def _sags(self, lengths: Floats) -> Floats:
-        """Each piece's length times its change of acceleration, such that the speeds meet exactly."""
+        """Each piece's length times its change of acceleration, so that speeds meet exactly."""
         return np.diff(self.knots[:, SQUARED]) - 2 * lengths * self.knots[:-1, ACCEL]
 
 

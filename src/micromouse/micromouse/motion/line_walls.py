@@ -14,7 +14,7 @@ from micromouse.motion.line import piece_after, pose_on
 from micromouse.motion.line_terms import UNKNOWNS, VALUE, WALLS
 from micromouse.robot import Footprint
 
-LEAN = 8e-3
+LEAN = 8e-3  #: of a piece's length: how much gaps are overstated away from its middle
 UNIT = 0.2  #: cells of gap to a unit of these limits, which makes them of a size with the drive's
 
 Contact = tuple[float, float, float, float]  #: a gap, and its derivatives by x, y and yaw
@@ -27,10 +27,10 @@ def wall_terms(
     rails: Floats,
     lattice: Lattice,
     body: Footprint,
-    margins: Floats,
+    margin: float,
     terms: Floats,
 ) -> None:
-    """Fill in the terms that keep each piece its margin from the maze."""
+    """Fill in the terms that keep each piece a margin from the maze."""
     for i in range(len(knots) - 1):
         piece = piece_after(knots, i)
         length = piece.length
@@ -60,7 +60,7 @@ def wall_terms(
                     look_at += 0.5
                     continue
                 look_at = u - math.copysign(stride / 2, slope)
-                enough = 0.1 * abs(gap - margins[i]) + 3e-5 * body.cell
+                enough = 0.1 * abs(gap - margin) + 3e-5 * body.cell
                 if abs(slope) * stride < enough or not 0 < look_at < 1:
                     break
                 stride /= 2
@@ -78,7 +78,7 @@ def wall_terms(
                 tilt = sign * length * (near * near / 2 - 1 / 6)
                 row[UNKNOWNS * knot + 1] = scale * (bow * (1 + near) + by_yaw * tilt)
                 row[UNKNOWNS * knot + 2] = row[UNKNOWNS * knot + 3] = 0.0
-            row[VALUE] = scale * (gap - margins[i])
+            row[VALUE] = scale * (gap - margin)
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Speeds along a given path: trapezoids for straights and spins, and the general two-pass profile."""
+"""Speeds along a given path: trapezoids for straights and spins, and the two-pass profile."""
 
 import math
 from typing import NamedTuple

@@ -7,9 +7,10 @@ import numpy as np
 from micromouse.maze.geometry import wrap
 from micromouse.maze.walls import Maze
 from micromouse.motion.line import ACCEL, CURVATURE, SQUARED, Line, X, Y
-from micromouse.motion.line_solver import optimise
+from micromouse.motion.line_solver import ROUGH, optimise
 from micromouse.motion.profile import Limits, speed_profile
 from micromouse.planning.lattice import Ints
+from micromouse.planning.prices import diagonal_play
 from micromouse.planning.speed_run import run_out
 from micromouse.robot import Robot
 
@@ -19,7 +20,7 @@ COARSE = 2.5  #: knots to a cell
 def draft(maze: Maze, robot: Robot, cells: Ints, density: float = COARSE) -> Line | None:
     """From rest in the first cell, facing the second, and timed until the last is entered."""
     line = _first_line(maze, robot, cells, density)
-    return optimise(line, maze.lattice, robot, 0.03, 0.003)
+    return optimise(line, maze.lattice, robot, ROUGH)
 
 
 def first_turn(maze: Maze, line: Line) -> float:
@@ -31,14 +32,19 @@ def _first_line(maze: Maze, robot: Robot, cells: Ints, density: float) -> Line:
     """Through the middle of each opening, with the corners rounded, at a cautious speed."""
     centres = (np.vstack((cells, *run_out(maze, cells))) + 0.5) @ (1, 1j)
     corners = np.concatenate((centres[:1], (centres[1:] + centres[:-1]) / 2, centres[-1:]))
+    middles = (corners[1:] + corners[:-1]) / 2
+    if diagonal_play(robot) < 0:  # swing wide of each post, on a quarter circle
+        middles += (math.sqrt(2) - 1) * (centres - middles)
+    corners = np.insert(corners, np.arange(1, len(corners)), middles)
+    entry = 2 * (len(cells) - 1)
     distance = np.append(0, np.cumsum(np.abs(np.diff(corners))))
-    timed, whole = distance[len(cells) - 1], distance[-1]
+    timed, whole = distance[entry], distance[-1]
     finish, braking = (max(round(density * part), 2) for part in (timed, whole - timed))
     places = np.interp(
         np.arange(finish + braking + 1), (0, finish, finish + braking), (0, timed, whole)
     )
     points = np.interp(places[:, None] + np.linspace(-0.35, 0.35, 5), distance, corners).mean(1)
-    points[[0, finish, -1]] = corners[[0, len(cells) - 1, -1]]
+    points[[0, finish, -1]] = corners[[0, entry, -1]]
 
     knots = np.zeros((len(points), 5))
     knots[:, X], knots[:, Y] = robot.cell * points.real, robot.cell * points.imag

@@ -9,7 +9,7 @@ from micromouse.maze.geometry import cell_at
 from micromouse.maze.walls import Maze
 from micromouse.motion.check import ROUNDING, faults, limit_use
 from micromouse.motion.line import SQUARED, Line
-from micromouse.motion.line_solver import optimise
+from micromouse.motion.line_solver import EXACT, optimise
 from micromouse.motion.trajectory import YAW, W
 from micromouse.planning.detours import quickest_route
 from micromouse.planning.draft import COARSE, draft, first_turn
@@ -44,7 +44,7 @@ def trajectory_along(maze: Maze, robot: Robot, cells: Ints) -> SpeedRun | None:
     for density, extra in ATTEMPTS:
         wary = replace(robot, margin=robot.margin + extra * robot.cell)
         if line := draft(maze, wary, cells, density):
-            line = optimise(line.split(round(FINE / density)), maze.lattice, wary, 0.003, 0.0001)
+            line = optimise(line.split(round(FINE / density)), maze.lattice, wary, EXACT)
         if line is None:
             continue
         run = _drive(maze, robot, line, cells)

@@ -52,8 +52,8 @@ RUNS = (
 )
 FIT = Fit(3.73, 1.63, 2.81, 30.75, 0.71, 0.3, 0.12, 0.49)
 
-# The row and columns that each of RUNS prices. An odd zigzag turns a quarter, and an even one shifts
-# to a parallel corridor.
+# The row and columns that each of RUNS prices. An odd zigzag turns a quarter, and an even one
+# shifts to a parallel corridor.
 _PLACES = (
     (SAME, slice(0, 1)),
     (SAME, slice(1, 2)),

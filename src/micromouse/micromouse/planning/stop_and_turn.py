@@ -55,7 +55,7 @@ def stop_and_turn_time(maze: Maze, robot: Robot, cells: Ints | Sequence[Cell]) -
 
 
 def _moves(maze: Maze, robot: Robot, route: Ints) -> tuple[list[tuple[float, int]], float]:
-    """The angle of each spin and the cells after it, and the time until the last cell is entered."""
+    """Each spin's angle with the cells after it, and the time until the last cell is entered."""
     beyond = run_out(maze, route)
     path = [(x, y) for x, y in route.tolist()] + beyond
     moves, facing = [], maze.heading
