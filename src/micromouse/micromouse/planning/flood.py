@@ -92,7 +92,7 @@ def _flood(lattice: Lattice, goals: NDArray[np.int64], closed: int) -> Distances
     states = lattice.reshape(-1)
     gaps = np.empty(len(states), np.uint8)
     for i in range(len(states)):
-        gaps[i] = states[i] & closed == OPEN
+        gaps[i] = states[i] & np.uint8(closed) == OPEN  # in bytes, 16 go at a time
     gaps[:columns] = gaps[-columns:] = gaps[::columns] = gaps[columns - 1 :: columns] = 0
     out = np.full((rows // 2, columns // 2), UNREACHABLE, np.int32)
     distances = out.reshape(-1).view(np.uint32)  # in which UNREACHABLE is the greatest number

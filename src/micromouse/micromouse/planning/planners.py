@@ -15,7 +15,7 @@ from micromouse.planning.flood import UNREACHABLE, flood, flood_route
 from micromouse.planning.maze_problem import maze_of_blocks
 from micromouse.planning.speed_run import SpeedRun
 from micromouse.planning.stepwise import search_cells
-from micromouse.planning.stop_and_turn import stop_and_turn, stop_and_turn_along
+from micromouse.planning.stop_and_turn import stop_and_turn, stop_and_turn_along, stop_and_turn_time
 from micromouse.robot import Robot
 from micromouse.search import Outcome
 
@@ -73,7 +73,9 @@ class Plan:
     @cached_property
     def time(self) -> float | None:
         """Seconds from rest until `run` enters the goal."""
-        return self.run.time if self.run else None
+        if self.line is None and self.maze and self.robot and self._drivable():
+            return stop_and_turn_time(self.maze, self.robot, self.cells)  # with no samples made
+        return self.line.time if self.line else None
 
     def _drivable(self) -> bool:
         """A diagonal step goes through the place of a post."""

@@ -6,9 +6,10 @@ The same classes explore in a race and plan in `solve`. To them an unknown wall 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 
-from micromouse.maze.walls import STEPS, WALL, Cell, Maze, heading_between, neighbour
+from micromouse.maze.walls import NORTH, STEPS, WALL, Cell, Maze, heading_between, neighbour
 from micromouse.planning.flood import UNREACHABLE, Distances, downhill, flood, least_turn
 from micromouse.planning.modified_flood import FloodValues
 
@@ -35,7 +36,7 @@ class Walker(ABC):
         if list(trail[: len(self.trail)]) != self.trail:
             self.forget()
         for cell in trail[len(self.trail) :]:
-            self.enter(cell)
+            self.enter(maze, cell)
         return self.decide(maze, trail[-1], heading)
 
     def walk(self, maze: Maze) -> Iterator[Cell]:
@@ -43,7 +44,7 @@ class Walker(ABC):
         self.forget()
         cell, heading, goals = maze.start, maze.heading, set(maze.goals)
         while True:
-            self.enter(cell)
+            self.enter(maze, cell)
             yield cell
             if cell in goals:
                 return
@@ -52,16 +53,18 @@ class Walker(ABC):
 
     def forget(self) -> None:
         self.trail: list[Cell] = []
+        self.heading = NORTH  #: of the last move
         self.taken: set[tuple[Cell, int]] = (
             set()
         )  #: each cell left, with the heading it was left on
         self.way_back: dict[Cell, int | None] = {}  #: from each cell, to where it was first seen
 
-    def enter(self, cell: Cell) -> None:
+    def enter(self, maze: Maze, cell: Cell) -> None:
         back = None
         if self.trail and _moves_apart(self.trail[-1], cell) == 1:
             back = heading_between(cell, self.trail[-1])
-            self.taken.add((self.trail[-1], (back + BACK) % 4))
+            self.heading = (back + BACK) % 4
+            self.taken.add((self.trail[-1], self.heading))
         self.way_back.setdefault(cell, back)
         self.trail.append(cell)
 
@@ -153,12 +156,21 @@ class Blind(Walker):
 
     def forget(self) -> None:
         super().forget()
+        self._chosen = 0  # the length of the trail at its last choice
         self._walled_off: set[Cell] = set()
         self._target: Cell | None = None
         self._nearest = math.inf
         self._lap: dict[tuple[Cell, int], int] = {}  # moves along this obstacle, and when
 
+    def enter(self, maze: Maze, cell: Cell) -> None:
+        """What it remembers comes of its choices, so on a trail new to it, it makes them again."""
+        if self._chosen < len(self.trail) and self.trail[-1] not in maze.goals:
+            with suppress(NoRoute, Stuck):
+                self.decide(maze, self.trail[-1], self.heading)
+        super().enter(maze, cell)
+
     def decide(self, maze: Maze, cell: Cell, heading: int) -> int:
+        self._chosen = len(self.trail)
         while True:
             if self._target is None or self._target not in maze.goals:
                 goals = [goal for goal in maze.goals if goal not in self._walled_off]

@@ -53,6 +53,16 @@ def test_one_walker_serves_one_trail_after_another(name):
         assert explore(maze, walker.choose) == explore(maze, WALKERS[name]().choose)
 
 
+@pytest.mark.parametrize("name", WALKERS)
+def test_a_new_walker_can_take_over_any_trail(name):
+    for maze in scattered_walls(40, most=7):
+        try:
+            trail = explore(maze, WALKERS[name]().choose)
+        except (NoRoute, Stuck):
+            continue
+        assert explore(maze, lambda *question: WALKERS[name]().choose(*question)) == trail
+
+
 def test_modified_flood_makes_the_same_moves_as_flood():
     maze = load_maze("classic-1")
     assert explore(maze, WALKERS["flood"]().choose) == explore(
