@@ -16,6 +16,7 @@ import yaml
 from ament_index_python.packages import get_package_prefix
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.action import ActionClient
+from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
 
@@ -25,6 +26,11 @@ from micromouse.ros.node import Executor
 PATIENCE = float(os.environ.get("MICROMOUSE_TEST_PATIENCE", "900"))
 STACK = ("mapper", "planner", "motion", "race")
 _domains = itertools.count(os.getpid())
+
+
+def new_domain():
+    """Never 0, where a real robot is most likely to be."""
+    return 1 + next(_domains) % 100
 
 
 class Process:
@@ -56,14 +62,14 @@ class Ros:
     Leaving it ends every process with Ctrl-C, and fails if one has logged a traceback.
     """
 
-    def __init__(self, folder):
+    def __init__(self, folder, domain=None):
         self.folder = Path(folder)
         self.processes = []
         self.diagnostics = []  # every DiagnosticStatus so far
         self._nodes = []
         self._clients = {}
         os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-        domain = 1 + next(_domains) % 100
+        domain = domain or new_domain()
         self.environment = {**os.environ, "ROS_DOMAIN_ID": str(domain), "PYTHONUNBUFFERED": "1"}
         self.context = rclpy.Context()
         rclpy.init(
@@ -74,6 +80,9 @@ class Ros:
         )
         self.executor = Executor(context=self.context)
         self.node = self.add(rclpy.create_node("test", context=self.context))
+        # A busy EventsExecutor ignores its time limit, so a timer has to interrupt it.
+        self._pause = Future()
+        self.node.create_timer(0.05, lambda: self._pause.done() or self._pause.set_result(None))
         self.node.create_subscription(
             DiagnosticArray, "/diagnostics", lambda m: self.diagnostics.extend(m.status), 100
         )
@@ -106,6 +115,22 @@ class Ros:
         self.executor.add_node(node)
         return node
 
+    def host(self, kind, namespace="", remap=None, **parameters):
+        """Run one of the package's nodes in this process, which is much quicker to start."""
+        rules = [part for rule in (remap or {}).items() for part in ("-r", ":=".join(rule))]
+        node = kind(
+            context=self.context,
+            namespace=namespace,
+            cli_args=["--ros-args", *rules],
+            parameter_overrides=[Parameter(name, value=v) for name, v in parameters.items()],
+        )
+        return self.add(node)
+
+    def remove(self, node):
+        self._nodes.remove(node)
+        self.executor.remove_node(node)
+        node.destroy_node()
+
     def run(self, name, command, **environment):
         """Start any program in this domain."""
         log_file = self.folder / f"{len(self.processes)}-{name}.log"
@@ -134,7 +159,8 @@ class Ros:
             for process in self.processes:
                 assert process.may_exit or process.status is None, process.log
             assert time.monotonic() < deadline, f"gave up waiting for {what}"
-            self.executor.spin_until_future_complete(Future(), 0.05)
+            self._pause = Future()
+            self.executor.spin_until_future_complete(self._pause, 10.0)
         return value
 
     def result(self, future, what="an answer"):

@@ -49,6 +49,8 @@ class LockStep:
             self._misses[name] += 1
             if self._misses[name] == _MISSES:
                 self._node.report(name, "is silent, so the clock runs on without it", WARN)
+        if tick < self._tick:  # the clock was set back
+            self._reached = dict.fromkeys(self._reached, -1.0)
         self._tick, self._since = tick, time.monotonic()
 
     def _heard(self, name: str, header: Header) -> None:

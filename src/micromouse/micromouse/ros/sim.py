@@ -5,7 +5,7 @@ The service `sim/carry_back` sets the robot down at the start.
 """
 
 import math
-import time
+from time import monotonic
 from typing import Any
 
 from nav_msgs.msg import Odometry
@@ -66,6 +66,11 @@ class SimNode(RobotNode):
         self._stack = LockStep(self, self._advance, patience) if lock_step else None
         self.every(min(max(self._period / 4, 1e-3), 0.02) if factor else 0.02, self._advance)
 
+    @property
+    def time(self) -> float:
+        """What the clock says."""
+        return self.simulator.time
+
     def figures(self) -> dict[str, object]:
         figures = {"time": self.simulator.time, "contacts": self.simulator.contacts}
         return figures | ({"waiting for": self._stack.awaited()} if self._stack else {})
@@ -81,16 +86,16 @@ class SimNode(RobotNode):
 
     def publish_readings(self) -> None:
         simulator = self.simulator
-        self.clock.publish(Clock(clock=convert.stamp(simulator.time)))
+        self.clock.publish(Clock(clock=convert.stamp(self.time)))
         self.ranges.publish(simulator.stamps.tolist(), simulator.ranges.tolist())
-        self.odometry.publish(simulator.time, simulator.odometry, simulator.yaw_rate)
+        self.odometry.publish(self.time, simulator.odometry, simulator.yaw_rate)
 
     def _obey(self, v: float, w: float) -> None:
         self._command, self._commanded_at = (v, w), self.simulator.time
         self.report("commands", "")
 
     def _advance(self) -> None:
-        now, simulator = time.monotonic(), self.simulator
+        now, simulator = monotonic(), self.simulator
         if now < self._due or (self._stack and not self._stack.may_step()):
             return
         self._due = max(self._due, now - self._period) + self._period
@@ -100,7 +105,7 @@ class SimNode(RobotNode):
         contacts = simulator.contacts
         simulator.step(*self._command)
         if self._stack:
-            self._stack.stepped(simulator.time)
+            self._stack.stepped(self.time)
         self.publish_readings()
         self._record()
         if simulator.contacts and not contacts:

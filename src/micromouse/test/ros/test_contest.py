@@ -1,0 +1,26 @@
+"""The five nodes as plain processes."""
+
+import ros_scenarios as scenarios
+from micromouse import load_maze
+
+
+def test_a_contest_is_completed_and_ctrl_c_brakes_the_next(ros, tmp_path):
+    maze, trace = scenarios.write_maze(tmp_path), tmp_path / "trace.csv"
+    nodes = ros.start_stack(load_maze(maze), use_sim_time=True, autostart=True)
+    nodes["sim"] = ros.start("sim", maze=str(maze), trace=str(trace))
+    status = scenarios.complete_a_contest(ros, maze)
+
+    scenarios.set_off_again(ros)
+    for node in nodes.values():
+        node.signal()
+    ros.wait_until(lambda: None not in [node.status for node in nodes.values()], "exit")
+    assert [node.status for node in nodes.values()] == [0] * 5
+    assert scenarios.LAST_WORDS in nodes["sim"].log
+    scenarios.check_the_path(trace, maze, status)
+
+
+def test_a_bad_parameter_ends_a_node_with_a_message(ros):
+    node = ros.start("sim", maze="nowhere.txt")
+    node.may_exit = True
+    assert ros.wait_until(lambda: node.status, "exit") == 2
+    assert "error: nowhere.txt: no such file" in node.log

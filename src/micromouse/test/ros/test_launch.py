@@ -1,0 +1,58 @@
+"""The launch files. test_contest.py has the same scenario for machines without `launch`."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+import yaml
+from rcl_interfaces.srv import GetParameters
+from rclpy.parameter import parameter_value_to_python
+from rosgraph_msgs.msg import Clock
+
+import ros_scenarios as scenarios
+
+pytestmark = pytest.mark.skipif(
+    not (shutil.which("ros2") and shutil.which("launch_test")), reason="needs launch and ros2cli"
+)
+
+
+def launch(ros, *arguments, **environment):
+    process = ros.run("launch", ["ros2", "launch", "-n", "micromouse", *arguments], **environment)
+    process.may_exit = True
+    return process
+
+
+def test_a_contest_under_launch_testing(ros):
+    process = ros.run("launch_test", ["launch_test", Path(__file__).with_name("launch_contest.py")])
+    process.may_exit = True
+    ros.wait_until(lambda: process.status is not None, "launch_test to end", 1800)
+    assert process.status == 0, process.log
+
+
+def test_arguments_win_over_the_file_and_discovery_stays_local(ros, tmp_path):
+    import psutil
+
+    file = tmp_path / "params.yaml"
+    race = {"ros__parameters": {"runs": 4, "explorer": "flood"}}
+    file.write_text(yaml.safe_dump({"/**/race": race}))
+    given = [f"maze:={scenarios.write_maze(tmp_path)}", f"params_file:={file}", "namespace:=red"]
+    # ROS's setup script exports this value in every shell.
+    inherited = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"}
+    process = launch(ros, "sim.launch.py", *given, "runs:=2", "goal:=3,1", **inherited)
+    clocks = ros.listen(Clock, "red/clock")
+    ros.wait_until(lambda: clocks or process.status is not None, "the robot's own clock")
+
+    def read(node, *names):
+        values = ros.call(GetParameters, f"red/{node}/get_parameters", names=names).values
+        return [parameter_value_to_python(value) for value in values]
+
+    assert read("race", "runs", "explorer", "use_sim_time") == [2, "flood", True]
+    assert read("mapper", "width", "start", "goal", "heading") == [5, "0,1", "3,1", "east"]
+    nodes = psutil.Process(process.popen.pid).children()
+    assert [node.environ()["ROS_AUTOMATIC_DISCOVERY_RANGE"] for node in nodes] == ["LOCALHOST"] * 5
+
+
+def test_a_missing_maze_is_named_before_anything_starts(ros):
+    process = launch(ros, "sim.launch.py", "maze:=nowhere.txt")
+    assert ros.wait_until(lambda: process.status, "exit") == 1
+    assert "nowhere.txt: no such file" in process.log and "process started" not in process.log
