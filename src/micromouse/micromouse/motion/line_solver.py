@@ -44,6 +44,7 @@ class Precision(NamedTuple):
 
 ROUGH = Precision(0.03, 0.003, 0.008)
 EXACT = Precision(0.003, 0.00005, 0.0007)
+STEADY = Precision(0.003, 0.003, 0.0007)  #: for a line that does not settle when pressed
 
 MOST_STEPS = 80
 BANDS = 3 * UNKNOWNS  #: a joint between two pieces involves three knots
@@ -94,7 +95,7 @@ def optimise(line: Line, lattice: Lattice, robot: Robot, precision: Precision) -
             break
         share = _advance(knots, rails, terms, slacks, duals, changes, barrier, step, robot.cell)
         # Some second derivatives are left out, so the last steps can circle. Damping ends that.
-        damping *= 2 if barrier <= precision.last else 1
+        damping *= 2 if barrier <= precision.last and share > 0.5 else 1
         barrier = max(barrier * (1 - share / 2), precision.last)
     return None
 

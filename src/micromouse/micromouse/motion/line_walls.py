@@ -83,23 +83,20 @@ def wall_terms(
 
 @kernel
 def _post_corner(
-    lattice: Lattice, body: Footprint, pose: Placing, side: int, end: int
+    lattice: Lattice, body: Footprint, pose: Placing, side: int, slope: int
 ) -> tuple[float, float]:
-    """One end of the face that the nearest post on that side turns to the body."""
+    """The nearer end of one diagonal, rising or falling, of the nearest post on that side.
+
+    Picked this way, a corner stays with the same limit from step to step as the heading changes.
+    """
     x, y, cos, sin = pose
     out_x, out_y = -side * sin, side * cos
     column = _nearest_post(x + out_x * body.width / 2, body.cell, lattice.shape[1])
     row = _nearest_post(y + out_y * body.width / 2, body.cell, lattice.shape[0])
     if lattice[2 * row, 2 * column] == OPEN:
         return x + out_x * body.cell, y + out_y * body.cell
-    if abs(sin) > abs(cos):
-        corner_x, corner_y = -out_x, end * sin
-    else:
-        corner_x, corner_y = end * cos, -out_y
-    return (
-        column * body.cell + math.copysign(body.wall / 2, corner_x),
-        row * body.cell + math.copysign(body.wall / 2, corner_y),
-    )
+    half = math.copysign(body.wall / 2, -out_x - slope * out_y)
+    return column * body.cell + half, row * body.cell + slope * half
 
 
 @kernel

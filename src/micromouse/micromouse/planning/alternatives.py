@@ -27,7 +27,7 @@ from micromouse.planning.lattice import (
     turned,
 )
 from micromouse.planning.prices import racing_prices
-from micromouse.planning.route import Route, fastest_route, goal_array
+from micromouse.planning.route import Route, goal_array
 from micromouse.robot import Robot
 
 
@@ -35,12 +35,17 @@ class Alternatives:
     """Every route that takes at most `within` times as long as the fastest."""
 
     def __init__(self, maze: Maze, robot: Robot, within: float = 1.1) -> None:
-        self.best = fastest_route(maze, robot)  #: None if there is no route
         self._maze = maze
-        self._limit = self.best.time * within if self.best else 0.0
         self._prices = racing_prices(robot, max(maze.width, maze.height))
         problem = maze.lattice, goal_array(maze.goals), *maze.start, maze.heading, self._prices
-        *_, self._before, self._parents, self._exits = search(*problem, False, self._limit)
+        found = search(*problem, False, float(within))
+        cells, time, expanded, self._before, self._parents, self._exits = found
+        if maze.start in maze.goals:
+            cells, time = np.array([maze.start]), 0.0
+        #: None if there is no route
+        self.best = Route(cells, time, expanded) if len(cells) else None
+        # Sums of the same prices in another order may differ in their last digits.
+        self._limit = time * within * (1 + 1e-12) if self.best else 0.0
         *_, after, self._backward_parents, _ = search(*problem, True, self._limit)
         # Driven backward, a state is in the other layer, with the opposite heading and hand.
         self._after = after.reshape(-1, 16).take(np.arange(16) ^ _REVERSED, axis=1).ravel()

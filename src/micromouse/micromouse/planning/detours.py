@@ -18,11 +18,12 @@ from micromouse.planning.prices import spin
 from micromouse.planning.route import Route
 from micromouse.robot import Robot
 
-WITHIN = 1.06  #: of the cheapest route's time: no dearer one has been seen to win
+WITHIN = 1.08  #: times the cheapest route's price, at most
 MOST_DETOURS = 40
 EFFORT = 4  #: cells drafted, at most, for each cell of the route
 CONTEXT = 5  #: cells drafted before and after a detour
-DOUBT = 0.1  #: in the price of a detour: the cells' worth of time, per root of its cells
+#: The error that a price may have: this many cells' time, by the root of the cells that differ.
+DOUBT = 0.2
 
 Path = tuple[Cell, ...]
 

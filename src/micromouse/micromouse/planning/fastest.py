@@ -9,20 +9,20 @@ from micromouse.maze.geometry import cell_at
 from micromouse.maze.walls import Maze
 from micromouse.motion.check import ROUNDING, faults, limit_use
 from micromouse.motion.line import SQUARED, Line
-from micromouse.motion.line_solver import EXACT, optimise
+from micromouse.motion.line_solver import EXACT, STEADY, optimise
 from micromouse.motion.trajectory import YAW, W
 from micromouse.planning.detours import quickest_route
 from micromouse.planning.draft import COARSE, draft, first_turn
 from micromouse.planning.lattice import Ints
 from micromouse.planning.prices import spin
 from micromouse.planning.speed_run import SpeedRun
-from micromouse.planning.stop_and_turn import stop_and_turn
+from micromouse.planning.stop_and_turn import stop_and_turn, stop_and_turn_along
 from micromouse.robot import Robot
 
 FINE = 7.5  #: knots to a cell
 
-#: Knots to a cell in the draft, and cells of extra margin. The first nearly always serves.
-ATTEMPTS = ((COARSE, 0.0), (FINE / 2, 0.0), (FINE, 0.002))
+#: Knots to a cell in the draft, precision, and cells of extra margin. Few need the second.
+ATTEMPTS = ((COARSE, EXACT, 0.0), (FINE / 2, STEADY, 0.0), (FINE, STEADY, 0.002))
 
 
 def fastest_trajectory(maze: Maze, robot: Robot) -> SpeedRun | None:
@@ -35,16 +35,18 @@ def fastest_trajectory(maze: Maze, robot: Robot) -> SpeedRun | None:
     route = quickest_route(maze, robot)
     if route is None:
         return None
-    run = trajectory_along(maze, robot, route.cells) if len(route.cells) > 1 else None
+    if maze.start in maze.goals:  # standing still cannot be bettered
+        return replace(stop_and_turn_along(maze, robot, route.cells), optimised=True)
+    run = trajectory_along(maze, robot, route.cells)
     return replace(run, expanded=route.expanded) if run else stop_and_turn(maze, robot)
 
 
 def trajectory_along(maze: Maze, robot: Robot, cells: Ints) -> SpeedRun | None:
     """The optimised run along a given route to the goal, or None if none passes the checks."""
-    for density, extra in ATTEMPTS:
+    for density, precision, extra in ATTEMPTS:
         wary = replace(robot, margin=robot.margin + extra * robot.cell)
         if line := draft(maze, wary, cells, density):
-            line = optimise(line.split(round(FINE / density)), maze.lattice, wary, EXACT)
+            line = optimise(line.split(round(FINE / density)), maze.lattice, wary, precision)
         if line is None:
             continue
         run = _drive(maze, robot, line, cells)

@@ -35,6 +35,7 @@ ZIGZAG = 2
 START = 3  #: getting under way; here the column is the quarter turns to spin first
 FINISH = 4  #: a straight into the goal; the next rows are for each further cell of room to stop
 MOST_ROOM = 8
+SETTLED = 3  #: the length from which a run's price grows steadily
 
 
 @kernel
@@ -48,7 +49,9 @@ def search(
     backward: bool,
     reach: float,
 ) -> tuple[Ints, float, int, Floats, NDArray[np.int32], Ints]:
-    """Dijkstra's search from the start, or `backward` from the goal, to at least `reach` seconds.
+    """Dijkstra's search from the start, to `reach` times the best route's time.
+
+    Or `backward` from the goal, to `reach` seconds.
 
     Returns the best route's cells (none if there is no route, or going backward) and time, the
     number of states expanded, every state's time and parent, and every cell's exits.
@@ -62,13 +65,8 @@ def search(
 
     # Dial's queue: a ring of buckets, each a doubly linked list whose head follows the states.
     # No edge is as short as a bucket, so the order within one does not matter.
-    least_straight = least_zigzag = math.inf
-    for run in range(prices.shape[1] - 1):
-        least_zigzag = min(least_zigzag, prices[ZIGZAG, run + 1])
-        least_straight = min(least_straight, min(prices[SAME, run], prices[OPPOSITE, run]))
-        for row in range(FINISH, len(prices) if backward else 0):
-            least_straight = min(least_straight, prices[row, run])
-    bucket_time = 0.99 * (least_straight + least_zigzag)
+    least_run, straight_pace, zigzag_pace = _bounds(prices, backward)
+    bucket_time = 0.99 * least_run
     longest = prices[FINISH, -1] + prices[SAME, -1] + prices[ZIGZAG, -1] + prices[START, 2]
     ring = 16
     while ring < longest / bucket_time + 2:
@@ -90,7 +88,7 @@ def search(
 
     best, last_state, last_cell = math.inf, -1, -1
     bucket = expanded = 0
-    while waiting and bucket * bucket_time < (reach if backward else max(best, reach)):
+    while waiting and bucket * bucket_time < (reach if backward else best * reach):
         head = states + (bucket & (ring - 1))
         origin = np.int64(links[head, 0])
         if origin == head:
@@ -103,6 +101,7 @@ def search(
         cell, heading, last_hand = origin >> 4, origin >> 1 & 3, origin & 1
         step = cell_step(heading, width)
         from_goal = FINISH + room(exits, cell, heading ^ 2, width) if exits[cell] & GOAL else 0
+        last_straight = prices.shape[1]
         for straight in range(prices.shape[1]):
             cell += step
             if exits[cell] & GOAL:
@@ -121,7 +120,7 @@ def search(
                 time[entry], parent[entry] = entered, origin
 
                 # An ENTERING state has one zigzag ahead of it, so it skips the queue.
-                corner, way, hand = cell, heading, first_hand
+                corner, way, hand, last_zigzag = cell, heading, first_hand, prices.shape[1]
                 for zigzag in range(1, prices.shape[1]):
                     way = turned(way, hand)
                     if exits[corner] & (GOAL | 1 << way) != 1 << way:
@@ -138,8 +137,17 @@ def search(
                         time[state], parent[state] = total, entry
                         _link(links, state, states + (int(total / bucket_time) & (ring - 1)))
                     hand ^= 1
-            if not exits[cell] >> heading & 1:
+                    if zigzag == last_zigzag:
+                        break
+                    rival = time[16 * corner + (entry & 15)]  # as for straights, below
+                    if hand == first_hand and rival < entered + zigzag * zigzag_pace:
+                        last_zigzag = min(last_zigzag, zigzag + SETTLED)
+            if straight == last_straight or not exits[cell] >> heading & 1:
                 break
+            # A state ahead that is reached sooner than this straight could pass it will do better
+            # from there on. Giving way to it keeps the search linear in a maze with few walls.
+            if time[16 * cell + (origin & 7)] < time[origin] + (straight + 1) * straight_pace:
+                last_straight = min(last_straight, straight + SETTLED)
     return trace(parent, last_state, last_cell, width), best, expanded, time, parent, exits
 
 
@@ -192,6 +200,25 @@ def room(exits: Ints, cell: int, heading: int, width: int) -> int:
             break
         count += 1
     return count
+
+
+@kernel
+def _bounds(prices: Floats, backward: bool) -> tuple[float, float, float]:
+    """The least price of a straight with a zigzag, and the least that a cell adds to each."""
+    straight = zigzag = straight_pace = zigzag_pace = math.inf
+    last = prices.shape[1] - 1
+    for row in range(len(prices)):
+        if row == ZIGZAG:
+            for run in range(1, last + 1):
+                zigzag = min(zigzag, prices[row, run])
+                if run >= SETTLED + 2:
+                    zigzag_pace = min(zigzag_pace, (prices[row, run] - prices[row, run - 2]) / 2)
+        elif row != START:
+            # Each further cell adds no more than the one before, since the robot is faster.
+            straight_pace = min(straight_pace, prices[row, last] - prices[row, last - 1])
+            for run in range(last + 1 if backward or row < FINISH else 0):
+                straight = min(straight, prices[row, run])
+    return straight + zigzag, straight_pace, zigzag_pace
 
 
 @kernel

@@ -31,7 +31,7 @@ def cheapest_route(maze: Maze, prices: Floats) -> Route | None:
     if maze.start in maze.goals:
         return Route(np.array([maze.start]), 0.0, 0)
     x, y = maze.start
-    found = search(maze.lattice, goal_array(maze.goals), x, y, maze.heading, prices, False, 0.0)
+    found = search(maze.lattice, goal_array(maze.goals), x, y, maze.heading, prices, False, 1.0)
     return Route(*found[:3]) if len(found[0]) else None
 
 
