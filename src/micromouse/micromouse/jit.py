@@ -46,7 +46,7 @@ def kernel(function: Function) -> Function:
     # numba notices edits to a kernel's own file only, yet it bakes in the kernels and constants
     # of other files. Its cache is filed by name, so the name carries a digest of them all.
     function.__qualname__ += "_" + _digest(Path(function.__code__.co_filename))
-    options = {"nogil": True, "error_model": "numpy"}
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # nowhere to write a cache

@@ -19,11 +19,10 @@ _FIGURES = {"search_moves": "search, moves", "search_s": "search, s", "best_run_
 
 
 def show(races: Races) -> None:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, caption="Medians of the finished races")
-    for heading in ("robot, explorer, conditions", "finished", "contacts", "wrong walls"):
-        table.add_column(heading, overflow="fold")
-    for heading in _FIGURES.values():
-        table.add_column(heading, justify="right")
+    table = Table(box=box.SIMPLE_HEAD, padding=0, caption="Medians of the finished races")
+    table.add_column("robot, explorer,\nconditions", overflow="fold")
+    for heading in ("finished", "contacts", "wrong, walls", *_FIGURES.values()):
+        table.add_column(heading.replace(", ", "\n"), justify="right", no_wrap=True)
     for row in _summary(races):
         table.add_row(
             Text(f"{row['robot']}, {row['explorer']}, {row['conditions']}"),

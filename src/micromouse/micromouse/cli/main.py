@@ -3,6 +3,8 @@
 Each subcommand imports numpy, numba and the like inside its function, so that `--help` is quick.
 """
 
+import atexit
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -54,3 +56,6 @@ def main() -> None:
 
     Exit status: 0 done, 1 no route or a failed race, 2 bad input.
     """
+    # Sweeping up numba's many objects would take a fifth of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)

@@ -41,6 +41,8 @@ if TYPE_CHECKING:
     type=click.Choice(["uk", "japan", "apec", "practice"]),
     help="Time limit and score.  [default: uk, or practice for a slow robot]",
 )
+@click.option("--map", "known", metavar="FILE", help="Begin with the walls of this saved map.")
+@click.option("--save-map", type=OutputFile(".yaml"), help="Write the map that the robot made.")
 @click.option("--trace", type=OutputFile(), help="Write the true path as CSV.")
 @click.option("--plot", type=OutputFile(".png", ".svg", ".gif"), help="Draw the race.")
 @json_option
@@ -54,6 +56,8 @@ def race(
     runs: int,
     explorer: str,
     rules: str | None,
+    known: str | None,
+    save_map: Path | None,
     trace: Path | None,
     plot: Path | None,
     as_json: bool,
@@ -66,6 +70,7 @@ def race(
     from rich.text import Text
 
     from micromouse import load_maze, load_robot
+    from micromouse.maze import formats
     from micromouse.sim.contest_run import ContestRun
 
     mouse = load_robot(robot)
@@ -75,9 +80,20 @@ def race(
         def show(state: Race) -> None:
             status.update(Text(f"{state.message}: {state.stopwatch.search_moves} moves"))
 
-        recorded = bool(trace or plot)
-        contest = ContestRun(truth, mouse, conditions, seed, runs, explorer, rules or "", recorded)
+        contest = ContestRun(
+            truth,
+            mouse,
+            conditions,
+            seed,
+            runs,
+            explorer,
+            rules or "",
+            record=bool(trace or plot),
+            known=load_maze(known, mouse) if known else None,
+        )
         result = contest.run(show)
+        if save_map:
+            formats.save_map(contest.mapper.maze, save_map, mouse)
         if trace:
             contest.trace.save_csv(trace)
         if plot:

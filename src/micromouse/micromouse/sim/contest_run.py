@@ -5,13 +5,14 @@ The ROS nodes wire the same objects in the same way, with messages in between.
 
 from array import array
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
 from micromouse.contest.pilot import Ask, Drive
 from micromouse.contest.race import Halt, Order, Phase, Race
 from micromouse.contest.stopwatch import Stopwatch
+from micromouse.errors import InputError
 from micromouse.mapping.mapper import Mapper
 from micromouse.maze.walls import OPEN, UNKNOWN, WALL, Maze
 from micromouse.motion.follower import Follower, Refused
@@ -52,9 +53,17 @@ class ContestRun:
         explorer: str = "fastest",
         rules: str = "",
         record: bool = False,
+        known: Maze | None = None,
     ) -> None:
-        """With `record`, it keeps the true path and each version of the map."""
+        """With `record`, it keeps the true path and each version of the map.
+
+        `known` is a map to resume from, of which only the walls are taken.
+        """
         course = maze.unexplored()
+        if known is not None:
+            if known.lattice.shape != maze.lattice.shape:
+                raise InputError(f"the map is {known.width}x{known.height}, and the maze is not")
+            course = replace(course, lattice=known.lattice)
         self.race = Race(course, robot, rules, runs, explorer)
         self.mapper = Mapper(course, robot)
         self.navigator = Navigator(robot)
@@ -96,6 +105,10 @@ class ContestRun:
 
     def act(self) -> tuple[float, float]:
         """Let the race give its orders, and return the follower's command."""
+        self.direct()
+        return self.follower.command(self.simulator.time)
+
+    def direct(self) -> None:
         now, mapper, follower = self.simulator.time, self.mapper, self.follower
         orders = self.race.update(
             now,
@@ -108,7 +121,6 @@ class ContestRun:
         )
         if orders:
             self._obey(orders)
-        return follower.command(now)
 
     def _obey(self, orders: list[Order]) -> None:
         now, race = self.simulator.time, self.race

@@ -34,6 +34,7 @@ class Simulator:
         self._touching = False
 
         self.time = 0.0
+        self.truth: Motion
         self.odometry: Motion = (0.0, 0.0, 0.0, 0.0, 0.0)
         self.yaw_rate = self._gyro_bias  #: the gyro's reading; NaN if none is fitted
         self.ranges, self.stamps = self._ir.ranges, self._ir.stamps
@@ -74,7 +75,7 @@ class Simulator:
         drive = self._drive
         drive.x, drive.y, drive.yaw = x, y, yaw = tuple(map(float, pose))
         drive.vx = drive.vy = 0.0
-        self.truth: Motion = (x, y, yaw, 0.0, 0.0)
+        self.truth = (x, y, yaw, 0.0, 0.0)
         self._ir.read(self.time, (x, y, yaw))
 
     def rebuild(self, maze: Maze) -> None:

@@ -31,6 +31,14 @@ def test_the_summary_has_every_run_and_the_score():
     assert "run 3" in done.stdout and "apec rules" in done.stdout
 
 
+def test_a_race_resumes_from_a_saved_map(tmp_path):
+    first = json.loads(race("--json", "--save-map", tmp_path / "map.yaml").stdout)
+    second = json.loads(race("--json", "--map", tmp_path / "map.yaml").stdout)
+    assert second["finished"] and second["search_moves"] < first["search_moves"]
+    assert second["best_run_s"] == pytest.approx(first["best_run_s"], rel=0.01)
+    assert race("small-1", "--map", tmp_path / "map.yaml").exit_code == 2
+
+
 def test_no_route_exits_1(tmp_path):
     (tmp_path / "m.txt").write_text("o---o---o\n| S | G |\no---o---o\n")
     done = race(tmp_path / "m.txt")

@@ -1,0 +1,184 @@
+"""Time each feature through Python and the command line, on small and large inputs.
+
+Times are CPU time. A ROS callback's own work is a row of the Python table: the tick for `mapper`
+and `motion`, the decision for `planner`, and the conversions to and from an occupancy grid.
+"""
+
+import argparse
+import os
+import runpy
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from micromouse import fastest_route, fastest_trajectory, flood, grid_path, load_maze, load_robot
+from micromouse.maze.generator import generate
+from micromouse.maze.grid import to_grid, to_maze
+from micromouse.planning.astar import astar
+from micromouse.planning.legs import Task
+from micromouse.sim.contest_run import ContestRun
+
+CLUB = load_robot("club")
+SIDES = (5, 16, 32, 128)
+
+
+def seconds_a_call(function, inputs):
+    """The best of three rounds, with another input each call."""
+    rounds = []
+    for _ in range(3):
+        began = time.process_time()
+        for one in inputs:
+            function(one)
+        rounds.append((time.process_time() - began) / len(inputs))
+    return min(rounds)
+
+
+def row(name, cells):
+    print(f"{name:44}" + "".join(f"{cell:>15}" for cell in cells), flush=True)
+
+
+def through_python(seed):
+    counts = (40, 20, 6, 2)
+    mazes = [
+        [generate(n, n, seed + i) for i in range(k)] for n, k in zip(SIDES, counts, strict=True)
+    ]
+
+    def picture(maze):
+        return to_grid(maze, CLUB.cell, CLUB.wall)
+
+    features = {
+        "flood": flood,
+        "astar": astar,
+        "fastest_route": lambda maze: fastest_route(maze, CLUB),
+        "fastest_trajectory": lambda maze: fastest_trajectory(maze, CLUB),
+        "maze to occupancy grid": picture,
+        "maze to grid and back": lambda maze: to_maze(
+            picture(maze), CLUB.cell, CLUB.wall, maze.start, maze.goals
+        ),
+    }
+    row("Python, ms", [f"{side}x{side}" for side in SIDES])
+    for name, function in features.items():
+        row(name, [f"{1e3 * seconds_a_call(function, some):.3g}" for some in mazes])
+
+    sides, cells = (256, 1024, 4096), []
+    row("", [f"{side}x{side} px" for side in sides])
+    for side in sides:
+        free = np.random.default_rng(seed).random((side, side)) > 0.25
+        free[:4, :4] = free[-4:, -4:] = True
+        spent = seconds_a_call(lambda grid: grid_path(grid, (0, 0), (len(grid) - 1,) * 2), [free])
+        cells.append(f"{1e3 * spent:.3g}")
+    row("grid_path, corner to corner, 25% blocked", cells)
+
+
+class TimedRace(ContestRun):
+    """Times the stack's share of each tick, and each decision of the search."""
+
+    def run_timed(self, ticks, decisions):
+        plan, clock = self.navigator.plan, time.thread_time
+
+        def timed_plan(request):
+            began = clock()
+            leg = plan(request)
+            if request.task == Task.SEARCH:
+                decisions.append(clock() - began)
+            return leg
+
+        self.navigator.plan = timed_plan
+        while not self.race.done and not self.simulator.contacts:
+            began = clock()
+            self.sense()
+            command = self.follower.command(self.simulator.time)
+            ticks.append(clock() - began)
+            self.direct()
+            self.simulator.step(*command)
+
+
+def in_a_race(seed, yardstick):
+    ContestRun(generate(5, 5), CLUB).run()
+    row("In a race, club", ["median, ms", "99th, ms", "99th, yardst."])
+    for side, count in ((16, 6), (32, 2)):
+        ticks, decisions = [], []
+        for i in range(count):
+            TimedRace(generate(side, side, seed + i), CLUB).run_timed(ticks, decisions)
+        for name, times in (("control tick", ticks), ("decision and trajectory", decisions)):
+            middle, slow = np.percentile(times, (50, 99))
+            share = f"{slow / yardstick:.3g}" if yardstick else ""
+            row(f"{name}, {side}x{side}", [f"{1e3 * middle:.3g}", f"{1e3 * slow:.3g}", share])
+
+
+def command(line, **environment):
+    """The CPU time and the peak memory of one command."""
+    # A child's peak counts the memory of whoever forked it, so a small process does that.
+    script = (
+        "import resource, subprocess, sys; "
+        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL); "
+        "used = resource.getrusage(resource.RUSAGE_CHILDREN); "
+        "print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)"
+    )
+    words = [sys.executable, "-c", script, sys.executable, "-m", "micromouse", *line.split()]
+    printed = subprocess.check_output(words, env=os.environ | environment)
+    return tuple(map(float, printed.split()))
+
+
+def through_commands(seed):
+    def cell(*figures):
+        return "{:.2f} {:4.0f} MB".format(*figures)
+
+    lines = [
+        "generate --size {n} --seed {seed} {n}.txt --force",
+        "convert {n}.txt {n}.yaml --force",
+        "solve {n}.txt --planner flood",
+        "solve {n}.txt",
+        "solve {n}.txt --plot plot.png",
+        "solve {n}.yaml",
+        "explain {n}.txt --out page.html",
+        "race {n}.txt --rules practice",
+    ]
+    row("Command line, s and peak memory", [f"{side}x{side}" for side in SIDES])
+    for line in lines:
+        command(line.format(n=6, seed=seed))  # so that nothing compiles
+        name = line.format(n="M", seed="S")
+        row(name, [cell(*command(line.format(n=side, seed=seed))) for side in SIDES])
+    for line in ("--help", "race 32.txt --rules practice --runs 10"):
+        row(line, [cell(*command(line))])
+    row("race, compiling from nothing", [cell(*command("race", NUMBA_CACHE_DIR="empty"))])
+    row("race, without numba", [cell(*command("race", NUMBA_DISABLE_JIT="1"))])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=5000, help="of the first generated maze")
+    parser.add_argument("--only", choices=["python", "race", "commands"])
+    parser.add_argument("--yardstick", type=Path, help="a script with read() and yardstick()")
+    parser.add_argument("--mazes", type=Path, help="the folder of classic mazes that it runs on")
+    arguments = parser.parse_args()
+
+    yardstick = None
+    if arguments.yardstick and arguments.mazes:
+        script = runpy.run_path(str(arguments.yardstick))
+        paths = sorted(arguments.mazes.glob("*.txt"))
+        yardstick = seconds_a_call(script["yardstick"], [script["read"](path) for path in paths])
+        mazes = [load_maze(path) for path in paths]
+        row(f"Classic mazes; a yardstick is {1e6 * yardstick:.1f} µs", ["µs", "yardsticks"])
+        for name, function in (
+            ("flood", flood),
+            ("fastest_route", lambda m: fastest_route(m, CLUB)),
+        ):
+            spent = min(seconds_a_call(function, mazes) for _ in range(10))
+            row(name, [f"{1e6 * spent:.1f}", f"{spent / yardstick:.3f}"])
+    if arguments.only in (None, "python"):
+        through_python(arguments.seed)
+    if arguments.only in (None, "race"):
+        in_a_race(arguments.seed, yardstick)
+    if arguments.only in (None, "commands"):
+        with tempfile.TemporaryDirectory() as folder:
+            os.chdir(folder)
+            through_commands(arguments.seed)
+
+
+if __name__ == "__main__":
+    main()
