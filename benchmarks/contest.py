@@ -30,12 +30,16 @@ def race(job):
     return row
 
 
+def which(row):
+    return f"{row['maze']}, seed {row['seed']}"
+
+
 def report(rows, reference):
     """`reference` has this robot's row for each maze, or another's for the figures of any robot."""
     good = [row for row in rows if row["finished"]]
     for row in rows:
         if not row["finished"] or row["wrong_walls"]:
-            print(f"  FAILED {row['maze']} seed {row['seed']}: {row['message']}")
+            print(f"  FAILED {which(row)}: {row['message']}")
 
     def paired(key, column):
         known = [(row, reference.get(row["maze"], {}).get(column)) for row in good]
@@ -45,9 +49,7 @@ def report(rows, reference):
     print(f"  contacts            {sum(row['contacts'] for row in rows)}")
     print(f"  wrong walls         {sum(row['wrong_walls'] for row in rows)}")
     closest = min(rows, key=lambda row: row["gap_m"])
-    print(
-        f"  least gap           {1e3 * closest['gap_m']:.1f} mm ({closest['maze']}, {closest['seed']})"
-    )
+    print(f"  least gap           {1e3 * closest['gap_m']:.1f} mm ({which(closest)})")
     if moves := paired("search_moves", "peer_search_moves"):
         ours, peer = map(sum, zip(*moves, strict=True))
         print(f"  moves / peer's      {ours / peer:.3f} ({len(moves)} races)")
@@ -58,7 +60,7 @@ def report(rows, reference):
         ratios = [row["explored"] for row in good]
         print(
             f"  explored / full     median {median(ratios):.3f}, worst {worst['explored']:.3f}"
-            f" ({worst['maze']}, {worst['seed']}), {sum(ratio > 1.01 for ratio in ratios)} over 1.01"
+            f" ({which(worst)}), {sum(ratio > 1.01 for ratio in ratios)} over 1.01"
         )
     if runs := paired("best_run_s", "best_known_s"):
         print(

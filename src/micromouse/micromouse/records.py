@@ -1,8 +1,7 @@
 """Named, changeable numbers that a kernel can take as one argument.
 
-A control tick is a few microseconds of arithmetic, and every argument costs numba about a tenth of
-one to check. A record keeps such calls cheap and lets kernels say `state.speed`, not `state[3]`.
-Reading a field from Python is slow, so kernels return what their callers need each tick.
+A record lets kernels say `state.speed`, not `state[3]`. Reading a field from Python is slow, so
+kernels return what their callers need each tick.
 """
 
 from types import SimpleNamespace
@@ -27,3 +26,11 @@ def records(rows: list[dict[str, Any]]) -> Records:
 
 def record(**fields: Any) -> Record:
     return records([fields])[0]
+
+
+def boxed(state: Record) -> Records:
+    """The same record as a sequence of one, in which Python hands it to a kernel every tick.
+
+    numba takes 2 µs to check the type of a bare record, and 0.1 µs for an array of them.
+    """
+    return [state] if numba is None else state.base

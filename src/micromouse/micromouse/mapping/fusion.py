@@ -52,10 +52,10 @@ def new_sensors(robot: Robot) -> Records:
 
 @kernel
 def fuse(
-    watch: Record,
+    boxed_watch: Records,
     sensors: Records,
     faces: Records,
-    odometer: Record,
+    boxed_odometer: Records,
     mean: Floats,
     covariance: Floats,
     history: Floats,
@@ -65,6 +65,7 @@ def fuse(
     ranges: Floats,
 ) -> tuple[tuple[float, float, float], int, float, float, float]:
     """Take in the readings that are new. Returns the pose and the watch's findings."""
+    watch, odometer = boxed_watch[0], boxed_odometer[0]
     for i in range(len(sensors)):
         sensor, reading, state = sensors[i], ranges[i], IR_SCALE + i
         if not math.isfinite(stamps[i]) or sensor.stamp - CLOCK_JUMP < stamps[i] <= sensor.stamp:

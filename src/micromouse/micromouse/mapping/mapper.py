@@ -9,6 +9,7 @@ from micromouse.mapping import belief, fusion, pose_filter, watch
 from micromouse.mapping.beam import new_faces
 from micromouse.maze.geometry import Floats, Pose, cell_pose
 from micromouse.maze.walls import UNKNOWN, WALL, Maze
+from micromouse.records import boxed
 from micromouse.robot import Robot
 
 BLIND = "the IR sensors are all silent, or have all failed"
@@ -38,10 +39,10 @@ class Mapper:
         self.pose: Pose = cell_pose(self._maze.start, self._maze.heading, self._robot.cell)
         odometer, mean, covariance, _ = self._filter
         pose_filter.place(mean, covariance, self.pose, self._robot.cell)
-        odometer.time = math.nan
+        odometer[0].time = math.nan
         self._sensors = fusion.new_sensors(self._robot)
-        self._watch = watch.new_watch(self._robot)
-        self._watch.revision = self.revision
+        self._watch = boxed(watch.new_watch(self._robot))
+        self._watch[0].revision = self.revision
         self._seen_at = self._obstacle_at = self._lost_at = -math.inf
 
     def move(self, time: float, x: float, y: float, yaw: float, yaw_rate: float = math.nan) -> None:
@@ -116,5 +117,5 @@ class Mapper:
         self._lattice[parts], self._log_odds[parts] = UNKNOWN, 0.0
         for sensor in self._sensors:
             sensor.unseen = 0  # the fault may have been the map's
-        self._watch.travel = -math.inf  # look afresh, though at rest
-        self.revision = self._watch.revision = self.revision + 1
+        self._watch[0].travel = -math.inf  # look afresh, though at rest
+        self.revision = self._watch[0].revision = self.revision + 1

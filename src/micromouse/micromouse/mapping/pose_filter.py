@@ -10,7 +10,7 @@ import numpy as np
 
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats, Pose, wrap
-from micromouse.records import Record, record
+from micromouse.records import Record, Records, boxed, record
 from micromouse.robot import Robot
 
 # The state. After the pose, each entry is an error that is 0 on a perfect robot.
@@ -28,7 +28,7 @@ _GYRO_NOISE = math.radians(0.5)  # rad/s, one sample
 CLOCK_JUMP = 0.5  #: a stamp this much older than the last is a new clock, not a late message
 
 
-def new_filter(robot: Robot) -> tuple[Record, Floats, Floats, Floats]:
+def new_filter(robot: Robot) -> tuple[Records, Floats, Floats, Floats]:
     """The odometer's memory, the state's mean and covariance, and the dead-reckoned history."""
     spread = np.full(IR_SCALE + len(robot.sensors), 0.025)
     spread[TURN_SCALE] = 0.008 if robot.gyro else 0.03
@@ -46,7 +46,7 @@ def new_filter(robot: Robot) -> tuple[Record, Floats, Floats, Floats]:
         samples=0,
         **dict.fromkeys(("x", "y", "yaw", "v", "w", "still", "travel"), 0.0),
     )
-    return odometer, np.zeros(len(spread)), np.diag(spread**2), np.zeros((_HISTORY, 4))
+    return boxed(odometer), np.zeros(len(spread)), np.diag(spread**2), np.zeros((_HISTORY, 4))
 
 
 def place(mean: Floats, covariance: Floats, pose: Pose, cell: float) -> None:
@@ -58,7 +58,7 @@ def place(mean: Floats, covariance: Floats, pose: Pose, cell: float) -> None:
 
 @kernel
 def predict(
-    odometer: Record,
+    boxed_odometer: Records,
     mean: Floats,
     covariance: Floats,
     history: Floats,
@@ -69,6 +69,7 @@ def predict(
     yaw_rate: float,
 ) -> Pose:
     """Move the estimate by the change in odometry. `yaw_rate` is the gyro's, or NaN."""
+    odometer = boxed_odometer[0]
     dt = time - odometer.time
     if not math.isfinite(time + x + y + yaw) or -CLOCK_JUMP < dt <= 0:
         return mean[X], mean[Y], mean[YAW]

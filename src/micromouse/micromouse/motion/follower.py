@@ -17,6 +17,7 @@ from micromouse.motion.tracking import (
 )
 from micromouse.motion.trajectory import Trajectory
 from micromouse.motion.vetting import objection
+from micromouse.records import boxed
 from micromouse.robot import Robot
 
 SILENCES = ("odometry is silent", "the pose is silent")  #: faults that pass by themselves
@@ -35,7 +36,7 @@ class Follower:
 
     def __init__(self, robot: Robot) -> None:
         self._robot = robot
-        self._tracker = new_tracker(robot)
+        self._tracker = boxed(new_tracker(robot))
         self._response = new_response(robot)
         self._patience = max(0.1, 4 / robot.control_rate)
         self._table = np.zeros((2, 6))
@@ -67,7 +68,7 @@ class Follower:
             self.worst_error = 0.0
         self._table = np.array(trajectory.table, np.float64, order="C")
         self._mode, self.fault = FOLLOWING, ""
-        tracker = self._tracker
+        tracker = self._tracker[0]
         tracker.row, tracker.rate, tracker.behind, tracker.planned = 0, 1.0, 0.0, 0.0
 
     def stop(self, reason: str) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats, wrap
-from micromouse.records import Record, record
+from micromouse.records import Record, Records, boxed, record
 from micromouse.robot import Robot
 
 LAGS = np.array([0, 4, 7, 11, 15, 19, 24, 30, 38, 50, 70, 100, 150]) / 1000  #: s
@@ -21,7 +21,7 @@ _MEMORY = 64  # ticks of wheel speeds kept, beyond the longest delay
 _WINDOW = 0.08  # s of driving in each sample of the wheels' geometry
 
 
-def new_response(robot: Robot) -> tuple[Record, Floats, Floats, Floats]:
+def new_response(robot: Robot) -> tuple[Records, Floats, Floats, Floats]:
     """The findings; each lag's (v, w), now and over past ticks; and each model's misfit."""
     delays = max(5, math.ceil(_LONGEST_DELAY * robot.control_rate))
     tick = 1 / robot.control_rate
@@ -44,7 +44,7 @@ def new_response(robot: Robot) -> tuple[Record, Floats, Floats, Floats]:
         **dict.fromkeys(("x", "y", "yaw", "rolled", "turned"), 0.0),
     )
     wheels, past = np.zeros((len(LAGS), 2)), np.zeros((delays + _MEMORY, len(LAGS), 2))
-    return response, wheels, past, np.zeros((delays, len(LAGS)))
+    return boxed(response), wheels, past, np.zeros((delays, len(LAGS)))
 
 
 @kernel

@@ -14,7 +14,7 @@ from micromouse.motion.response import (
     on_ground,
 )
 from micromouse.motion.trajectory import YAW, T, V, W, X, Y
-from micromouse.records import Record, record
+from micromouse.records import Record, Records, record
 from micromouse.robot import Robot
 
 RESTING, FOLLOWING, BRAKING = range(3)
@@ -51,8 +51,8 @@ def new_tracker(robot: Robot) -> Record:
 
 @kernel
 def control(
-    tracker: Record,
-    response: Record,
+    boxed_tracker: Records,
+    boxed_response: Records,
     wheels: Floats,
     past: Floats,
     misfit: Floats,
@@ -63,6 +63,7 @@ def control(
     odometry: Reading,
 ) -> tuple[float, float, int, int, float]:
     """Returns the command's v and w, the next mode, any fault, and the body's error sideways."""
+    tracker, response = boxed_tracker[0], boxed_response[0]
     _observe(tracker, response, wheels, past, misfit, mode, now, pose, odometry)
     v = w = error = 0.0
     fault = FINE

@@ -7,7 +7,7 @@ import numpy as np
 from micromouse.jit import kernel
 from micromouse.maze.geometry import clearance
 from micromouse.maze.walls import Lattice
-from micromouse.records import Record, record
+from micromouse.records import Record, Records, record
 from micromouse.robot import Footprint, Robot
 from micromouse.sim.conditions import Conditions
 
@@ -47,8 +47,9 @@ def new_drive(robot: Robot, errors: Conditions, random: np.random.Generator) -> 
 
 
 @kernel
-def drive_tick(drive: Record, lattice: Lattice, v: float, w: float) -> tuple[Motion, Motion, bool]:
+def drive_tick(box: Records, lattice: Lattice, v: float, w: float) -> tuple[Motion, Motion, bool]:
     """Obey a command for one control tick. Returns the truth, the odometry and any contact."""
+    drive = box[0]
     first_yaw, touched = drive.yaw, False
     for _ in range(drive.steps):
         _turn_wheel(drive, 0, v - w * drive.track / 2)

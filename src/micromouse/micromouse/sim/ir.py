@@ -7,7 +7,7 @@ import numpy as np
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats, Pose, wrap
 from micromouse.maze.walls import WALL, Lattice, Maze
-from micromouse.records import Record, Records, record, records
+from micromouse.records import Record, Records, boxed, record, records
 from micromouse.robot import Robot
 from micromouse.sim.conditions import CLASSIC_CELL, named_conditions
 
@@ -24,7 +24,7 @@ class IrSensors:
         self.lattice = maze.lattice  #: may be replaced, to put up or take down a wall
         self.ranges = np.full(len(robot.sensors), np.nan)
         self.stamps = np.full(len(robot.sensors), -np.inf)
-        self._model = record(
+        model = record(
             cell=robot.cell,
             wall=robot.wall,
             noise=max(errors.ir_noise * robot.cell / CLASSIC_CELL, _LEAST_NOISE),
@@ -35,6 +35,7 @@ class IrSensors:
             y=0.0,
             yaw=0.0,
         )
+        self._model = boxed(model)
         self._sensors = records(
             [
                 {
@@ -73,7 +74,7 @@ class IrSensors:
 
 @kernel
 def _read(
-    model: Record,
+    box: Records,
     sensors: Records,
     lattice: Lattice,
     time: float,
@@ -85,6 +86,7 @@ def _read(
     ranges: Floats,
     stamps: Floats,
 ) -> None:
+    model = box[0]
     elapsed = time - model.time
     for i in range(len(sensors)):
         sensor = sensors[i]

@@ -7,6 +7,7 @@ import numpy as np
 
 from micromouse.maze.geometry import Pose, cell_pose
 from micromouse.maze.walls import WALL, Maze
+from micromouse.records import boxed
 from micromouse.robot import Robot
 from micromouse.sim.conditions import CLASSIC_CELL, named_conditions
 from micromouse.sim.drive import Motion, drive_tick, new_drive
@@ -26,6 +27,7 @@ class Simulator:
         self._rate = robot.control_rate
         self._ticks = 0
         self._drive = new_drive(robot, errors, random)
+        self._boxed_drive = boxed(self._drive)
         self._commands = deque([(0.0, 0.0)] * round(errors.delay_ticks))
         self._gyro_bias = random.uniform(-1, 1) * errors.gyro_bias if robot.gyro else math.nan
         self._gyro_scale = 1 + random.uniform(-1, 1) * errors.gyro_scale
@@ -60,7 +62,7 @@ class Simulator:
     def step(self, v: float, w: float) -> None:
         self._commands.append((float(v), float(w)))
         self.truth, self.odometry, touching = drive_tick(
-            self._drive, self._ir.lattice, *self._commands.popleft()
+            self._boxed_drive, self._ir.lattice, *self._commands.popleft()
         )
         self.contacts += touching and not self._touching
         self._touching = touching

@@ -67,7 +67,7 @@ def test_it_arrives_and_rests(name, conditions):
 
 @pytest.mark.parametrize("conditions, delay, lag", [("standard", 1, 0.015), ("harsh", 2, 0.03)])
 def test_it_learns_the_delay_and_the_lag(conditions, delay, lag):
-    response = Rig(conditions=conditions).at_full_speed().follower._response[0]
+    response = Rig(conditions=conditions).at_full_speed().follower._response[0][0]
     assert (response.delay, LAGS[response.lag]) == (delay, lag)
 
 
