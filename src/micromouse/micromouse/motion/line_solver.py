@@ -85,6 +85,7 @@ def optimise(line: Line, lattice: Lattice, robot: Robot, precision: Precision) -
         if barrier <= precision.last and share > 0.5 and max(excess, 10 * kink) < precision.excess:
             return line.joined()
 
+        damping *= 4 if kink > 0.05 else 1  # the last step went further than its model holds
         diagonal = bands[:, 0].reshape(-1, UNKNOWNS)
         aside = (knots[-1, :2] - middle) @ rails[-1]
         _tidy_braking(line, aside, robot.cell, diagonal, slope.reshape(-1, UNKNOWNS))
