@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+import yaml
 from micromouse_msgs.action import Race
 from micromouse_msgs.msg import Maze
 from rosgraph_msgs.msg import Clock
 
 from micromouse.maze.formats import load_maze
 from micromouse.maze.walls import OPEN, UNKNOWN
+from micromouse.resources import ROBOTS, find
 from micromouse.ros import convert
 from micromouse.ros.course import course_parameters
 from micromouse.ros.mapper import MapperNode
@@ -28,6 +30,14 @@ o---o---o   o---o   o   o---o---o
 | S                           G |
 o---o---o---o---o---o---o---o---o
 """
+
+
+def quick_robot(folder):
+    """`club` at half its control rate, and so at half the cost."""
+    description = yaml.safe_load(find("club", ROBOTS).read_text()) | {"control_rate": 50.0}
+    file = folder / "club.yaml"
+    file.write_text(yaml.safe_dump(description, sort_keys=False))
+    return str(file)
 
 
 @dataclass
@@ -76,6 +86,7 @@ class Rig:
         file = ros.folder / f"{namespace}maze.txt"
         file.write_text(drawing)
         self.maze = load_maze(file)
+        parameters.setdefault("robot", quick_robot(ros.folder))
         self.remap = {"/clock": "clock"}
         self.parameters = {"rules": "practice", **course_parameters(self.maze), **parameters}
         self.parameters |= {"map": str(file)} if known else {}

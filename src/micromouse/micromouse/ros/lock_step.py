@@ -31,6 +31,11 @@ class LockStep:
         node.create_subscription(MotionState, "motion/state", lambda m: motion(m.header), 10)
         node.create_subscription(Header, "race/step", partial(self._heard, "race"), LATCHED)
 
+    @property
+    def deserted(self) -> bool:
+        """Every node has been given up on, so nothing will call `wake`."""
+        return min(self._misses.values()) >= _MISSES
+
     def awaited(self) -> list[str]:
         return [
             name

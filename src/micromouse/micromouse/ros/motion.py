@@ -21,7 +21,7 @@ from micromouse.motion.follower import Follower, Refused
 from micromouse.motion.trajectory import Trajectory
 from micromouse.ros import convert
 from micromouse.ros.drive_topics import command_type, watch_command_type
-from micromouse.ros.goals import Goal, serve_goals
+from micromouse.ros.goals import Goal, GoalServer
 from micromouse.ros.node import ERROR, LATCHED, SENSOR, WARN, RobotNode
 
 Result = FollowTrajectory.Result
@@ -57,7 +57,7 @@ class MotionNode(RobotNode):
         self.create_subscription(String, "hazard", self._hazard, LATCHED)
         self.create_subscription(PoseStamped, "pose", self._pose, SENSOR)
         self.create_service(Trigger, "motion/stop", self._stop)
-        serve_goals(self, FollowTrajectory, "motion/follow", self._begin, self._cancel)
+        GoalServer(self, FollowTrajectory, "motion/follow", self._begin, self._cancel)
         self.create_timer(self._period, self._watchdog)
 
     def figures(self) -> dict[str, object]:
@@ -183,8 +183,7 @@ class MotionNode(RobotNode):
 
     def _cancel(self, request: FollowTrajectory.Goal) -> None:
         if self._goal and self._goal.request is request:
-            self._halted = not self._follower.fault
-            self._follower.stop("the trajectory was cancelled")
+            self._brake("the trajectory was cancelled")
 
     def _stop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         response.success, response.message = True, "braking" if self._follower.busy else "at rest"
@@ -192,6 +191,9 @@ class MotionNode(RobotNode):
         return response
 
     def _halt(self, reason: str) -> None:
+        self._brake(reason)
+        self._state.stopped, self._stopped_at, self._zeros_left = True, self._now(), _ZEROS
+
+    def _brake(self, reason: str) -> None:
         self._halted = self._halted or not self._follower.fault
         self._follower.stop(reason)
-        self._state.stopped, self._stopped_at, self._zeros_left = True, self._now(), _ZEROS

@@ -4,6 +4,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import rclpy
@@ -135,15 +136,19 @@ class Display:
         self._publisher = node.create_publisher(kind, topic, LATCHED)
         self._essential = essential
         self._make: Callable[[], Any] | None = None
-        node.every(period, self.flush)
+        self._timer = node.every(period, self.flush)
 
     def show(self, make: Callable[[], Any]) -> None:
         self._make = make
+        if self._timer.is_canceled():
+            self._timer.reset()
 
     def flush(self) -> None:
         if self._make and (self._essential or self._publisher.get_subscription_count()):
             make, self._make = self._make, None
             self._publisher.publish(make())
+        elif not self._make:
+            self._timer.cancel()
 
 
 def run(make_node: Callable[[], RobotNode]) -> None:
@@ -174,19 +179,20 @@ def run(make_node: Callable[[], RobotNode]) -> None:
 def _closed(node: RobotNode) -> Future:
     """Done when a signal has come and the node has settled."""
     closed = Future()
-    signals: list[float] = []
 
-    def check() -> None:
-        if not signals or closed.done():
-            return
+    def check(deadline: float) -> None:
+        if not closed.done() and (node.settled() or time.monotonic() > deadline):
+            closed.set_result(None)
+
+    def begin() -> None:
         if not node.closing:
             node.closing = True
             node.begin_closing()
-        if node.settled() or time.monotonic() > signals[0] + LONGEST_SHUTDOWN:
-            closed.set_result(None)
+            node.every(0.05, partial(check, time.monotonic() + LONGEST_SHUTDOWN))
 
-    _on_signals(lambda *_: signals.append(time.monotonic()))
-    node.every(0.05, check)
+    # Python sees a signal at the next callback: within a tick, or a second if the node is idle.
+    signalled = node.create_guard_condition(begin)
+    _on_signals(lambda *_: signalled.trigger())
     node.get_logger().info("ready")
     return closed
 

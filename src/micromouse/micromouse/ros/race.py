@@ -27,7 +27,7 @@ from micromouse.motion.trajectory import Trajectory
 from micromouse.planning.catalogue import EXPLORERS
 from micromouse.planning.flood import flood
 from micromouse.ros import convert
-from micromouse.ros.goals import Goal, serve_goals
+from micromouse.ros.goals import Goal, GoalServer
 from micromouse.ros.markers import status_markers
 from micromouse.ros.node import ERROR, LATCHED, WARN, Display, RobotNode
 from micromouse.ros.orders import Orders
@@ -82,7 +82,7 @@ class RaceNode(RobotNode):
         self.create_subscription(msg.MotionState, "motion/state", self._tick, 100)
         self.create_subscription(PoseStamped, "goal_pose", self._go_to, 1)
         self.create_service(Trigger, "race/restart", self._restart)
-        serve_goals(self, action.Race, "race", self._enter, self._cancel)
+        GoalServer(self, action.Race, "race", self._enter, self._cancel)
         self.every(0.25, self._look_round)
 
     def figures(self) -> dict[str, object]:

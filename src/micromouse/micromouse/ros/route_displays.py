@@ -25,11 +25,11 @@ class RouteDisplays:
     def __init__(self, node: RobotNode):
         self._robot = node.robot
         self._paths = {
-            planner: Display(node, Path, f"planner/{name}/path", 0.2)
+            planner: Display(node, Path, f"planner/{name}/path", 0.5)
             for planner, name in SERVICES.items()
         }
         self._flood = Display(node, MarkerArray, "markers/flood", 1.0)
-        self._speed = Display(node, MarkerArray, "markers/speed", 0.2)
+        self._speed = Display(node, MarkerArray, "markers/speed", 0.5)
 
     def flood(self, header: Header, maze: Maze) -> None:
         self._flood.show(lambda: flood_markers(header, flood(maze, True), self._robot))

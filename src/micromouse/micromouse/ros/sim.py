@@ -64,7 +64,9 @@ class SimNode(RobotNode):
         subscribe_commands(self, self._obey)
         self.create_service(Trigger, "sim/carry_back", self._carry_back)
         self._stack = LockStep(self, self._advance, patience) if lock_step else None
-        self.every(min(max(self._period / 4, 1e-3), 0.02) if factor else 0.02, self._advance)
+        # In lock-step the stack's reports drive the clock, unless they come sooner than real time.
+        self._pace = self.every(max(self._period / 4, 1e-3), self._advance)
+        self.every(0.25, self._advance)
 
     @property
     def time(self) -> float:
@@ -96,7 +98,12 @@ class SimNode(RobotNode):
 
     def _advance(self) -> None:
         now, simulator = monotonic(), self.simulator
-        if now < self._due or (self._stack and not self._stack.may_step()):
+        if self._stack and not self._stack.may_step():
+            self._pace.cancel()
+            return
+        if self._pace.is_canceled() and (now < self._due or (self._stack and self._stack.deserted)):
+            self._pace.reset()
+        if now < self._due:
             return
         self._due = max(self._due, now - self._period) + self._period
         if any(self._command) and simulator.time - self._commanded_at >= COMMAND_TIMEOUT:
