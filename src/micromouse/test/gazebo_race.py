@@ -17,9 +17,10 @@ from micromouse.robot import load_robot
 from micromouse.ros.node import LATCHED
 from micromouse.sim.model import physics_step
 from micromouse.sim.world import world_sdf
+from ros_harness import PATIENCE
 
 TABLE = Path(get_package_share_directory("micromouse"), "config", "bridge.yaml")
-_LOOP = 0.02  # s; a paused Gazebo keeps going round its loop, which had better be slowly
+_LOOP = 0.05  # s; a paused Gazebo keeps going round its loop, which had better be slowly
 
 
 @contextlib.contextmanager
@@ -32,11 +33,12 @@ def simulation(ros, maze_name, robot_name, ir="gpu_lidar", namespace="", **param
     world.write_text(
         world_sdf(maze, robot, namespace=namespace, lidars=lidars, real_time_factor=pace)
     )
+    parameters |= {"use_sim_time": True, "hold_clock": PATIENCE}
     with real_gazebo.server(world):
         start_bridge(ros, namespace, robot=robot_name, lock_step=True)
         trace = str(ros.folder / "truth.csv")
         base = ros.start("gazebo", namespace, robot=robot_name, maze=maze_name, ir=ir, trace=trace)
-        stack = ros.start_stack(maze, namespace, robot=robot_name, use_sim_time=True, **parameters)
+        stack = ros.start_stack(maze, namespace, robot=robot_name, **parameters)
         yield stack | {"gazebo": base}
 
 

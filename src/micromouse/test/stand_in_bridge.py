@@ -79,6 +79,7 @@ class Bridge(RobotNode):
         expand = self.parameter("expand_gz_topic_names", False, "Put the namespace on both sides")
         self._gazebo = real_gazebo.transport_node()
         self._topics, self._time, self._commanded = [], -1.0, False
+        self._was_reset = False
         self._stepping = self.parameter("lock_step", False, "Step the world as the stack keeps up")
         for row in yaml.safe_load(table.read_text()):
             topic = row["gz_topic_name"]
@@ -87,7 +88,7 @@ class Bridge(RobotNode):
             patience = self.parameter("patience", 120.0, "Real seconds to wait for a silent node")
             self._stack = LockStep(self, self._step, patience)
             self._tick, self._ready_since = 0, math.inf
-            self.every(0.02, self._step)
+            self.every(0.1, self._step)
 
     def close(self):
         for topic in self._topics:
@@ -119,12 +120,15 @@ class Bridge(RobotNode):
         fill(source, target)
         if fill is _clock:
             before, self._time = self._time, convert.seconds(target.clock)
+            self._was_reset |= self._time < before
             if self._stepping and before == self._time > 0:  # a paused world repeats its time
                 return
         publisher.publish(target)
 
     def _step(self):
         rate = self.robot.control_rate
+        if self._was_reset:
+            self._was_reset, self._tick = False, round(self._time * rate)
         if self._time < (self._tick - 0.01) / rate or not self._stack.may_step():
             return
         if not self._tick and not self.count_subscribers("gz/odom"):

@@ -1,0 +1,75 @@
+"""The whole stack in real Gazebo, judged on Gazebo's true pose."""
+
+import signal
+
+import numpy as np
+import pytest
+from geometry_msgs.msg import PoseStamped
+from micromouse_msgs.msg import RaceStatus
+from nav_msgs.msg import Odometry
+
+import real_gazebo
+from gazebo_race import final_status, simulation, timed, true_path
+from micromouse import load_maze, load_robot
+from micromouse.motion.check import least_gap
+from micromouse.ros import convert
+from micromouse.ros.node import LATCHED
+from micromouse.sim.contest_run import ContestRun
+
+pytestmark = pytest.mark.gazebo
+CLUB = load_robot("club")
+MAZE = """\
+o---o---o---o---o---o
+|       |           |
+o   o   o   o---o   o
+|   |           |   |
+o   o---o---o   o   o
+|   |     G |       |
+o---o   o---o   o---o
+|       |   |       |
+o   o---o   o---o   o
+| S |               |
+o---o---o---o---o---o
+"""
+
+
+@pytest.fixture
+def maze_file(tmp_path):
+    (tmp_path / "maze.txt").write_text(MAZE)
+    return str(tmp_path / "maze.txt")
+
+
+def test_search_return_and_speed_run_with_rendered_sensors(gazebo, ros, maze_file):
+    with simulation(ros, maze_file, "club", autostart=True):
+        status = final_status(ros)
+    assert status.finished, status.message
+    maze, path = load_maze(maze_file), true_path(ros)
+    assert least_gap(path, maze, CLUB) > 0.002
+    _, speed_run = timed(path, maze, CLUB).runs
+    assert speed_run.time == pytest.approx(ContestRun(maze, CLUB).run().best_run_s, rel=0.1)
+
+
+def test_a_reset_ends_the_race_and_the_robot_stops_when_motion_dies(gazebo, ros, maze_file):
+    statuses = ros.listen(RaceStatus, "one/race/status", LATCHED)
+    odometry = ros.listen(Odometry, "one/odom")
+    goals = ros.node.create_publisher(PoseStamped, "one/goal_pose", 1)
+
+    def speed():
+        return odometry[-1].twist.twist.linear.x if odometry else 0.0
+
+    with simulation(ros, maze_file, "club", "raycast", "one", autostart=True) as nodes:
+        ros.wait_until(lambda: speed() > 0.2, "the robot to set off")
+        world = real_gazebo.transport_node()
+        reset = real_gazebo.message_type("WorldControl")(pause=True, reset={"all": True})
+        real_gazebo.ask_world(world, "control", reset)
+        ros.wait_until(lambda: not statuses[-1].running and speed() == 0, "the race to end")
+        assert "clock" in statuses[-1].message
+
+        goals.publish(convert.pose_message(convert.header(0.0, "map"), 0.45, 0.45, 0.0))
+        ros.wait_until(lambda: speed() > 0.1, "the robot to set off again")
+        nodes["motion"].signal(signal.SIGKILL)
+        ros.wait_for_report("one/gazebo", "motors are stopped")
+        ros.wait_until(lambda: abs(speed()) < 1e-4, "the robot to stop")
+    path = true_path(ros)
+    assert np.hypot(*(path.table[-1, 1:3] - 0.09)) < 0.1
+    assert least_gap(path, load_maze(maze_file), CLUB) > 0.002

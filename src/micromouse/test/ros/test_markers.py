@@ -1,0 +1,66 @@
+import math
+
+import numpy as np
+import pytest
+from micromouse_msgs.msg import RaceStatus
+from rclpy.serialization import serialize_message
+from visualization_msgs.msg import Marker
+
+from micromouse import load_robot
+from micromouse.maze.walls import OPEN, UNKNOWN, Maze
+from micromouse.motion.trajectory import Trajectory
+from micromouse.ros import convert, markers
+
+CLUB, HEADER = load_robot("club"), convert.header(1.0, "map")
+
+
+def drawn(picture):
+    """The markers, after the checks that RViz makes."""
+    serialize_message(picture)
+    clear, *rest = picture.markers
+    assert clear.action == Marker.DELETEALL
+    assert len({(marker.ns, marker.id) for marker in picture.markers}) == len(picture.markers)
+    return rest
+
+
+def test_a_wall_stands_as_tall_as_it_is_likely():
+    maze = Maze.filled(4, 1, UNKNOWN)
+    probabilities = np.zeros(maze.lattice.shape)
+    probabilities[1, 2:7:2] = 0.5, 0.7, 0.95
+    heights = {
+        round(point.x / CLUB.cell): marker.scale.z
+        for marker in drawn(markers.wall_markers(HEADER, maze, probabilities, CLUB))
+        for point in marker.points
+        if point.y == CLUB.cell / 2 and marker.ns.split()[0] in ("walls", "suspected")
+    }
+    assert heights == pytest.approx({0: 0.05, 2: 0.02, 3: 0.04, 4: 0.05})
+
+
+def test_flood_values_are_written_in_their_cells_where_there_is_a_way():
+    labels = drawn(markers.flood_markers(HEADER, np.array([[2, -1], [1, 0]], np.int32), CLUB))
+    places = {label.text: (label.pose.position.x, label.pose.position.y) for label in labels}
+    assert places == {"2": (0.09, 0.09), "1": (0.09, 0.27), "0": (0.27, 0.27)}
+    many = np.arange(40 * 40).reshape(40, 40)
+    assert len(drawn(markers.flood_markers(HEADER, many, CLUB))) == markers.MOST_LABELS
+
+
+def test_a_run_brightens_with_its_speed():
+    t = np.linspace(0, 0.5, 200)
+    run = Trajectory.from_columns(t, 1.5 * t**2, 0 * t, 0 * t, 3 * t, 0 * t)
+    (line,) = drawn(markers.speed_markers(HEADER, run, CLUB))
+    assert (line.points[0].x, line.points[-1].x) == (0, 0.375)
+    assert np.all(np.diff([colour.g for colour in line.colors]) > 0)
+
+
+def test_the_status_leaves_out_times_that_do_not_exist_yet():
+    status = RaceStatus(phase="search", elapsed=1.5, search_time=math.nan)
+    (text,) = drawn(markers.status_markers(HEADER, status, Maze.filled(2, 2, OPEN), CLUB))
+    assert text.text == "search\nelapsed 1.50 s"
+
+
+def test_the_trail_keeps_only_the_last_stretch():
+    trail = markers.Trail(CLUB)
+    for step in range(2000):
+        trail.add(convert.pose_message(HEADER, step / 100, 0, 0))
+    places = [pose.pose.position.x for pose in trail.path.poses]
+    assert len(places) == markers.MOST_TRAIL_POSES and places[-1] > 19.9
