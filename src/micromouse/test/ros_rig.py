@@ -6,6 +6,7 @@ import numpy as np
 import yaml
 from micromouse_msgs.action import Race
 from micromouse_msgs.msg import Maze
+from rclpy.qos import QoSProfile
 from rosgraph_msgs.msg import Clock
 
 from micromouse.maze.formats import load_maze
@@ -29,6 +30,13 @@ o---o---o---o---o---o---o---o---o
 o---o---o   o---o   o   o---o---o
 | S                           G |
 o---o---o---o---o---o---o---o---o
+"""
+SHORT = """
+o---o---o---o---o
+|               |
+o---o   o   o---o
+| S           G |
+o---o---o---o---o
 """
 
 
@@ -96,7 +104,9 @@ class Rig:
         own = {"maze": str(file), "real_time_factor": 0, **parameters}
         self.sim = ros.host(SpoiltSim, namespace, self.remap, **own)
         self.simulator, self.robot = self.sim.simulator, self.sim.robot
-        self._maps = ros.listen(Maze, f"{self.prefix}maze", LATCHED)
+        self._maps = ros.listen(
+            Maze, f"{self.prefix}maze", QoSProfile(depth=100, durability=LATCHED.durability)
+        )
 
     def start(self, name, apart=False):
         start, what = (self.ros.start, name) if apart else (self.ros.host, NODES[name])
@@ -115,6 +125,10 @@ class Rig:
     @property
     def cell(self):
         return tuple(int(place // self.robot.cell) for place in self.simulator.pose[:2])
+
+    @property
+    def maps(self):
+        return [convert.read_maze(message) for message in self._maps]
 
     @property
     def map(self):

@@ -270,6 +270,8 @@ class RaceNode(RobotNode):
         if self._stepped is not self._state.header:  # still here, and holding the clock
             self._step_topic.publish(self._stepped)
             self._real_time = time.monotonic()
+        lost = self._next and not (self._maze and self._time > 0 and math.isfinite(self._state.x))
+        self.report("next race", "waits for a map and a pose" if lost else "", WARN)
         self.report("motion", "is silent" if 1.0 < self.now() - self._time < math.inf else "")
         if (
             self._running

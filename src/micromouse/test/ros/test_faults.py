@@ -13,15 +13,7 @@ from std_srvs.srv import Trigger
 
 from micromouse.maze.walls import EAST, UNKNOWN, WALL, wall_index
 from micromouse.ros import convert
-from ros_rig import Rig
-
-SHORT = """
-o---o---o---o---o
-|               |
-o---o   o   o---o
-| S           G |
-o---o---o---o---o
-"""
+from ros_rig import SHORT, Rig
 
 
 def driving(ros, share=0.95, **options):

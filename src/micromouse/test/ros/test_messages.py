@@ -1,0 +1,122 @@
+"""Conversions, parameters and the other parts that the nodes share."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+from micromouse_msgs import msg
+from micromouse_msgs.srv import Plan, PlanLeg
+from rclpy.serialization import deserialize_message, serialize_message
+from sensor_msgs.msg import Range
+
+from micromouse import load_maze
+from micromouse.errors import InputError
+from micromouse.maze.grid import OccupancyGrid
+from micromouse.motion.trajectory import Trajectory
+from micromouse.planning import grid_planner, legs
+from micromouse.ros import convert
+from micromouse.ros.course import with_ends
+from micromouse.ros.gyro import Gyro
+from micromouse.ros.legs import read_request, request_message
+from micromouse.ros.sim import SimNode
+from ros_rig import NODES
+
+PARAMETERS = Path(__file__).parents[4] / "config" / "params.yaml"
+HEADER = convert.header(1_800_000_000.25, "map")
+
+
+def sent(message):
+    return deserialize_message(serialize_message(message), type(message))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_grids_and_trajectories_come_back_the_same(seed):
+    random = np.random.default_rng(seed)
+    data = random.integers(-1, 101, random.integers(1, 40, 2), np.int8).T
+    grid = OccupancyGrid(data, 0.012, tuple(random.uniform(-3, 3, 3)))
+    back = convert.read_grid(sent(convert.grid_message(HEADER, grid)))
+    assert np.array_equal(back.data, data) and back.resolution == 0.012
+    assert back.origin == pytest.approx(grid.origin)
+
+    run = Trajectory(random.random((9, 6)).cumsum(axis=0)).starting_at(1_800_000_000.0)
+    back = convert.read_trajectory(sent(convert.trajectory_message(HEADER, run)))
+    assert np.allclose(back.table, run.table, rtol=0, atol=1e-6)
+
+
+def test_a_request_for_a_leg_comes_back_the_same():
+    maze = load_maze("small-1").with_ends((4, 0), [(0, 4), (1, 4)]).unexplored()
+    trail = ((4, 0), (4, 1))
+    request = legs.Request(legs.Task.TRAVEL, maze, 0.1, 0.2, 3, 0.5, "flood", trail, (2, 3), 0.9)
+    assert read_request(sent(request_message(request))) == request
+
+
+@pytest.mark.parametrize(
+    ("numbers", "message"),
+    [
+        (legs.Task, PlanLeg.Request),
+        (legs.Outcome, PlanLeg.Response),
+        (grid_planner.Outcome, Plan.Response),
+    ],
+)
+def test_the_messages_number_things_as_the_core_does(numbers, message):
+    assert all(getattr(message, number.name) == number for number in numbers)
+
+
+def test_broken_messages_are_named():
+    with pytest.raises(InputError, match="not a 2x2 maze"):
+        convert.read_maze(msg.Maze(width=2, height=2))
+    with pytest.raises(InputError, match="differ in length"):
+        convert.read_trajectory(msg.Trajectory(t=[0.0, 1.0]))
+
+
+def test_ranges_survive_single_precision_and_both_spellings_of_no_return():
+    def read(distance):
+        return convert.read_range(sent(Range(min_range=0.04, max_range=0.3, range=distance)))
+
+    assert read(1.3) == read(math.inf) == math.inf
+    assert 0.04 <= read(0.04) < read(0.3) <= 0.3 < read(0.31)
+
+
+def test_cells_as_people_type_them():
+    maze = load_maze("small-1")
+    for goal in ("1,2 3,4", " 1, 2; 3, 4 ", "[(1,2), (3,4)]"):
+        assert with_ends(maze, "", goal).goals == ((1, 2), (3, 4))
+    for goal in ("1", "1.5,2", "-1,2", "1,2,3", "9,9"):
+        with pytest.raises(InputError, match="goal"):
+            with_ends(maze, "", goal)
+
+
+def test_the_gyro_is_averaged_awaited_and_given_up_on():
+    gyro = Gyro()
+    assert not gyro.owes(1.0) and math.isnan(gyro.take(1.0))
+    for time, rate in ((1.005, 1.0), (1.010, 3.0), (1.010, 9.0), (1.007, 9.0), (1.015, 5.0)):
+        gyro.add(time, rate)
+    assert gyro.take(1.010) == 2.0
+    assert gyro.owes(1.020) and not gyro.owes(1.017) and not gyro.owes(1.030)
+    assert gyro.take(1.020) == gyro.take(1.030) == 5.0
+    assert math.isnan(gyro.take(1.2))
+
+
+@pytest.mark.parametrize("name", [*NODES, "sim"])
+def test_parameters_are_described_and_the_file_has_their_defaults(ros, name):
+    node = ros.host(NODES.get(name, SimNode))
+    declared = {key: given.value for key, given in node.get_parameters_by_prefix("").items()}
+    for key in ("use_sim_time", "start_type_description_service"):  # rclpy's own
+        declared.pop(key, None)
+    assert all(node.describe_parameter(key).description for key in declared)
+
+    sections = yaml.safe_load(PARAMETERS.read_text())
+    own = sections.get(f"/**/{name}", {}).get("ros__parameters", {})
+    listed = sections["/**"]["ros__parameters"] | own
+    assert own.keys() <= declared.keys()
+    assert all(listed[key] == declared[key] for key in listed.keys() & declared.keys())
+    arguments = {"robot", "maze", "start", "goal", "autostart"}  # which launch always gives
+    assert declared.keys() - listed.keys() <= arguments
+
+
+def test_a_whole_number_will_do_for_a_real_one_but_text_will_not(ros):
+    assert ros.host(SimNode, real_time_factor=2)._period == 0.005
+    with pytest.raises(InputError, match="seed must be a whole number, not 'one'"):
+        ros.host(SimNode, seed="one")
