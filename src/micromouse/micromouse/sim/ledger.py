@@ -2,7 +2,9 @@
 
 import csv
 import io
+import math
 import os
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 
@@ -40,10 +42,11 @@ class Ledger:
         path = self._path
         try:
             reader = csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline=None))
+            self._columns = [name.strip().lower() for name in reader.fieldnames or ()]
+            reader.fieldnames = self._columns
             rows = [(row, reader.line_num) for row in reader]
         except (UnicodeDecodeError, csv.Error) as error:
             raise InputError(f"{path} is not CSV in UTF-8: {error}") from error
-        self._columns = list(reader.fieldnames or ())
         if missing := [name for name in COLUMNS if name not in self._columns]:
             raise InputError(
                 f"{path} is not a sweep's comma-separated results: it has no column {missing[0]}"
@@ -56,15 +59,16 @@ class Ledger:
             with path.open("ab") as file:
                 file.write(b"\n")
         for row, line in rows:
-            if any(str(row[name] or "").strip() for name in COLUMNS):
+            row = {name: (row[name] or "").strip() for name in COLUMNS}
+            if any(row.values()):
                 try:
                     self._results[tuple(row[name] for name in _ENTRY)] = _result(row)
-                except (ValueError, TypeError, KeyError, AttributeError) as error:
-                    raise InputError(f"{path}, line {line}: not a race's results") from error
+                except ValueError as error:
+                    raise InputError(f"{path}, line {line}: {error}") from error
 
 
 def _key(entry: Entry) -> tuple[str, ...]:
-    maze, robot = _plain(entry.maze_name), _plain(entry.robot_name)
+    maze, robot = _plain(entry.maze_name).strip(), _plain(entry.robot_name).strip()
     return maze, str(entry.seed), robot, entry.explorer, entry.conditions, entry.inputs
 
 
@@ -74,14 +78,22 @@ def _plain(path: str) -> str:
 
 
 def _result(row: dict[str, str]) -> Result:
+    def number(column: str) -> float:
+        with suppress(ValueError):
+            if math.isfinite(value := float(row[column])):
+                return value
+        raise ValueError(f"{column} is {row[column]!r}, and not a number")
+
+    if row["finished"].lower() not in ("true", "false"):
+        raise ValueError(f"finished is {row['finished']!r}, and not True or False")
     return Result(
-        finished={"true": True, "false": False}[row["finished"].lower()],
-        contacts=int(row["contacts"]),
-        wrong_walls=int(row["wrong_walls"]),
-        search_moves=int(row["search_moves"]),
-        search_s=float(row["search_s"]),
-        best_run_s=float(row["best_run_s"]) if row["best_run_s"] else None,
-        score_s=float(row["score_s"]) if row["score_s"] else None,
-        simulated_s=float(row["simulated_s"]),
-        message=row["message"].strip(),
+        finished=row["finished"].lower() == "true",
+        contacts=int(number("contacts")),
+        wrong_walls=int(number("wrong_walls")),
+        search_moves=int(number("search_moves")),
+        search_s=number("search_s"),
+        best_run_s=number("best_run_s") if row["best_run_s"] else None,
+        score_s=number("score_s") if row["score_s"] else None,
+        simulated_s=number("simulated_s"),
+        message=row["message"],
     )

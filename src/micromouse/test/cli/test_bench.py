@@ -66,6 +66,12 @@ def test_an_edited_maze_is_raced_again(tmp_path):
     assert len(rows()) == 2
 
 
+def test_a_spoilt_figure_is_named(tmp_path):
+    bench("small-1")
+    (tmp_path / "r.csv").write_text((tmp_path / "r.csv").read_text().replace("True,0", "True,nan"))
+    assert "line 2: contacts is 'nan'" in bench("small-1").output
+
+
 def test_another_file_is_left_alone(tmp_path):
     (tmp_path / "r.csv").write_text("name,mark\nA,1")
     done = bench("small-1")
