@@ -8,7 +8,7 @@ import numpy as np
 
 from micromouse.maze.geometry import Floats
 from micromouse.motion.profile import Trapezoid
-from micromouse.planning.lattice import FINISH, MOST_ROOM, OPPOSITE, SAME, START, ZIGZAG
+from micromouse.planning.lattice import FINISH, MOST_ROOM, OPPOSITE, SAME, SETTLED, START, ZIGZAG
 from micromouse.robot import Robot
 
 
@@ -40,17 +40,17 @@ class Fit(NamedTuple):
 
 # Fitted to optimised lines by `benchmarks/route_prices.py --fit`.
 RUNS = (
-    Run(0.08, 0.23, 0.42, 0.23),
-    Run(1.3, 0.29, 1.36, 0.98),
-    Run(2.3, 1.0, 1.31, 1.62),
-    Run(1.34, 0.57, 0.64, 1.23),
-    Run(2.34, 0.61, 1.86, 1.33),
-    Run(0.17, 0.0, 0.3, 0.27),
-    Run(0.95, 0.39, 0.0, 0.82),
-    Run(1.68, 0.39, 0.93, 2.24),
-    Run(2.38, 0.0, 1.68, 1.63),
+    Run(0.01, 0.24, 0.34, 0.19),
+    Run(1.33, 0.47, 1.19, 1.11),
+    Run(2.33, 1.08, 1.1, 1.63),
+    Run(1.36, 0.61, 0.61, 1.19),
+    Run(2.34, 0.5, 2.23, 1.24),
+    Run(0.11, 0.0, 0.23, 0.17),
+    Run(0.95, 0.39, 0.0, 0.87),
+    Run(1.68, 0.38, 1.46, 2.35),
+    Run(2.37, 0.01, 2.21, 1.7),
 )
-FIT = Fit(3.73, 1.63, 2.81, 30.75, 0.71, 0.3, 0.12, 0.49)
+FIT = Fit(3.88, 1.87, 3.48, 24.48, 0.86, 0.36, 0.07, 0.54)
 
 # The row and columns that each of RUNS prices. An odd zigzag turns a quarter, and an even one
 # shifts to a parallel corridor.
@@ -108,9 +108,9 @@ def modelled_prices(robot: Robot, side: int, runs: tuple[Run, ...], fit: Fit) ->
     prices = _blank(side)
     columns, cell, top = np.arange(prices.shape[1]), robot.cell, robot.speed
     for (row, place), run in zip(_PLACES, runs, strict=True):
-        turning = _turning_speed(robot, run.radius, fit)
+        most = _diagonal_speed(robot, fit) if row == ZIGZAG and place.start >= SETTLED else top
+        turning = min(_turning_speed(robot, run.radius, fit), most)
         further = (columns[place] - place.start) / (math.sqrt(2) if row == ZIGZAG else 1)
-        most = max(_diagonal_speed(robot, fit), turning) if row == ZIGZAG else top
         dash = _dash(robot, (run.free + further) * cell, turning, turning, most)
         rest = (run.length - run.free - run.held) * cell / top + run.held * cell / turning
         prices[row, place] = dash + rest
@@ -141,7 +141,8 @@ def _turning_speed(robot: Robot, cells: float, fit: Fit) -> float:
 
 def _diagonal_speed(robot: Robot, fit: Fit) -> float:
     """A body that is too wide for a diagonal has to weave between its posts."""
-    curvature = max(-diagonal_play(robot), 1e-9) * fit.weave / robot.cell**2
+    excess = max(-diagonal_play(robot), 1e-9) / robot.cell
+    curvature = min(fit.weave * excess, 2) / robot.cell  # at most a quarter circle in each cell
     sharpness = curvature * math.sqrt(2) * math.pi / robot.cell
     return min(robot.speed, math.sqrt(min(robot.lateral / curvature, robot.yaw_accel / sharpness)))
 

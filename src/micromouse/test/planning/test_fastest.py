@@ -1,0 +1,179 @@
+import math
+import random
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from micromouse import InputError, Maze, fastest_route, fastest_trajectory, load_maze, load_robot
+from micromouse.maze.geometry import cell_at, cell_pose, least_clearance
+from micromouse.maze.walls import EAST, OPEN, SOUTH, UNKNOWN, WALL, heading_between, wall_index
+from micromouse.motion.check import limit_use
+from micromouse.motion.profile import STEP
+from micromouse.planning import fastest
+from micromouse.planning.detours import quickest_route
+from micromouse.planning.stop_and_turn import stop_and_turn, stop_and_turn_along, stop_and_turn_time
+from random_mazes import any_maze
+
+ROBOTS = [load_robot(name) for name in ("club", "racer", "halfsize", "lab")]
+CLUB, RACER, _, LAB = ROBOTS
+
+
+def assert_sound(run, maze, robot):
+    start = cell_pose(maze.start, maze.heading, robot.cell)
+    assert run.table[0, 1:4] == pytest.approx(start, abs=1e-8)
+    assert np.abs(run.table[[0, -1], 4:]).max() == 0
+    assert np.diff(run.t) == pytest.approx(STEP)
+    assert cell_at(*run.end_pose[:2], robot.cell) in maze.goals
+    poses = (np.ascontiguousarray(column) for column in (run.x, run.y, run.yaw))
+    assert least_clearance(maze.lattice, robot.footprint, *poses, 0.02) >= min(robot.margin, 0.02)
+    assert max(limit_use(run, robot).values()) <= 1.001
+
+    # The speeds are those of the poses, and the time is when the goal is entered.
+    speeds = np.hypot(np.diff(run.x), np.diff(run.y)) / STEP
+    assert np.abs(speeds - (run.v[1:] + run.v[:-1]) / 2).max() <= robot.accel * STEP
+    rates = np.diff(run.yaw) / STEP
+    assert np.abs(rates - (run.w[1:] + run.w[:-1]) / 2).max() <= robot.yaw_accel * STEP
+    for delay, inside in ((-STEP, maze.start in maze.goals), (STEP, True)):
+        x, y = (np.interp(run.time + delay, run.t, column) for column in (run.x, run.y))
+        assert (cell_at(x, y, robot.cell) in maze.goals) == inside
+
+
+def corridors(width, height, *paths):
+    """A maze that is walled everywhere but along the paths, from the first's start to its end."""
+    lattice = Maze.filled(width, height, WALL).lattice.copy()
+    for path in paths:
+        for cell, ahead in pairwise(path):
+            lattice[wall_index(cell, heading_between(cell, ahead))] = OPEN
+    return Maze.from_walls(lattice, paths[0][0], paths[0][-1:])
+
+
+@pytest.mark.parametrize("robot", ROBOTS, ids=lambda robot: robot.name)
+def test_a_contest_maze_takes_about_its_price_and_half_the_textbook_time(robot):
+    maze = load_maze("classic-1")
+    run, textbook = fastest_trajectory(maze, robot), stop_and_turn(maze, robot)
+    assert run.optimised and not textbook.optimised
+    assert_sound(run, maze, robot)
+    assert_sound(textbook, maze, robot)
+    assert run.time < 0.55 * textbook.time
+    assert run.time == pytest.approx(fastest_route(maze, robot).time, rel=0.05)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_ends_walls_limits_and_margin(seed):
+    rng, robot = random.Random(seed), ROBOTS[seed % 4]
+    maze = replace(any_maze(seed, (7, 6), unknown=seed % 3 == 0), heading=rng.randrange(4))
+    scales = {name: rng.uniform(0.5, 1.2) for name in ("speed", "accel", "lateral", "yaw_rate")}
+    scales |= {"yaw_accel": rng.uniform(0.3, 1.2), "margin": rng.uniform(0.1, 1.3)}
+    robot = replace(robot, **{name: getattr(robot, name) * by for name, by in scales.items()})
+    run, textbook = fastest_trajectory(maze, robot), stop_and_turn(maze, robot)
+    if textbook is None:
+        assert run is None
+        return
+    assert run.optimised
+    assert_sound(run, maze, robot)
+    assert run.time <= 1.01 * textbook.time
+
+
+def test_the_fastest_route_is_not_the_shortest():
+    round_the_edge = [(0, y) for y in range(5)] + [(x, 4) for x in range(1, 8)]
+    round_the_edge += [(7, y) for y in (3, 2, 1)]
+    twisting = [(0, 0), (1, 0), (1, 1), (2, 1), (2, 0), (3, 0), (3, 1), (4, 1), (4, 0), (5, 0)]
+    twisting += [(5, 1), (6, 1), (7, 1)]
+    maze = corridors(8, 5, round_the_edge, twisting)
+    run = fastest_trajectory(maze, RACER)
+    assert len(twisting) < len(round_the_edge)
+    assert list(map(tuple, run.cells.tolist())) == round_the_edge
+    assert run.time < 0.95 * fastest.trajectory_along(maze, RACER, np.array(twisting)).time
+    assert len(fastest_trajectory(maze, replace(RACER, speed=0.4)).cells) == len(twisting)
+
+
+def test_a_straight_takes_what_a_trapezoid_does():
+    maze = corridors(1, 10, [(0, y) for y in range(10)])
+    textbook = 0.5 + 0.5 + (1.62 - 0.75) / 1.5 - math.sqrt(2 * 0.09 / 3)
+    assert stop_and_turn(maze, CLUB).time == pytest.approx(textbook)
+    run = fastest_trajectory(maze, CLUB)
+    assert run.time == pytest.approx(textbook, rel=0.002)
+    assert np.abs(run.x - 0.09).max() < 0.002
+
+
+def test_a_detour_that_the_prices_misjudge_is_found():
+    gains = []
+    for seed in range(25):
+        maze = any_maze(seed, (12, 12), unknown=False, ends=False)
+        cheapest, chosen = fastest_route(maze, RACER), quickest_route(maze, RACER)
+        if cheapest and not np.array_equal(cheapest.cells, chosen.cells):
+            before, after = (
+                fastest.trajectory_along(maze, RACER, route.cells) for route in (cheapest, chosen)
+            )
+            gains.append(before.time / after.time)
+    assert min(gains) > 0.99
+    assert max(gains) > 1.01
+
+
+def test_acceleration_does_not_chatter():
+    run = fastest_trajectory(load_maze("classic-2"), CLUB)
+    turns = np.diff(run.cells, 2, axis=0).any(axis=1).sum()
+    for speeds, limit in ((run.v, CLUB.accel), (run.w, CLUB.yaw_accel)):
+        swings = np.abs(np.diff(speeds, 2)).sum() / STEP / limit
+        assert swings < 2.5 * turns  # braking for each turn and speeding up again would make 4
+
+
+def test_a_body_too_wide_for_a_diagonal_weaves_along_it():
+    maze = corridors(6, 6, [(i // 2, (i + 1) // 2) for i in range(11)])
+    wide = replace(CLUB, width=0.104)
+    run = fastest_trajectory(maze, wide)
+    assert run.optimised
+    assert_sound(run, maze, wide)
+
+
+def test_weak_brakes_stop_inside_an_open_goal():
+    for goal in ((3, 3), (4, 2), (1, 4)):
+        maze = Maze.filled(6, 6, OPEN, (0, 0), [goal])
+        run = fastest_trajectory(maze, LAB)
+        assert run.optimised
+        assert_sound(run, maze, LAB)
+
+
+def test_the_next_cell_behind_the_robot():
+    maze = replace(corridors(1, 2, [(0, 0), (0, 1)]), heading=SOUTH)
+    run = fastest_trajectory(maze, CLUB)
+    assert_sound(run, maze, CLUB)
+    assert run.time == pytest.approx(math.pi / 10 + 0.1 + math.sqrt(2 * 0.09 / 3), rel=0.03)
+
+
+def test_starting_in_the_goal_and_having_no_route():
+    maze = Maze.filled(1, 1, WALL)
+    run = fastest_trajectory(maze, CLUB)
+    assert (run.time, run.length, run.optimised) == (0, 0, True)
+    assert_sound(run, maze, CLUB)
+    assert fastest_trajectory(Maze.filled(4, 4, UNKNOWN), CLUB) is None
+
+
+def test_a_line_that_fails_its_check_is_never_returned(monkeypatch):
+    optimise = fastest.optimise
+
+    def careless(line, lattice, robot, precision):
+        return optimise(line, lattice, replace(robot, margin=0.008), precision)
+
+    monkeypatch.setattr(fastest, "optimise", careless)
+    maze = load_maze("small-1")
+    run = fastest_trajectory(maze, CLUB)
+    assert not run.optimised
+    assert_sound(run, maze, CLUB)
+
+
+def test_a_margin_that_nothing_can_keep_is_refused():
+    with pytest.raises(InputError, match=r"margin of 0\.05 m"):
+        fastest_trajectory(load_maze("small-1"), replace(CLUB, margin=0.05))
+
+
+def test_stop_and_turn_along_a_walk_that_turns_back():
+    maze = replace(Maze.filled(3, 2, OPEN, (0, 0), [(1, 1)]), heading=EAST)
+    walk = [(0, 0), (1, 0), (2, 0), (1, 0), (1, 1)]
+    run = stop_and_turn_along(maze, CLUB, walk)
+    assert_sound(run, maze, CLUB)
+    spins = (math.pi + math.pi / 2) / 10 + 2 * 0.1
+    straights = sum(math.sqrt(2 * metres / 3) for metres in (0.18, 0.18, 0.09, 0.09, 0.09))
+    assert run.time == stop_and_turn_time(maze, CLUB, walk) == pytest.approx(spins + straights)
