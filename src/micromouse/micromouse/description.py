@@ -81,7 +81,7 @@ def compose(text: str) -> Node:
         line = text.count("\n", 0, error.position) + 1
         raise InputError(f"line {line}: a control character; save it as UTF-8 text") from None
     except RecursionError:
-        raise InputError("nested too deeply to be a robot description") from None
+        raise InputError("nested too deeply") from None
     if root is None:
         raise InputError("the file is empty")
     return root

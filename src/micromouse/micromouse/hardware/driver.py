@@ -256,5 +256,7 @@ class Driver:
         then, held = self._newest.get(sensor.name, (-math.inf, 0))
         if counts == held and 0 <= now - then < sensor.period:
             return None
-        self._newest[sensor.name] = now, counts
+        # A value that stays the same is measured anew once a period, like any other.
+        repeat = counts == held and 0 <= now - then < 2 * sensor.period
+        self._newest[sensor.name] = (then + sensor.period if repeat else now), counts
         return Reading(sensor, now - min(elapsed, sensor.period) / 2, counts)

@@ -119,5 +119,7 @@ def _explain(error: Exception) -> str:
         return "another program is using it"
     if isinstance(error.__context__, PermissionError):
         return "permission denied; join the group dialout and log in again"
+    if "disconnected" in str(error):  # pyserial's words for the end of the file
+        return "it was unplugged"
     number = getattr(error, "errno", None)
     return os.strerror(number) if number else str(error)

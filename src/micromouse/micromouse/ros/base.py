@@ -7,14 +7,19 @@ import math
 import time
 from typing import Any
 
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rosgraph_msgs.msg import Clock
 from std_srvs.srv import Trigger
 
 from micromouse.errors import InputError
 from micromouse.hardware.curves import require, to_range
 from micromouse.hardware.driver import COMMAND_TIMEOUT, Driver
 from micromouse.hardware.link import REPLY_TIMEOUT, Link
+from micromouse.ros import convert
 from micromouse.ros.drive_topics import OdometryTopics, RangeTopics, subscribe_commands
 from micromouse.ros.node import WARN, RobotNode
+
+_NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 class BaseNode(RobotNode):
@@ -29,9 +34,9 @@ class BaseNode(RobotNode):
         if not (0 < command_timeout <= 2 and 0 < reply_timeout <= 60):
             raise InputError("command_timeout must be from 0 to 2 s, and reply_timeout 0 to 60 s")
         require(robot, "pin", "curve")
-        # The computer's clock may be set back at any time, which must not hold up the watchdog.
-        simulated = self.get_parameter("use_sim_time").value
-        self._time = self.now if simulated else time.monotonic
+        self._simulated_time: float | None = (
+            0.0 if self.get_parameter("use_sim_time").value else None
+        )
         link = Link(port or robot.board.port, robot.board.baud, reply_timeout, self._time)
         self.driver = Driver(robot, link, self._time, command_timeout)
         self._stamps = dict.fromkeys(robot.sensors, -math.inf)
@@ -40,7 +45,10 @@ class BaseNode(RobotNode):
         self.ranges, self.odometry = RangeTopics(self), OdometryTopics(self)
         self._stop = self.create_client(Trigger, "motion/stop")
         subscribe_commands(self, self.driver.command)
-        (self.create_timer if simulated else self.every)(robot.board.frame, self._poll)
+        if self._simulated_time is None:
+            self.every(robot.board.frame, self._poll)
+        else:  # a timer on a stepped clock may fire twice in one step, and not in the next
+            self.create_subscription(Clock, "/clock", self._step, _NEWEST)
 
     def figures(self) -> dict[str, object]:
         driver = self.driver
@@ -61,12 +69,22 @@ class BaseNode(RobotNode):
     def close(self) -> None:
         self.driver.close()
 
+    def _time(self) -> float:
+        """Not the time of day: setting that back must not hold up the watchdog."""
+        return time.monotonic() if self._simulated_time is None else self._simulated_time
+
+    def _step(self, message: Clock) -> None:
+        now = convert.seconds(message.clock)
+        if not 0 <= now - self._time() < 0.99 * self.robot.board.frame:
+            self._simulated_time = now
+            self._poll()
+
     def _poll(self) -> None:
         driver = self.driver
         if sample := driver.poll():
             if sample.astray and self._stop.service_is_ready():
                 self._stop.call_async(Trigger.Request())  # or it would race on from a wrong pose
-            offset = self.now() - self._time()
+            offset = self.now() - self._time() if self._simulated_time is None else 0.0
             for reading in sample.readings:
                 self._stamps[reading.sensor] = reading.time + offset
                 self._counts[reading.sensor] = reading.counts

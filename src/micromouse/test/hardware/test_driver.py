@@ -256,7 +256,8 @@ def test_sharp_sensors_give_ranges_and_no_value_twice():
     samples = Bench(maze=load_maze("small-1"), conditions="standard").run(6)
     assert np.nanmedian(ranges(samples, "left")) == pytest.approx(0.074, abs=0.005)
     assert np.nanmedian(ranges(samples, "front")) == math.inf
-    assert len(ranges(samples, "right")) == pytest.approx(6 / 0.038, abs=8)
+    for name in ("right", "front"):  # one flickers, and the other sees nothing
+        assert len(ranges(samples, name)) == pytest.approx(6 / 0.038, abs=8)
 
 
 def test_switched_emitters_are_read_lit_less_dark_and_left_off():

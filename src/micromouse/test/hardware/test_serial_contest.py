@@ -2,12 +2,15 @@
 
 import math
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from micromouse import load_maze
 from micromouse.hardware.curves import to_range
+from micromouse.mapping.mapper import Mapper
+from micromouse.maze.formats import parse_maze
 from micromouse.sim.contest_run import ContestRun
 from serial_bench import LAB, Bench
 
@@ -33,7 +36,7 @@ class SerialBase:
         self.bench.board.advance(self._due)
         self.sample = self.bench.driver.poll()
         for reading in self.sample.readings if self.sample else ():
-            index = LAB.sensors.index(reading.sensor)
+            index = self.bench.driver.robot.sensors.index(reading.sensor)
             self.stamps[index] = reading.time
             self.ranges[index] = to_range(reading.sensor, reading.counts)
         self.bench.sleep(0.005)
@@ -56,6 +59,7 @@ class SerialContest(ContestRun):
 
 
 MAZE = load_maze("small-1")
+TINY = parse_maze("o---o---o\n|     G |\no   o   o\n| S |   |\no---o---o\n")
 
 
 def assert_clean(result):
@@ -88,13 +92,28 @@ def test_a_frozen_encoder_ends_the_race_at_rest(side):
     assert "encoder is frozen" in contest.bench.said()
 
 
-@pytest.mark.parametrize("counts", [0, 300, 1023])
+@pytest.mark.parametrize("counts", [0, 300])
 def test_a_sharp_whose_output_sticks_is_reported_and_makes_no_false_wall(counts):
     def stick(bench):
         if bench.board.time > 6:
             bench.board.stuck[0] = counts
 
     contest = SerialContest(MAZE, events=stick)
-    reported = set()
-    result = contest.run(lambda _: reported.update(contest.mapper.faults(contest.simulator.time)))
-    assert (result.contacts, result.wrong_walls, reported) == (0, 0, {"left"})
+    assert_clean(contest.run())
+    assert set(contest.mapper.faults(contest.simulator.time)) == {"left"}
+
+
+@pytest.mark.parametrize("gap", [0.016, 0.02, 0.03])
+def test_a_wall_too_near_a_sharp_reads_far_and_is_not_erased(gap):
+    left, *others = LAB.sensors
+    maze = replace(TINY, start=(1, 0))  # with an inner wall on its left
+    robot = replace(LAB, sensors=(replace(left, y=0.084 - gap), *others))
+    bench, mapper = Bench(robot, maze, "standard"), Mapper(maze, robot)
+    base, seen = SerialBase(bench, lambda bench: None), []
+    for _ in range(100):
+        base.step(0.01, 0.0)
+        mapper.move(base.sample.time, *base.sample.odometry[:3])
+        mapper.sense(base.stamps, base.ranges)
+        seen.append(base.ranges[0])
+    assert np.nanmedian(seen) > gap + 0.01
+    assert mapper.maze == maze

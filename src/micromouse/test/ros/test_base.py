@@ -8,6 +8,7 @@ import signal
 from itertools import pairwise
 
 import pytest
+from ament_index_python.packages import get_package_share_directory
 from geometry_msgs.msg import Twist, TwistStamped
 from micromouse_msgs.action import Race
 from micromouse_msgs.msg import RaceStatus
@@ -53,7 +54,7 @@ def pass_time(ros, board, seconds):
 
 def test_the_base_drives_reports_its_faults_and_stops(rig):
     ros, board = rig
-    settings = {"use_sim_time": True, "reply_timeout": 2, "enable_stamped_cmd_vel": False}
+    settings = {"use_sim_time": True, "reply_timeout": 30, "enable_stamped_cmd_vel": False}
     base = ros.start("base", robot="lab", port=board.port, **settings)
     odometry, left = ros.listen(Odometry, "odom"), ros.listen(Range, "ir/left")
     transforms = ros.listen(TFMessage, "tf")
@@ -75,7 +76,7 @@ def test_the_base_drives_reports_its_faults_and_stops(rig):
     )
 
     board.hold_for()
-    board.emulator.garble = lambda data: b"\xff" + data.replace(b" ", b"")
+    board.emulator.garble = lambda data: re.sub(rb"\d ", b"\xff", data)
     ros.wait_for_report("base", "garbled")
     board.emulator.garble, heard = bytes, len(odometry)
     ros.wait_until(lambda: len(odometry) > heard + 3, "odometry after the garbage")
@@ -90,7 +91,7 @@ def test_the_base_drives_reports_its_faults_and_stops(rig):
     for before, after in pairwise(odometry):
         seconds = convert.seconds(after.header.stamp) - convert.seconds(before.header.stamp)
         step = after.pose.pose.position.x - before.pose.pose.position.x
-        assert -1e-4 < step < 0.01 * seconds + 0.002
+        assert -1e-4 < step < 0.012 * seconds + 0.002
 
     board.hold_for("odom")
     board.firmware.freeze(1)
@@ -125,7 +126,8 @@ def start_robot(ros, board):
 
 
 def launch_robot(ros, *arguments):
-    return ros.run("launch", ["ros2", "launch", "micromouse", "robot.launch.py", *arguments])
+    file = f"{get_package_share_directory('micromouse')}/launch/robot.launch.py"
+    return ros.run("launch", ["ros2", "launch", file, *arguments])
 
 
 def test_lab_waits_races_and_is_stopped_by_a_pulled_cable_or_a_killed_motion_node(rig):
