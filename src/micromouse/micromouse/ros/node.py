@@ -1,10 +1,10 @@
 """What every node shares: parameters, the robot, diagnostics, and a life that ends at rest."""
 
+import math
 import signal
 import sys
 import time
 from collections.abc import Callable
-from functools import partial
 from typing import Any, TypeVar
 
 import rclpy
@@ -179,20 +179,21 @@ def run(make_node: Callable[[], RobotNode]) -> None:
 def _closed(node: RobotNode) -> Future:
     """Done when a signal has come and the node has settled."""
     closed = Future()
+    deadline = math.inf
 
-    def check(deadline: float) -> None:
+    def check() -> None:
+        nonlocal deadline
+        if not node.closing:
+            node.closing, deadline = True, time.monotonic() + LONGEST_SHUTDOWN
+            node.begin_closing()
         if not closed.done() and (node.settled() or time.monotonic() > deadline):
             closed.set_result(None)
 
-    def begin() -> None:
-        if not node.closing:
-            node.closing = True
-            node.begin_closing()
-            node.every(0.05, partial(check, time.monotonic() + LONGEST_SHUTDOWN))
-
-    # Python sees a signal at the next callback: within a tick, or a second if the node is idle.
-    signalled = node.create_guard_condition(begin)
-    _on_signals(lambda *_: signalled.trigger())
+    # A handler may interrupt any callback, so it only starts a timer. Python runs it at the next
+    # callback: within a tick, or within a second if the node is idle.
+    timer = node.every(0.02, check)
+    timer.cancel()
+    _on_signals(lambda *_: timer.reset())
     node.get_logger().info("ready")
     return closed
 
