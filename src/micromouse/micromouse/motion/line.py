@@ -80,7 +80,7 @@ class Line(NamedTuple):
     def trajectory(self, delay: float = 0.0) -> Trajectory:
         """Sample it every `STEP`, setting off after `delay` seconds."""
         times, speeds = self.times + delay, np.sqrt(self.knots[:, SQUARED])
-        t = STEP * np.arange(int(times[-1] / STEP) + 2)
+        t = STEP * np.arange(int(times[-1] / STEP) + 2, dtype=np.float64)
         piece = np.clip(np.searchsorted(times, t) - 1, 0, len(times) - 2)
         elapsed = np.clip(t, delay, times[-1]) - times[piece]
 

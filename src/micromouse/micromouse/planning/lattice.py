@@ -90,7 +90,7 @@ def search(
     bucket = expanded = 0
     while waiting and bucket * bucket_time < (reach if backward else best * reach):
         head = states + (bucket & (ring - 1))
-        origin = np.int64(links[head, 0])
+        origin = int(np.int64(links[head, 0]))
         if origin == head:
             bucket += 1
             continue
@@ -170,7 +170,7 @@ def trace(parent: NDArray[np.int32], last_state: int, last_cell: int, width: int
             cells[count] = cell
             count += 1
             cell -= cell_step(heading, width)
-        state = np.int64(parent[state])
+        state = int(np.int64(parent[state]))
     cells[count] = cell
     count += last_state >= 0
     route = np.empty((count, 2), np.int64)

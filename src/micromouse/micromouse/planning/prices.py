@@ -84,11 +84,11 @@ def diagonal_play(robot: Robot) -> float:
 def stop_and_turn_prices(robot: Robot, side: int) -> Floats:
     """Exact times, from the middle of one corner cell to the middle of the next."""
     prices = _blank(side)
-    runs = np.arange(prices.shape[1])
+    runs = range(prices.shape[1])
     corner, one_cell = spin(robot, math.pi / 2).duration, straight(robot, 1).duration
     prices[SAME] = prices[OPPOSITE] = [straight(robot, run + 1).duration for run in runs]
     prices[OPPOSITE, 0] = math.inf
-    prices[ZIGZAG] = runs * (corner + one_cell) - one_cell
+    prices[ZIGZAG] = np.array(runs) * (corner + one_cell) - one_cell
     prices[START, :3] = [spin(robot, turns * math.pi / 2).duration for turns in range(3)]
     for room in range(MOST_ROOM + 1):
         prices[FINISH + room] = [
