@@ -65,14 +65,13 @@ class SpoiltSim(SimNode):
         self.path = []  # t, x, y, yaw, v, w
         self.commands = []  # t, v, w
 
-    @property
-    def time(self):
+    def now(self):
         return self.simulator.time + self.clock_offset
 
     def publish_readings(self):
         sim = self.simulator
         self.path.append((sim.time, *sim.truth))
-        time, stamps = self.time, sim.stamps + self.clock_offset
+        time, stamps = self.now(), sim.stamps + self.clock_offset
         self.clock.publish(Clock(clock=convert.stamp(time)))
         true = Readings(time, list(stamps), list(sim.ranges), sim.odometry, sim.yaw_rate)
         for readings in self.spoil(true):
@@ -158,7 +157,9 @@ class Rig:
 
     def until_at_rest(self, within=3.0):
         self.until(
-            lambda: self.sim.settled() and abs(self.simulator.truth[4]) < 1e-3, "rest", within
+            lambda: self.sim.settled() and np.abs(self.simulator.truth[3:]).max() < 1e-3,
+            "rest",
+            within,
         )
 
     def until_reported(self, name, text, within=5.0):

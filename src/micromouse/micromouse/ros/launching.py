@@ -124,7 +124,7 @@ def node(
         parameters=[arguments["params_file"], given],
         remappings=list((remappings or {}).items()),
         output="screen",
-        sigterm_timeout="15",  # time to brake, even in a slow simulation
+        sigterm_timeout="120",  # time to brake, even in a slow simulation
         on_exit=lambda event, _: (
             Shutdown(reason=f"{name} failed") if event.returncode == 2 else None
         ),

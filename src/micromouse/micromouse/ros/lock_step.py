@@ -28,8 +28,11 @@ class LockStep:
         self._reached = {"motion": 0.0, "race": -1.0}  # the race reports 0 when all are ready
         self._misses = dict.fromkeys(self._reached, 0)
         motion = partial(self._heard, "motion")
-        node.create_subscription(MotionState, "motion/state", lambda m: motion(m.header), 10)
-        node.create_subscription(Header, "race/step", partial(self._heard, "race"), LATCHED)
+        subscribe = node.create_subscription
+        self._reports = {
+            "motion": subscribe(MotionState, "motion/state", lambda m: motion(m.header), 10),
+            "race": subscribe(Header, "race/step", partial(self._heard, "race"), LATCHED),
+        }
 
     @property
     def deserted(self) -> bool:
@@ -46,7 +49,11 @@ class LockStep:
     def may_step(self) -> bool:
         if not self._tick:  # warming up takes as long as it takes
             return not self.awaited() and self._node.count_subscribers("odom") >= 2
-        return not self.awaited() or time.monotonic() > self._since + self._patience
+        awaited, waited = self.awaited(), time.monotonic() - self._since
+        if waited > 0.1:  # long enough to look whether they have exited
+            topics = [self._reports[name].topic_name for name in awaited]
+            return waited > self._patience or not any(map(self._node.count_publishers, topics))
+        return not awaited
 
     def stepped(self, tick: float) -> None:
         """Call this before publishing the readings of a new tick."""

@@ -57,7 +57,7 @@ class MapperNode(RobotNode):
         self._pose_topic = self.create_publisher(PoseStamped, "pose", 10)
         self._maze_topic = self.create_publisher(msg.Maze, "maze", LATCHED)
         self._hazard_topic = self.create_publisher(String, "hazard", LATCHED)
-        self._map_display = Display(self, OccupancyGrid, "map", 0.2, essential=True)
+        self._map_display = Display(self, OccupancyGrid, "map", 0.1, essential=True)
         self._wall_display = Display(self, MarkerArray, "markers/walls", 0.5)
         self._trail_display = Display(self, PathMessage, "trail", 0.5)
         self._begin(course)
@@ -69,7 +69,7 @@ class MapperNode(RobotNode):
             )
         if self.robot.gyro:
             self.create_subscription(Imu, "imu", self._imu, SENSOR)
-        self.create_subscription(Odometry, "odom", self._odometry, SENSOR)
+        self._odom = self.create_subscription(Odometry, "odom", self._odometry, SENSOR)
         self.create_service(MapFile, "mapper/save", _service(self._save))
         self.create_service(MapFile, "mapper/load", _service(self._load))
         self.create_service(Trigger, "mapper/reset", _service(self._reset))
@@ -86,7 +86,7 @@ class MapperNode(RobotNode):
         }
 
     def settled(self) -> bool:
-        return not self._moving or not self.count_publishers("odom")
+        return not self._moving or not self.count_publishers(self._odom.topic_name)
 
     def _course(self) -> Maze:
         ask = self.parameter

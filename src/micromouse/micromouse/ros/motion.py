@@ -5,7 +5,6 @@ control tick, `motion/profile` (latched) and the service `motion/stop`.
 """
 
 import math
-import time
 from typing import Any
 
 import numpy as np
@@ -27,7 +26,6 @@ from micromouse.ros.node import ERROR, LATCHED, SENSOR, WARN, RobotNode
 Result = FollowTrajectory.Result
 _ZEROS = 10  # commands sent on coming to rest; then cmd_vel is left free for a joystick
 _HOLD = 0.3  # s after a stop in which trajectories that were already on their way are refused
-_FROZEN = 3.0  # real seconds without a tick, after which shutdown stops waiting for the clock
 _FEEDBACK_PERIOD = 0.2  # s
 
 
@@ -41,7 +39,6 @@ class MotionNode(RobotNode):
         self._state.header.frame_id = self.frame("map", "map")
         self._goal: Goal | None = None
         self._end = self._fed_back_at = self._ticked_at = self._stopped_at = -math.inf
-        self._real_tick_time = -math.inf
         self._halted = False  # the goal is ending because somebody asked, and not by a fault
         self._on_timer = False
         self._zeros_left = 0
@@ -53,7 +50,7 @@ class MotionNode(RobotNode):
         watch_command_type(self, self._command_topic.topic_name, kind)
         self._state_topic = self.create_publisher(msg.MotionState, "motion/state", 100)
         self._profile_topic = self.create_publisher(msg.Trajectory, "motion/profile", LATCHED)
-        self.create_subscription(Odometry, "odom", self._odometry, SENSOR)
+        self._odom = self.create_subscription(Odometry, "odom", self._odometry, SENSOR)
         self.create_subscription(String, "hazard", self._hazard, LATCHED)
         self.create_subscription(PoseStamped, "pose", self._pose, SENSOR)
         self.create_service(Trigger, "motion/stop", self._stop)
@@ -68,7 +65,7 @@ class MotionNode(RobotNode):
         self._halt("shutting down")
 
     def settled(self) -> bool:
-        return not self._follower.busy or time.monotonic() > self._real_tick_time + _FROZEN
+        return not self._follower.busy or not self.count_publishers(self._odom.topic_name)
 
     def close(self) -> None:
         self._send(self._now(), 0.0, 0.0)
@@ -117,7 +114,7 @@ class MotionNode(RobotNode):
 
     def _tick(self, now: float) -> None:
         follower, state = self._follower, self._state
-        self._ticked_at, self._real_tick_time = now, time.monotonic()
+        self._ticked_at = now
         v, w = follower.command(now)
         if follower.busy:
             self._zeros_left = _ZEROS + 1

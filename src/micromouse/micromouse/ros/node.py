@@ -31,7 +31,9 @@ OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.E
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 #: Matches any publisher, and is deep enough that a short stall loses no reading.
 SENSOR = QoSProfile(depth=20, reliability=ReliabilityPolicy.BEST_EFFORT)
-LONGEST_SHUTDOWN = 10.0  #: s that a node may stay on for, to see the robot come to rest
+# After Ctrl-C a node stays on to see the robot come to rest, but not for ever.
+_LONGEST_BRAKING = 5.0  # s on its own clock
+_LONGEST_PAUSE = 10.0  # real seconds for which a simulated clock may stand still
 
 Value = TypeVar("Value", bool, int, float, str)
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
@@ -46,6 +48,7 @@ class RobotNode(Node):
             self.parameter("robot", "club", "club, racer, halfsize, lab or a YAML file")
         )
         self.closing = False  #: asked to shut down, and staying on until `settled`
+        self.displays: list[Display] = []
         self._problems: dict[str, tuple[bytes, str]] = {}
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
@@ -83,13 +86,15 @@ class RobotNode(Node):
             return
         if not problem:
             del self._problems[subject]
-            self.get_logger().info(f"{subject}: all right again")
+            self.get_logger().info(f"{subject}: all right now")
         else:
             self._problems[subject] = level, problem
             if level == ERROR:  # rclpy ties a severity to each line of code
                 self.get_logger().error(f"{subject}: {problem}")
-            else:
+            elif level == WARN:
                 self.get_logger().warning(f"{subject}: {problem}")
+            else:
+                self.get_logger().info(f"{subject}: {problem}")
         self._publish_diagnostics()
 
     def flush(self, publisher: Publisher) -> None:
@@ -134,21 +139,27 @@ class Display:
         self, node: RobotNode, kind: type, topic: str, period: float, essential: bool = False
     ):
         self._publisher = node.create_publisher(kind, topic, LATCHED)
-        self._essential = essential
+        self._period, self._essential = period, essential
         self._make: Callable[[], Any] | None = None
-        self._timer = node.every(period, self.flush)
+        self._due = 0.0
+        if not node.displays:  # one timer serves them all
+            node.every(0.2, lambda: Display._flush_all(node.displays))
+        node.displays.append(self)
 
     def show(self, make: Callable[[], Any]) -> None:
         self._make = make
-        if self._timer.is_canceled():
-            self._timer.reset()
 
     def flush(self) -> None:
         if self._make and (self._essential or self._publisher.get_subscription_count()):
             make, self._make = self._make, None
             self._publisher.publish(make())
-        elif not self._make:
-            self._timer.cancel()
+            self._due = time.monotonic() + self._period
+
+    @staticmethod
+    def _flush_all(displays: list["Display"]) -> None:
+        for display in displays:
+            if time.monotonic() >= display._due:
+                display.flush()
 
 
 def run(make_node: Callable[[], RobotNode]) -> None:
@@ -179,19 +190,23 @@ def run(make_node: Callable[[], RobotNode]) -> None:
 def _closed(node: RobotNode) -> Future:
     """Done when a signal has come and the node has settled."""
     closed = Future()
-    deadline = math.inf
+    began = before = moved_at = math.nan
 
     def check() -> None:
-        nonlocal deadline
+        nonlocal began, before, moved_at
+        now, real = node.now(), time.monotonic()
         if not node.closing:
-            node.closing, deadline = True, time.monotonic() + LONGEST_SHUTDOWN
+            node.closing, began = True, now
             node.begin_closing()
-        if not closed.done() and (node.settled() or time.monotonic() > deadline):
+        if now != before:
+            before, moved_at = now, real
+        overdue = abs(now - began) > _LONGEST_BRAKING or real - moved_at > _LONGEST_PAUSE
+        if not closed.done() and (overdue or node.settled()):
             closed.set_result(None)
 
     # A handler may interrupt any callback, so it only starts a timer. Python runs it at the next
     # callback: within a tick, or within a second if the node is idle.
-    timer = node.every(0.02, check)
+    timer = node.every(0.05, check)
     timer.cancel()
     _on_signals(lambda *_: timer.reset())
     node.get_logger().info("ready")

@@ -29,7 +29,7 @@ from micromouse.planning.flood import flood
 from micromouse.ros import convert
 from micromouse.ros.goals import Goal, GoalServer
 from micromouse.ros.markers import status_markers
-from micromouse.ros.node import ERROR, LATCHED, WARN, Display, RobotNode
+from micromouse.ros.node import ERROR, LATCHED, OK, WARN, Display, RobotNode
 from micromouse.ros.orders import Orders
 from micromouse.ros.race_status import status_message, summary
 
@@ -261,7 +261,7 @@ class RaceNode(RobotNode):
     def _look_round(self) -> None:
         if self._stepped is None:
             absent = self._orders.absent() or ([] if self._maze else ["the map"])
-            self.report("start-up", f"waiting for {', '.join(absent)}" if absent else "", WARN)
+            self.report("start-up", f"waiting for {', '.join(absent)}" if absent else "", OK)
             if not absent:
                 self._stepped = self._state.header
                 self._step_topic.publish(self._stepped)
@@ -271,6 +271,7 @@ class RaceNode(RobotNode):
             self._step_topic.publish(self._stepped)
             self._real_time = time.monotonic()
         lost = self._next and not (self._maze and self._time > 0 and math.isfinite(self._state.x))
+        lost = lost and self.now() > 1.0  # a simulation's first tick is not yet late
         self.report("next race", "waits for a map and a pose" if lost else "", WARN)
         self.report("motion", "is silent" if 1.0 < self.now() - self._time < math.inf else "")
         if (

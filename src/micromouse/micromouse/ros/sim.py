@@ -68,9 +68,7 @@ class SimNode(RobotNode):
         self._pace = self.every(max(self._period / 4, 1e-3), self._advance)
         self.every(0.25, self._advance)
 
-    @property
-    def time(self) -> float:
-        """What the clock says."""
+    def now(self) -> float:
         return self.simulator.time
 
     def figures(self) -> dict[str, object]:
@@ -78,7 +76,7 @@ class SimNode(RobotNode):
         return figures | ({"waiting for": self._stack.awaited()} if self._stack else {})
 
     def settled(self) -> bool:
-        return self._command == (0.0, 0.0) and abs(self.simulator.truth[3]) < 1e-3
+        return self._command == (0.0, 0.0) and abs(self.simulator.truth[3]) < 0.01
 
     def close(self) -> None:
         if self._trace:
@@ -88,9 +86,9 @@ class SimNode(RobotNode):
 
     def publish_readings(self) -> None:
         simulator = self.simulator
-        self.clock.publish(Clock(clock=convert.stamp(self.time)))
+        self.clock.publish(Clock(clock=convert.stamp(self.now())))
         self.ranges.publish(simulator.stamps.tolist(), simulator.ranges.tolist())
-        self.odometry.publish(self.time, simulator.odometry, simulator.yaw_rate)
+        self.odometry.publish(self.now(), simulator.odometry, simulator.yaw_rate)
 
     def _obey(self, v: float, w: float) -> None:
         self._command, self._commanded_at = (v, w), self.simulator.time
@@ -112,7 +110,7 @@ class SimNode(RobotNode):
         contacts = simulator.contacts
         simulator.step(*self._command)
         if self._stack:
-            self._stack.stepped(self.time)
+            self._stack.stepped(self.now())
         self.publish_readings()
         self._record()
         if simulator.contacts and not contacts:
