@@ -1,5 +1,6 @@
 """`micromouse emulate`"""
 
+import shlex
 import signal
 import tempfile
 from pathlib import Path
@@ -36,7 +37,7 @@ def emulate(
     from micromouse.hardware.firmware import Firmware
 
     body = load_robot(robot)
-    firmware = Firmware(with_ends(load_maze(maze), start, ()), body, conditions, seed)
+    firmware = Firmware(with_ends(load_maze(maze, body), start, ()), body, conditions, seed)
     simulator = firmware.simulator
     stop = Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -55,7 +56,9 @@ def emulate(
     emulator = Emulator(firmware, port)
     try:
         click.echo(f"{body.name} is on {port}. Ctrl-C ends. To drive it:")
-        click.echo(f"  ros2 launch micromouse robot.launch.py robot:={robot} port:={port} ...")
+        launch = ["ros2", "launch", "micromouse", "robot.launch.py"]
+        launch += [f"robot:={robot}", f"maze:={maze}", f"port:={port}"]
+        click.echo(shlex.join(launch + ["start:={:g},{:g}".format(*start)] if start else launch))
         emulator.run(stop, narrate)
     finally:
         emulator.unplug()

@@ -75,7 +75,8 @@ class Driver:
         self._command = (0.0, 0.0)
         self._rest_by = math.inf
         self._sent: Counts = (0, 0)
-        self._commanded_at = self._sent_at = self._greeted_at = self._heard_at = -math.inf
+        self._commanded_at = self._sent_at = self._greeted_at = -math.inf
+        self._failing_since = math.inf
         self._opened_at = clock()
         self._newest: dict[str, tuple[float, int]] = {}
         self._error = ""
@@ -125,7 +126,7 @@ class Driver:
         except LinkError as error:
             self._failed(error)
             return None
-        self._heard_at = sample.time
+        self._failing_since = math.inf
         return sample
 
     def wind_down(self) -> None:
@@ -165,14 +166,16 @@ class Driver:
                     f"at {self.link.baud} baud"
                 )
             return False
-        self.connected, self._error, self._sent, self._heard_at = True, "", (0, 0), now
+        self.connected, self._error, self._sent = True, "", (0, 0)
+        self._failing_since = math.inf
         return True
 
     def _failed(self, error: LinkError) -> None:
         self.bad_replies += 1
+        self._failing_since = min(self._failing_since, self._clock())
         if not self.link.is_open:
             self.connected, self._error = False, str(error)
-        elif self._clock() - self._heard_at > _LOST_AFTER:
+        elif self._clock() - self._failing_since > _LOST_AFTER:
             self.connected, self._error = False, f"lost the board on {self.link.port}: {error}"
         else:
             self._notice("line", "serial replies were missing or garbled, and were dropped")

@@ -173,6 +173,14 @@ def test_bad_replies_cause_no_jump_in_odometry(fault):
     assert_no_jump(bench)
 
 
+def test_one_bad_reply_after_a_pause_is_not_a_lost_board():
+    bench = Bench()
+    bench.sleep(30)
+    bench.cable.garble = lambda data: b"?"
+    assert bench.driver.poll() is None
+    assert (bench.driver.connected, bench.driver.errors()) == (True, [])
+
+
 @pytest.mark.parametrize("delay", [0.06, 0.1, 0.3, 1.0])
 def test_late_replies_are_not_taken_for_later_ones(delay):
     bench = Bench(GRIPPY)

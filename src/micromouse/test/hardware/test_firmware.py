@@ -1,10 +1,13 @@
 import os
 import random
+import subprocess
+import sys
 import threading
 import time
 from contextlib import closing
 
 import pytest
+import serial
 
 from micromouse import InputError
 from micromouse.hardware.driver import Driver
@@ -144,3 +147,20 @@ def test_a_file_is_not_replaced_by_the_port_or_taken_for_one(tmp_path, board):
         Link(str(tmp_path / "notes"), 57600).tell("m 0 0")
     assert os.listdir(tmp_path) == ["notes"]
     assert (tmp_path / "notes").read_text() == "mine"
+
+
+def test_the_emulate_command_answers_on_its_port_and_tidies_up(tmp_path):
+    port = tmp_path / "port"
+    command = [sys.executable, "-m", "micromouse", "emulate", "small-1", "--port", port]
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
+        try:
+            assert f"lab is on {port}" in process.stdout.readline()
+            with serial.Serial(str(port), 57600, timeout=0.2) as line:
+                while line.write(b"b\r") and not (reply := line.readline()):
+                    assert process.poll() is None
+        finally:
+            process.terminate()
+        assert process.wait() == 0
+    assert reply == b"57600\r\n"
+    assert os.listdir(tmp_path) == []

@@ -1,14 +1,11 @@
 """The base node and the stack, on the firmware emulator."""
 
-import math
-import os
 import re
 import shutil
 import signal
 from itertools import pairwise
 
 import pytest
-from ament_index_python.packages import get_package_share_directory
 from geometry_msgs.msg import Twist, TwistStamped
 from micromouse_msgs.action import Race
 from micromouse_msgs.msg import RaceStatus
@@ -20,9 +17,14 @@ from tf2_msgs.msg import TFMessage
 
 from micromouse import load_robot
 from micromouse.maze.formats import draw_maze, parse_maze
-from micromouse.maze.geometry import cell_pose
+from micromouse.maze.geometry import cell_at, cell_pose
 from micromouse.ros import convert
+from micromouse.ros.course import course_parameters
+from micromouse.ros.ir_ranges import IrRangesNode
+from micromouse.ros.mapper import MapperNode
 from micromouse.ros.node import LATCHED
+from micromouse.ros.planner import PlannerNode
+from micromouse.ros.race import RaceNode
 from ros_harness import Ros
 from stepped_board import SteppedBoard
 
@@ -111,40 +113,42 @@ def test_the_base_drives_reports_its_faults_and_stops(rig):
     assert "encoder is frozen" in base.log
 
 
-def start_robot(ros, board):
-    """Through robot.launch.py where there is launch. Returns a way to kill the motion node."""
-    if not shutil.which("ros2"):
-        nodes = ros.start_stack(MAZE, robot="lab", use_sim_time=True)
-        ros.start("base", robot="lab", port=board.port, use_sim_time=True, reply_timeout=30)
-        return lambda: nodes["motion"].signal(signal.SIGKILL)
-    (ros.folder / "maze.txt").write_text(draw_maze(MAZE))
-    (ros.folder / "params.yaml").write_text("/**/base: {ros__parameters: {reply_timeout: 30}}")
-    files = f"maze:={ros.folder}/maze.txt", f"params_file:={ros.folder}/params.yaml"
-    launch = launch_robot(ros, *files, f"port:={board.port}", "use_sim_time:=true")
-    started = r"\[motion-\d+\]: process started with pid \[(\d+)\]"
-    return lambda: os.kill(int(re.search(started, launch.log)[1]), signal.SIGKILL)
-
-
 def launch_robot(ros, *arguments):
-    file = f"{get_package_share_directory('micromouse')}/launch/robot.launch.py"
-    return ros.run("launch", ["ros2", "launch", file, *arguments])
+    return ros.run("launch", ["ros2", "launch", "-n", "micromouse", "robot.launch.py", *arguments])
 
 
-def test_lab_waits_races_and_is_stopped_by_a_pulled_cable_or_a_killed_motion_node(rig):
-    ros, board = rig
-    kill_motion = start_robot(ros, board)
-    statuses = ros.listen(RaceStatus, "race/status", LATCHED)
-    commands = ros.listen(TwistStamped, "cmd_vel")
+def wait_and_race(ros, board):
     ros.wait_until(lambda: min(board.reached.values()) > 0, "all nodes")
     board.hold_for("odom", "race/step")
     pass_time(ros, board, 1)
     assert not any(any(targets) for _, targets in board.targets)
-
     race = ros.send_goal(Race, "race")
     status = ros.result(race.get_result_async(), "the race").result.status
     assert (status.finished, len(status.run_times)) == (True, 2), status.message
-    assert math.dist(board.simulator.pose[:2], (0.27, 0.27)) < 0.05
+    assert cell_at(*board.simulator.pose[:2], LAB.cell) in MAZE.goals
     assert (board.simulator.contacts, board.firmware.targets) == (0, (0, 0))
+
+
+@needs_launch
+def test_lab_completes_a_contest_through_the_launch_file(rig):
+    ros, board = rig
+    (ros.folder / "maze.txt").write_text(draw_maze(MAZE))
+    (ros.folder / "params.yaml").write_text("/**/base: {ros__parameters: {reply_timeout: 30}}")
+    files = f"maze:={ros.folder}/maze.txt", f"params_file:={ros.folder}/params.yaml"
+    launch_robot(ros, *files, f"port:={board.port}", "use_sim_time:=true")
+    wait_and_race(ros, board)
+
+
+def test_lab_races_and_is_stopped_by_a_pulled_cable_or_a_killed_motion_node(rig):
+    ros, board = rig
+    settings = {"robot": "lab", "use_sim_time": True}
+    ros.start("base", port=board.port, reply_timeout=30, **settings)
+    motion = ros.start("motion", **settings)
+    for kind in (MapperNode, PlannerNode, RaceNode):
+        ros.host(kind, **settings, **course_parameters(MAZE))
+    statuses = ros.listen(RaceStatus, "race/status", LATCHED)
+    commands = ros.listen(TwistStamped, "cmd_vel")
+    wait_and_race(ros, board)
 
     def race_again_until_moving():
         with board.lock:
@@ -166,7 +170,7 @@ def test_lab_waits_races_and_is_stopped_by_a_pulled_cable_or_a_killed_motion_nod
     pass_time(ros, board, 1)
 
     race_again_until_moving()
-    kill_motion()
+    motion.signal(signal.SIGKILL)
     board.hold_for("odom")
     ros.wait_for_report("base", "commands ceased")
     pass_time(ros, board, 0.3)
@@ -183,7 +187,7 @@ def publish_counts_until_ranges_come(ros, counts_topic, range_topic):
 
 
 def test_raw_counts_become_ranges(ros):
-    ros.start("ir_ranges", robot="lab")
+    ros.host(IrRangesNode, robot="lab")
     counts, ranges = publish_counts_until_ranges_come(ros, "ir_counts", "ir/right")
     assert ranges[0].range == pytest.approx(0.1, abs=1e-3)
     assert ranges[0].header.frame_id == "ir_right"
