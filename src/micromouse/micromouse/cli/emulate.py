@@ -58,7 +58,8 @@ def emulate(
         click.echo(f"{body.name} is on {port}. Ctrl-C ends. To drive it:")
         launch = ["ros2", "launch", "micromouse", "robot.launch.py"]
         launch += [f"robot:={robot}", f"maze:={maze}", f"port:={port}"]
-        click.echo(shlex.join(launch + ["start:={:g},{:g}".format(*start)] if start else launch))
+        launch += ["start:={:g},{:g}".format(*start)] if start else []
+        click.echo("  " + shlex.join(launch))
         emulator.run(stop, narrate)
     finally:
         emulator.unplug()

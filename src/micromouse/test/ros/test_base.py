@@ -6,6 +6,7 @@ import signal
 from itertools import pairwise
 
 import pytest
+from ament_index_python.packages import get_package_share_directory
 from geometry_msgs.msg import Twist, TwistStamped
 from micromouse_msgs.action import Race
 from micromouse_msgs.msg import RaceStatus
@@ -114,7 +115,8 @@ def test_the_base_drives_reports_its_faults_and_stops(rig):
 
 
 def launch_robot(ros, *arguments):
-    return ros.run("launch", ["ros2", "launch", "-n", "micromouse", "robot.launch.py", *arguments])
+    file = f"{get_package_share_directory('micromouse')}/launch/robot.launch.py"
+    return ros.run("launch", ["ros2", "launch", "-n", file, *arguments])
 
 
 def wait_and_race(ros, board):
