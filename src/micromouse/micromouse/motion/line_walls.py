@@ -93,7 +93,7 @@ def _post_corner(
     out_x, out_y = -side * sin, side * cos
     column = _nearest_post(x + out_x * body.width / 2, body.cell, lattice.shape[1])
     row = _nearest_post(y + out_y * body.width / 2, body.cell, lattice.shape[0])
-    if lattice[2 * row, 2 * column] == OPEN:
+    if _is_bare(lattice, 2 * row, 2 * column):
         return x + out_x * body.cell, y + out_y * body.cell
     half = math.copysign(body.wall / 2, -out_x - slope * out_y)
     return column * body.cell + half, row * body.cell + slope * half
@@ -120,7 +120,7 @@ def _contact(
         column = _nearest_post(x + arm_x, body.cell, lattice.shape[1])
         row = _nearest_post(y + arm_y, body.cell, lattice.shape[0])
         dx, dy = x + arm_x - column * body.cell, y + arm_y - row * body.cell
-        if lattice[2 * row, 2 * column] == OPEN:
+        if _is_bare(lattice, 2 * row, 2 * column):
             return body.cell / 2, 0.0, 0.0, 0.0
         out_x, out_y = abs(dx) - body.wall / 2, abs(dy) - body.wall / 2
         gap, by_x, by_y = _from_corner(out_x, out_y)
@@ -141,6 +141,19 @@ def _from_corner(x: float, y: float) -> tuple[float, float, float]:
         distance = math.sqrt(x * x + y * y)
         return distance, x / distance, y / distance
     return (x, 1.0, 0.0) if x > y else (y, 0.0, 1.0)
+
+
+@kernel
+def _is_bare(lattice: Lattice, row: int, column: int) -> bool:
+    """Whether nothing stands at a post's place: in a goal, an unknown wall may end there alone."""
+    if lattice[row, column] != OPEN:
+        return False
+    south, north = max(row - 1, 0), min(row + 1, lattice.shape[0] - 1)
+    west, east = max(column - 1, 0), min(column + 1, lattice.shape[1] - 1)
+    walls = (
+        lattice[south, column] | lattice[north, column] | lattice[row, west] | lattice[row, east]
+    )
+    return bool(walls == OPEN)
 
 
 @kernel

@@ -177,3 +177,14 @@ def test_stop_and_turn_along_a_walk_that_turns_back():
     spins = (math.pi + math.pi / 2) / 10 + 2 * 0.1
     straights = sum(math.sqrt(2 * metres / 3) for metres in (0.18, 0.18, 0.09, 0.09, 0.09))
     assert run.time == stop_and_turn_time(maze, CLUB, walk) == pytest.approx(spins + straights)
+
+
+@pytest.mark.parametrize("robot", ROBOTS, ids=lambda robot: robot.name)
+def test_unknown_walls_round_the_missing_post_of_the_goal(robot):
+    for start in ((0, 0), (1, 0), (0, 1), (4, 0), (5, 4), (2, 0)):
+        lattice = Maze.filled(6, 6, OPEN).lattice.copy()
+        lattice[6, [5, 7]] = lattice[[5, 7], 6] = UNKNOWN
+        maze = Maze.from_walls(lattice, start)
+        run = fastest_trajectory(maze, robot)
+        assert run.optimised
+        assert_sound(run, maze, robot)
