@@ -88,7 +88,7 @@ def _render(
         from micromouse.sim.world import world_sdf
 
         maze = as_maze(held, robot)
-        return {out: world_sdf(maze, robot).encode()}, unknown_walls(maze, "openings")
+        return {out: world_sdf(maze, robot).encode()}, unknown_walls(maze, "walls")
     if form == "scen":
         return _scenario(held, out, robot)
     content, lost = encode(held, form, robot)
