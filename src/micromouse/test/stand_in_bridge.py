@@ -78,8 +78,8 @@ class Bridge(RobotNode):
         table = Path(self.parameter("config_file", "", "The table of topics"))
         expand = self.parameter("expand_gz_topic_names", False, "Put the namespace on both sides")
         self._gazebo = real_gazebo.transport_node()
-        self._topics, self._time, self._commanded = [], -1.0, False
-        self._was_reset = False
+        self._topics, self._time = [], -1.0
+        self._was_reset = self._driving = self._command_due = False
         self._stepping = self.parameter("lock_step", False, "Step the world as the stack keeps up")
         for row in yaml.safe_load(table.read_text()):
             topic = row["gz_topic_name"]
@@ -112,7 +112,8 @@ class Bridge(RobotNode):
     def _to_gazebo(self, publisher, fill, target, source):
         fill(source, target)
         publisher.publish(target)
-        self._commanded = True
+        self._command_due = False
+        self._driving = bool(source.linear.x or source.angular.z)
         if self._stepping:
             self._step()
 
@@ -135,9 +136,9 @@ class Bridge(RobotNode):
             return
         # The tick's command takes another way here than the word that the tick is done.
         self._ready_since = min(self._ready_since, time.monotonic())
-        if not self._commanded and time.monotonic() < self._ready_since + 0.25:
+        if self._command_due and time.monotonic() < self._ready_since + 0.25:
             return
-        self._tick, self._commanded, self._ready_since = self._tick + 1, False, math.inf
+        self._tick, self._command_due, self._ready_since = self._tick + 1, self._driving, math.inf
         self._stack.stepped((self._tick - 0.9) / rate)  # odometry is stamped somewhere in the tick
         steps = round(1 / rate / physics_step(self.robot))
         request = real_gazebo.message_type("WorldControl")(pause=True, multi_step=steps)
