@@ -1,6 +1,6 @@
 """A robot's description: the one source of its body, limits and sensors. SI units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,8 +74,9 @@ class Robot:
     encoder_counts: int  #: in one turn of a wheel
     mass: float
     gyro: bool
-    sensors: tuple[Sensor, ...]
-    board: Board = Board()
+    # Planners cache their tables by robot, and hashing these two would be a third of a search.
+    sensors: tuple[Sensor, ...] = field(hash=False)
+    board: Board = field(default=Board(), hash=False)
 
     @property
     def footprint(self) -> Footprint:

@@ -2,22 +2,31 @@
 
 With unknown walls taken as open, the fastest route is the best that the speed run could be. With
 them closed, it is what the robot can already drive. While the first is much quicker than the
-second, it crosses an unknown wall, and the robot goes to look at the nearest.
+second, it crosses unknown walls, and the robot goes to look at them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 import numpy as np
 
 from micromouse.maze.walls import OPEN, UNKNOWN, Cell, Maze
+from micromouse.planning.alternatives import Alternatives
+from micromouse.planning.flood import flood
 from micromouse.planning.route import fastest_route
 from micromouse.planning.speed_run import run_out
-from micromouse.planning.travel import Places, places, travel
+from micromouse.planning.travel import MOVE, Places, places, travel
 from micromouse.robot import Robot
 
 WORTHWHILE = 1.01  #: the least gain that is worth a look
-HOME_GAMBLE = 8  #: there is nothing to learn on the way home, so an unknown wall is only a risk
+HOME_GAMBLE = 3 * MOVE  #: with nothing left to learn, an unknown wall is only a risk
+_CURIOSITY = -3  # of two equal ways, take the one that shows more
+
+# The best route often proves blocked, so its rivals' walls are worth a look in passing, and it
+# saves coming back to look first at those far from home. Both are handicaps, in moves.
+_RIVALS = 1.06  # times the best route's time, at most
+_PER_LOSS = 400  # for each share of that time lost
+_PER_MOVE = 0.4  # for each move nearer home
 
 
 class Stage(Enum):
@@ -37,17 +46,25 @@ def explore(maze: Maze, robot: Robot, cell: Cell, heading: int, reached_goal: bo
     if not reached_goal:
         return Step(Stage.GOAL, travel(maze, cell, heading, places(maze.goals)))
     walls = walls_that_matter(maze, robot)
-    if len(walls) and (cells := travel(maze, cell, heading, walls)):
+    if len(walls) and (cells := travel(maze, cell, heading, walls, _CURIOSITY)):
         return Step(Stage.PROVE, cells)
     return Step(Stage.HOME, travel(maze, cell, heading, places((maze.start,)), HOME_GAMBLE))
 
 
 def walls_that_matter(maze: Maze, robot: Robot) -> Places:
-    """The unknown walls on the best route that there could be; none if it would gain too little."""
+    """The unknown walls on the best routes that there could be; none if they gain too little."""
     hopeful = maze.assuming(OPEN)
     best, known = fastest_route(hopeful, robot), fastest_route(maze, robot)
     if best is None or (known is not None and known.time <= WORTHWHILE * best.time):
-        return np.empty((0, 2), np.int64)
-    cells = np.array([*best.cells, *run_out(hopeful, best.cells)])
-    walls = (cells[1:] + cells[:-1] + 1)[:, ::-1]
-    return walls[maze.lattice[walls[:, 0], walls[:, 1]] == UNKNOWN]
+        return np.empty((0, 3), np.int64)
+    within = min(_RIVALS, known.time / WORTHWHILE / best.time) if known else _RIVALS
+    times = Alternatives(hopeful, robot, within).wall_times()
+    cells = np.array([*best.cells, *run_out(hopeful, best.cells)])  # it needs room to brake, too
+    columns, rows = (cells[1:] + cells[:-1] + 1).T
+    times[rows, columns] = best.time
+    rows, columns = np.nonzero((maze.lattice == UNKNOWN) & np.isfinite(times))
+    from_home = flood(replace(hopeful, goals=(maze.start,)))[rows // 2, columns // 2]
+    handicap = _PER_LOSS * (times[rows, columns] / best.time - 1) + _PER_MOVE * (
+        from_home.max(initial=0) - from_home
+    )
+    return np.column_stack((rows, columns, np.maximum(MOVE * handicap, 0).astype(np.int64)))
