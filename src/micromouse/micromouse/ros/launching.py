@@ -120,7 +120,9 @@ def node(
     return Node(
         package="micromouse",
         executable=name,
-        namespace=arguments["namespace"] or None,
+        # Only under the node's full name do these parameters outrank the file's `/**/NAME`.
+        name=name,
+        namespace=arguments["namespace"],
         parameters=[arguments["params_file"], given],
         remappings=list((remappings or {}).items()),
         output="screen",
