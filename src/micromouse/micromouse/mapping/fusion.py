@@ -5,7 +5,6 @@ import math
 from micromouse.jit import kernel
 from micromouse.mapping.beam import find_faces, likelihood, outlier_likelihood, wall_odds
 from micromouse.mapping.belief import KNOWN, READING, add_evidence
-from micromouse.mapping.edges import MEMORY, watch_edges
 from micromouse.mapping.pose_filter import (
     CLOCK_JUMP,
     IR_SCALE,
@@ -16,6 +15,7 @@ from micromouse.mapping.pose_filter import (
     pose_at,
     variance,
 )
+from micromouse.mapping.posts import MEMORY, sight_bare_post, watch_edges
 from micromouse.mapping.watch import LOST, SYMPTOMS, is_usable, keep_watch
 from micromouse.maze.geometry import Floats
 from micromouse.maze.walls import Lattice
@@ -92,6 +92,7 @@ def fuse(
         if watch.misfit > LOST:
             _doubt_pose(covariance, odometer.cell)
 
+        explained = reading >= 0.92 * sensor.max_range  # near its limit, only short errors show
         for j in range(count):
             face = faces[j]
             weight = _evidence(face, log_odds, total, reading) if watch.misfit < LOST / 2 else 0.0
@@ -99,7 +100,8 @@ def fuse(
                 watch.revision += add_evidence(log_odds, lattice, face.row, face.column, weight)
             explains = face.reached * face.solid * face.fit > 0.95 * total
             glancing = abs(face.by_x + face.by_y) > 3  # too far from linear for the filter
-            if explains and not glancing and reading < 0.92 * sensor.max_range:
+            if explains and not glancing and not explained:
+                explained = True
                 # When the pose is vague a wild reading may pass for true: none may settle it alone.
                 doubt = variance(covariance, face.by_x, face.by_y, face.by_yaw)
                 correct(
@@ -113,6 +115,8 @@ def fuse(
                     state,
                     face.distance,
                 )
+        if not explained:
+            sight_bare_post(sensor, reading, (x, y, yaw), odometer.cell, log_odds, mean, covariance)
         if count:
             watch_edges(sensor, faces[0], reading, odometer.cell, mean, covariance)
     pose = mean[X], mean[Y], mean[YAW]

@@ -1,13 +1,16 @@
-"""Where a side wall ends or begins there is a post, and that tells how far the robot has come.
+"""Posts as landmarks, where the faces of walls say too little.
 
-Down a long corridor the walls say nothing else of distance, and this needs no map.
+Down a long corridor, the end of a side wall marks a post, and tells how far the robot has come.
+Across an open floor, bare posts are all that there is to see.
 """
 
 import math
 
 from micromouse.jit import kernel
+from micromouse.mapping.belief import probability
 from micromouse.mapping.pose_filter import correct, variance
-from micromouse.maze.geometry import Floats
+from micromouse.maze.geometry import Floats, Pose
+from micromouse.maze.walls import STEPS
 from micromouse.records import Record
 
 #: What each sensor remembers: how many readings in a row have hit the nearest face (+) or passed it
@@ -44,3 +47,38 @@ def watch_edges(
     residual = round(post / cell) * cell - post
     if noise / 2 < doubt and residual**2 < 16 * (doubt + noise):
         correct(mean, covariance, residual, noise, by_x, by_y, 0.0, 0, 0.0)
+
+
+@kernel
+def sight_bare_post(
+    sensor: Record,
+    reading: float,
+    pose: Pose,
+    cell: float,
+    log_odds: Floats,
+    mean: Floats,
+    covariance: Floats,
+) -> None:
+    """If the beam ends near a post that stands alone, correct the pose along and across it.
+
+    This is for a post seen corner on, when neither of its faces explains the reading by itself.
+    """
+    x, y, yaw = pose
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    dx, dy = cos * sensor.cos - sin * sensor.sin, sin * sensor.cos + cos * sensor.sin
+    reach = reading + 0.45 * sensor.wall  # to the middle of the post
+    arm_x = cos * sensor.x - sin * sensor.y + reach * dx
+    arm_y = sin * sensor.x + cos * sensor.y + reach * dy
+    column, row = round((x + arm_x) / cell), round((y + arm_y) / cell)
+    miss_x, miss_y = column * cell - x - arm_x, row * cell - y - arm_y
+    walls = 0.0
+    for right, up in STEPS:
+        walls += probability(log_odds, 2 * row + up, 2 * column + right)
+    is_bare = walls < 0.1 and probability(log_odds, 2 * row, 2 * column) > 0.9
+    if not is_bare or math.hypot(miss_x, miss_y) > cell / 6:
+        return
+    along = (sensor.noise + sensor.noise_of_range * reading) ** 2
+    for by_x, by_y, noise in ((dx, dy, along), (-dy, dx, 0.0)):
+        by_yaw = by_y * arm_x - by_x * arm_y
+        noise = max(noise + sensor.wall**2 / 4, 2 * variance(covariance, by_x, by_y, by_yaw))
+        correct(mean, covariance, by_x * miss_x + by_y * miss_y, noise, by_x, by_y, by_yaw, 0, 0.0)
