@@ -25,6 +25,7 @@ _FAULTS = {
     OFF_LINE: "the robot is off its line: it was pushed, lifted or blocked",
     STALLED: "the wheels do not turn: they are blocked, or the encoders have frozen",
 }
+_LATE = 0.5  # s; a stamp that is further back than this is of a new clock, not a late message
 
 
 class Refused(ValueError):
@@ -52,11 +53,11 @@ class Follower:
         return self._mode != RESTING
 
     def observe_pose(self, time: float, x: float, y: float, yaw: float) -> None:
-        if math.isfinite(time + x + y + yaw) and not 0 <= self._pose[0] - time < self._patience:
+        if math.isfinite(time + x + y + yaw) and not 0 <= self._pose[0] - time < _LATE:
             self._pose = time, x, y, yaw
 
     def observe_odometry(self, time: float, v: float, w: float) -> None:
-        if math.isfinite(time + v + w) and not 0 <= self._odometry[0] - time < self._patience:
+        if math.isfinite(time + v + w) and not 0 <= self._odometry[0] - time < _LATE:
             self._odometry = time, v, w
 
     def follow(self, trajectory: Trajectory, now: float) -> None:

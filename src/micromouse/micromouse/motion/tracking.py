@@ -83,7 +83,7 @@ def control(
         turn = wrap(wanted_yaw - yaw)
         error = abs(aside) + tracker.nose * abs(turn)
         if abs(aside) > tracker.cell / 6 or abs(turn) > 0.6 or abs(ahead) > tracker.cell / 2:
-            fault = OFF_LINE
+            fault = STALLED if tracker.stalled > 0 else OFF_LINE
         if tracker.stalled > 0.1 + 2 * response.tick:
             fault = STALLED
         if mode == BRAKING:  # catching up is no longer the aim, and the pose may be wrong
