@@ -3,7 +3,9 @@
 import re
 import shutil
 import signal
+import time
 from itertools import pairwise
+from threading import Event, Thread
 
 import pytest
 from ament_index_python.packages import get_package_share_directory
@@ -17,6 +19,8 @@ from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
 
 from micromouse import load_robot
+from micromouse.hardware.emulator import Emulator
+from micromouse.hardware.firmware import BOOT, Firmware
 from micromouse.maze.formats import draw_maze, parse_maze
 from micromouse.maze.geometry import cell_at, cell_pose
 from micromouse.ros import convert
@@ -119,6 +123,26 @@ def launch_robot(ros, *arguments):
     return ros.run("launch", ["ros2", "launch", "-n", file, *arguments])
 
 
+def test_in_real_time_readings_are_stamped_by_the_ros_clock(ros):
+    emulator, stop = Emulator(Firmware(MAZE, LAB), ros.folder / "port"), Event()
+    emulator.firmware.reset = lambda: None  # as if it had booted before the port was opened
+    emulator.firmware.advance(BOOT)
+    server = Thread(target=emulator.run, args=(stop,))
+    server.start()
+    try:
+        began = time.time()
+        ros.start("base", robot="lab", port=str(emulator.port), reply_timeout=30)
+        odometry, left = ros.listen(Odometry, "odom"), ros.listen(Range, "ir/left")
+        ros.wait_until(lambda: min(len(odometry), len(left)) > 10, "readings")
+    finally:
+        stop.set()
+        server.join()
+        emulator.unplug()
+    for messages in (odometry, left):
+        stamps = [convert.seconds(message.header.stamp) for message in messages]
+        assert began < min(stamps) < max(stamps) < time.time()
+
+
 def wait_and_race(ros, board):
     ros.wait_until(lambda: min(board.reached.values()) > 0, "all nodes")
     board.hold_for("odom", "race/step")
@@ -202,7 +226,8 @@ def test_another_base_is_fitted_by_its_topics(ros):
     ros.node.create_subscription(Twist, "/drive/cmd_vel", lambda _: None, 1)
     topics = "cmd_vel_topic:=/drive/cmd_vel", "odom_topic:=/drive/odom", "ir_topics:=/l /f /r"
     fields = "ir_counts_topic:=/light", "ir_fields:=data[2] data[1] data[0]"
-    launch_robot(ros, "base:=none", "namespace:=mouse", *topics, *fields)
+    launch = launch_robot(ros, "base:=none", "namespace:=mouse", *topics, *fields)
+    ros.wait_until(lambda: launch.log.count("]: ready") == 5, "all nodes")
     _, ranges = publish_counts_until_ranges_come(ros, "/light", "/l")
     assert ranges[0].range == pytest.approx(0.1, abs=1e-3)
     ros.wait_for_report("mouse/motion", "test has it as Twist")
