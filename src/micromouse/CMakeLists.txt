@@ -19,7 +19,8 @@ install(DIRECTORY "${root}/config/robots" DESTINATION "${PYTHON_INSTALL_DIR}/${P
 
 if(BUILD_TESTING)
   find_package(ament_cmake_pytest REQUIRED)
-  ament_add_pytest_test(pytest test
+  # The core's tests need no ROS, and are run by `make test`.
+  ament_add_pytest_test(ros test/ros
     ENV MICROMOUSE_REQUIRE_ROS=1 WORKING_DIRECTORY "${root}" TIMEOUT 3600)
 endif()
 

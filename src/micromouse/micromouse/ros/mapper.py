@@ -36,6 +36,8 @@ from micromouse.ros.gyro import Gyro
 from micromouse.ros.markers import Trail, wall_markers
 from micromouse.ros.node import LATCHED, SENSOR, WARN, Display, RobotNode
 
+_FIRST_TICKS = 5  # in which it is no fault that the sensors have not been heard from
+
 
 class MapperNode(RobotNode):
     def __init__(self, **options: Any):
@@ -48,6 +50,7 @@ class MapperNode(RobotNode):
         self._held: Odometry | None = None  # until the gyro has caught up with it
         self._time, self._moving = -math.inf, False
         self._hazard: str | None = None
+        self._ticks = 0
         self._trail = Trail(self.robot)
 
         spare = Mapper(course, self.robot)  # compile now, and not under way
@@ -162,6 +165,8 @@ class MapperNode(RobotNode):
         if hazard != self._hazard:
             self._hazard = hazard
             self._hazard_topic.publish(String(data=hazard))
+        self._ticks += 1
+        if self._ticks > _FIRST_TICKS:
             self.report("hazard", hazard)
 
     def _publish_map(self) -> None:

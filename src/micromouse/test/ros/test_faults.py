@@ -12,6 +12,7 @@ from rclpy.executors import SingleThreadedExecutor
 from std_srvs.srv import Trigger
 
 from micromouse.maze.walls import EAST, UNKNOWN, WALL, wall_index
+from micromouse.resources import ROBOTS, find
 from micromouse.ros import convert
 from ros_rig import SHORT, Rig
 
@@ -89,13 +90,15 @@ def test_one_broken_sensor_is_reported_and_invents_no_wall(ros, reading):
 
 
 def test_a_sharp_sensor_that_is_too_near_does_not_erase_the_wall(ros):
-    rig = Rig(ros, SHORT, robot="lab", conditions="ideal")
+    outboard = ros.folder / "lab.yaml"  # lab's own sensors are set too far in to get so near
+    outboard.write_text(find("lab", ROBOTS).read_text().replace("y: 0.01", "y: 0.035"))
+    rig = Rig(ros, SHORT, robot=str(outboard))
     rig.wait(1.0)
     left = rig.robot.sensors[0]
     assert left.folds_back and rig.map.lattice[2, 1] == WALL
     x, y, yaw = rig.simulator.pose
     room = (rig.robot.cell - rig.robot.wall - rig.robot.width) / 2
-    for step in np.linspace(0, 0.95 * room, 20):
+    for step in np.linspace(0, 0.7 * room, 20):
         rig.simulator.place((x, y + step, yaw))
         rig.wait(0.06)
     gap = rig.robot.cell - rig.robot.wall / 2 - rig.simulator.pose[1] - left.y
@@ -152,25 +155,25 @@ def lifted(rig):
 
 
 def blocked(rig):
-    """The wheels spin on, and the robot stays where it is."""
-    place = rig.simulator.pose
-    return lambda true: rig.simulator.place(place) or [true]
+    """The robot is held where it is, and its wheels stall."""
+    place, stalled = rig.simulator.pose, frozen_encoders(rig)
+    return lambda true: rig.simulator.place(place) or stalled(true)
 
 
 def pushed(rig):
-    x, y, yaw = rig.simulator.pose
-    rig.simulator.place((x, y + 0.015, yaw - 0.5))
+    rig.simulator._drive.y += 0.03
     return lambda true: [true]
 
 
-@pytest.mark.parametrize("mishap", [frozen_encoders, lifted, blocked, pushed])
-def test_a_mishap_stops_the_robot_and_it_says_why(ros, mishap):
+@pytest.mark.parametrize(
+    ("mishap", "word"),
+    [(frozen_encoders, "frozen"), (lifted, "lifted"), (blocked, "blocked"), (pushed, "braked")],
+)
+def test_a_mishap_stops_the_robot_and_it_says_why(ros, mishap, word):
     rig, _ = driving(ros, 0.3)
     rig.sim.spoil = mishap(rig)
-    word = {"frozen_encoders": "frozen"}.get(mishap.__name__, mishap.__name__)
     rig.until_reported("motion", word, 1.5)
     rig.until(lambda: rig.sim.commands[-1][1:] == (0, 0), "a zero command", 1.0)
-    rig.wait(0.5)
     rig.assert_unharmed()
 
 

@@ -62,7 +62,8 @@ def test_the_three_services_plan_on_a_room(ros, qos):
         assert end_of(path) == pytest.approx((0.5, 0.2), abs=1e-3) and path.header.frame_id == "map"
         assert max(pose.pose.position.y for pose in path.poses) > 0.6 + ROBOT.width / 2
         shown = ros.listen(msg.Path, f"planner/{name}/path", LATCHED)
-        ros.wait_until(lambda shown=shown, path=path: path in shown, "the latched path")
+        ros.wait_until(lambda shown=shown: shown and shown[-1].poses, "the latched path")
+        assert [p.pose for p in shown[-1].poses] == [p.pose for p in path.poses]
 
 
 def test_each_failure_has_its_own_outcome(ros):
