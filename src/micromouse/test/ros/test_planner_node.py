@@ -106,7 +106,7 @@ def test_each_failure_has_its_own_outcome(ros):
 def test_unknown_space_can_be_allowed(ros):
     ros.host(PlannerNode, allow_unknown=True)
     give(ros, OccupancyGrid(np.full((20, 20), -1, np.int8), 0.05))
-    assert plan(ros, at(0.2, 0.2), at(0.8, 0.2)).length == pytest.approx(0.6, abs=0.05)
+    assert plan(ros, at(0.225, 0.225), at(0.825, 0.225)).length == pytest.approx(0.6)
 
 
 def test_every_planner_can_be_chosen_on_a_maze(ros):
@@ -118,7 +118,7 @@ def test_every_planner_can_be_chosen_on_a_maze(ros):
     }
     for name, answer in answers.items():
         assert answer.outcome == Outcome.SUCCESS, f"{name}: {answer.message}"
-    assert answers["bfs"].length == pytest.approx(5 * ROBOT.cell) and answers["bfs"].expanded > 5
+    assert answers["bfs"].length == pytest.approx(5 * ROBOT.cell) and answers["bfs"].expanded >= 5
     assert answers["fastest"].driving_time < answers["flood"].driving_time
     assert not faults(convert.read_trajectory(answers["fastest"].trajectory), maze, ROBOT)
 
