@@ -80,7 +80,9 @@ def predict(
     odometer.time, odometer.x, odometer.y, odometer.yaw = time, x, y, yaw
 
     before = history[(odometer.samples - 1) % _HISTORY]
-    # A first sample, a new clock or a restarted base says nothing about movement.
+    if dt < 0 and odometer.samples > 1:  # a new clock: the wheels rolled on for a usual tick
+        dt, odometer.samples = before[0] - history[(odometer.samples - 2) % _HISTORY, 0], 0
+    # A first sample or a restarted base says nothing about movement.
     if dt > 0 and math.hypot(ahead, aside) < 2 * odometer.top_speed * dt + odometer.cell / 4:
         ahead, turn = _advance(odometer, mean, covariance, dt, ahead, aside, wheel_turn, yaw_rate)
     else:
