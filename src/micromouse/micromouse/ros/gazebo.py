@@ -21,6 +21,7 @@ from micromouse.ros.drive_topics import OdometryTopics, RangeTopics, subscribe_c
 from micromouse.ros.node import RobotNode
 from micromouse.ros.sim import COMMAND_TIMEOUT
 from micromouse.ros.trace import TraceFile
+from micromouse.sim.differences import Differences
 from micromouse.sim.ir import IrSensors
 
 IR_SOURCES = ("gpu_lidar", "raycast")
@@ -49,7 +50,7 @@ class GazeboNode(RobotNode):
 
         self._sensors = {f"ir_{sensor.name}": n for n, sensor in enumerate(robot.sensors)}
         self._stamps, self._distances = ([math.nan] * len(robot.sensors) for _ in range(2))
-        self._wheels, self._truth = _Differences(), _Differences()
+        self._wheels, self._truth = Differences(), Differences()
         self._held: tuple[float, ...] | None = None  # odometry that waits for its tick's readings
         self._heard = dict.fromkeys(["gyro"] * robot.gyro + ["rays"] * bool(self._rays), -math.inf)
         self._yaw_rate = math.nan
@@ -138,21 +139,3 @@ class GazeboNode(RobotNode):
 
     def _touches(self, pose: Pose) -> bool:
         return clearance(self._maze.lattice, self.robot.footprint, *pose, _TOUCHING) < _TOUCHING
-
-
-class _Differences:
-    """Speeds from successive poses. Gazebo's own are means of ten steps, and so come late."""
-
-    def __init__(self) -> None:
-        self.time = -math.inf
-        self._pose = (0.0, 0.0, 0.0)
-
-    def add(self, time: float, pose: Pose) -> tuple[float, ...]:
-        """x, y, an unwrapped yaw, and the mean v and w since the pose before."""
-        (x, y, yaw), (last_x, last_y, last_yaw) = pose, self._pose
-        elapsed = time - self.time if time > self.time else math.inf
-        turn = math.remainder(yaw - last_yaw, math.tau)
-        heading = last_yaw + turn / 2
-        distance = (x - last_x) * math.cos(heading) + (y - last_y) * math.sin(heading)
-        self.time, self._pose = time, (x, y, last_yaw + turn)
-        return *self._pose, distance / elapsed, turn / elapsed
