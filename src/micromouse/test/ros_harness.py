@@ -16,6 +16,7 @@ import yaml
 from ament_index_python.packages import get_package_prefix
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.action import ActionClient
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
@@ -159,9 +160,17 @@ class Ros:
             for process in self.processes:
                 assert process.may_exit or process.status is None, process.log
             assert time.monotonic() < deadline, f"gave up waiting for {what}"
-            self._pause = Future()
-            self.executor.spin_until_future_complete(self._pause, 10.0)
+            self._spin_a_while()
         return value
+
+    def _spin_a_while(self):
+        self._pause = Future()
+        if isinstance(self.executor, SingleThreadedExecutor):
+            # Given a new future it would start again with the timers, and starve all else.
+            while not self._pause.done():
+                self.executor.spin_once(10.0)
+        else:
+            self.executor.spin_until_future_complete(self._pause, 10.0)
 
     def result(self, future, what="an answer"):
         self.wait_until(future.done, what)

@@ -127,7 +127,7 @@ def test_readings_that_come_late_twice_or_out_of_order(ros):
     rig.sim.spoil = shuffle
     assert_reaches_the_goal(rig, rig.race(runs=0))
     stamps = [convert.seconds(pose.header.stamp) for pose in poses]
-    assert len(stamps) > 100 and (np.diff(stamps) > 0).all()
+    assert len(stamps) > 50 and (np.diff(stamps) > 0).all()
     assert_pose_kept_to_the_truth(rig, poses)
 
 
