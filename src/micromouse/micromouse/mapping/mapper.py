@@ -14,7 +14,7 @@ from micromouse.robot import Robot
 
 BLIND = "the IR sensors are all silent, or have all failed"
 LOST = "the walls are not where the map has them: the robot is lifted, pushed or blocked"
-OBSTACLE = "an obstacle is ahead"
+OBSTACLE = "an obstacle is ahead, or the robot has been pushed or held"  # they look alike
 
 _SILENCE = 0.12  # s without a sound reading, after which the robot drives blind
 _LINGER = 0.25  # s for which a hazard outlasts its last sign
