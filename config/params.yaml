@@ -31,7 +31,7 @@
     rules: ""             # uk, japan, apec or practice; by default uk, or practice for a slow robot
     runs: 1               # speed runs
     explorer: fastest     # or flood, modified-flood, left-hand, right-hand, tremaux
-    hold_clock: 60.0      # real seconds that a simulator in lock-step is held for an answer
+    hold_clock: 600.0     # real seconds that a simulator in lock-step is held for an answer
 
 /**/sim:
   ros__parameters:

@@ -62,7 +62,7 @@ class RaceNode(RobotNode):
         )
         autostart = ask("autostart", False, "Start a race as soon as all nodes are ready")
         about = "Real seconds that a simulator in lock-step is held for another node's answer"
-        self._patience = ask("hold_clock", 60.0, about)
+        self._patience = ask("hold_clock", 600.0, about)
         self._warm_up()
 
         self._next = Entry(*self._settings) if autostart else None
