@@ -23,9 +23,9 @@ o---o---o---o---o---o
 |       |           |
 o   o   o   o---o   o
 |   |           |   |
+o---o---o---o   o   o
+|         G     |   |
 o   o---o---o   o   o
-|   |     G |       |
-o---o   o---o   o---o
 |       |   |       |
 o   o---o   o---o   o
 | S |               |
