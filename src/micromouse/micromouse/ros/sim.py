@@ -23,7 +23,7 @@ from micromouse.ros.node import RobotNode
 from micromouse.ros.trace import TraceFile
 from micromouse.sim.simulator import Simulator
 
-COMMAND_TIMEOUT = 0.2  # s, as in the driver of a real robot
+COMMAND_TIMEOUT = 0.18  # s, as in the driver of a real robot
 
 
 class SimNode(RobotNode):

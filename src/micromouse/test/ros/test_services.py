@@ -71,19 +71,26 @@ def test_the_other_type_of_cmd_vel_is_reported(ros):
     ros.wait_for_report("motion", "is Twist here, but sim has it as TwistStamped")
 
 
-def test_a_goal_from_rviz_is_driven_to_on_the_plain_executor(tmp_path, monkeypatch):
+def test_the_nodes_run_on_the_plain_executor_of_early_jazzy(tmp_path, monkeypatch):
     monkeypatch.setattr(ros_harness, "Executor", SingleThreadedExecutor)
     with ros_harness.Ros(tmp_path) as ros:
         rig = Rig(ros, SHORT)
-        statuses = ros.listen(RaceStatus, "race/status", LATCHED)
-        goals = ros.node.create_publisher(PoseStamped, "goal_pose", 1)
-        ros.wait_until(lambda: rig.time and goals.get_subscription_count() == 2, "discovery")
-        goals.publish(convert.pose_message(convert.header(0.0, "map"), -1, 0, 0))
-        rig.until_reported("race", "outside the maze")
-        goals.publish(convert.pose_message(convert.header(0.0, "map"), 0.3, 0.3, 0))
-        rig.until(lambda: statuses and not statuses[-1].running, "arrival")
-        assert statuses[-1].message == "arrived" and rig.cell == (1, 1)
-        rig.assert_unharmed()
+        rig.wait(0.06)
+        assert follow(rig, dash(0.01, 0.2)).outcome == Result.ARRIVED
+        assert rig.sim.path[-1][1] - rig.sim.path[0][1] == pytest.approx(0.01, abs=0.004)
+
+
+def test_a_goal_from_rviz_is_driven_to(ros):
+    rig = Rig(ros, SHORT)
+    statuses = ros.listen(RaceStatus, "race/status", LATCHED)
+    goals = ros.node.create_publisher(PoseStamped, "goal_pose", 1)
+    ros.wait_until(lambda: rig.time and goals.get_subscription_count() == 2, "discovery")
+    goals.publish(convert.pose_message(convert.header(0.0, "map"), -1, 0, 0))
+    rig.until_reported("race", "outside the maze")
+    goals.publish(convert.pose_message(convert.header(0.0, "map"), 0.3, 0.3, 0))
+    rig.until(lambda: statuses and not statuses[-1].running, "arrival")
+    assert statuses[-1].message == "arrived" and rig.cell == (1, 1)
+    rig.assert_unharmed()
 
 
 def test_a_half_explored_map_is_saved_loaded_and_raced_on(ros, tmp_path):

@@ -59,8 +59,8 @@ def test_the_motors_stop_when_motion_is_killed(ros):
     rig.nodes["motion"].signal(signal.SIGKILL)
     rig.until_reported("sim", "the motors are stopped")
     rig.until_reported("race", "motion: is silent")
-    last_command = rig.sim.commands[-1][0]
-    slowing = next(t for t, _, _, _, v, _ in rig.sim.path if t > last_command and v < 1.4)
+    last_command, speed, _ = rig.sim.commands[-1]
+    slowing = next(t for t, *_, v, _ in rig.sim.path if t > last_command + 0.1 and v < 0.97 * speed)
     assert slowing - last_command <= 0.25
     rig.until_at_rest()
     assert rig.simulator.contacts == 0
