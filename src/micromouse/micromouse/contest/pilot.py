@@ -45,7 +45,7 @@ class Pilot:
         self._latency = 0.0
         self._serial = 0
         self._issued = -math.inf
-        self._joins: Floats = np.empty((0, 6))
+        self._joins: Floats = joins(np.empty((0, 6)), robot.cell)  # compiles now, not under way
         self._awaited_until = -math.inf
         self._patience = 1.0
         self.trajectory: Trajectory | None = None  #: None once the robot is at rest, or braking
