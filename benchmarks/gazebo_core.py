@@ -28,15 +28,18 @@ def serve(maze_name: str, robot_name: str) -> None:
     newest = {"odom": (0.0,), "imu": (0.0 if robot.gyro else math.inf, math.nan)}
     scans = {f"ir_{sensor.name}": (-math.inf, math.nan) for sensor in robot.sensors}
 
+    maze = load_maze(maze_name)
+
     def scan(message):
         scans[message.frame.rpartition("::")[2]] = real_gazebo.seconds(message), message.ranges[0]
 
     def gyro(message):
         newest["imu"] = real_gazebo.seconds(message), message.angular_velocity.z
 
+    # A paused Gazebo keeps going round its loop: a low real-time factor makes that cheap.
     with (
         tempfile.TemporaryDirectory() as folder,
-        real_gazebo.paused_world(Path(folder), load_maze(maze_name), robot) as world,
+        real_gazebo.paused_world(Path(folder), maze, robot, real_time_factor=0.2) as world,
     ):
         world.listen("ir", "LaserScan", scan)
         world.listen("imu", "IMU", gyro)
