@@ -34,7 +34,7 @@ from micromouse.ros.course import read_heading, with_ends
 from micromouse.ros.frames import Frames
 from micromouse.ros.gyro import Gyro
 from micromouse.ros.markers import Trail, wall_markers
-from micromouse.ros.node import LATCHED, SENSOR, WARN, Display, RobotNode
+from micromouse.ros.node import ERROR, LATCHED, SENSOR, WARN, Display, RobotNode
 
 _FIRST_TICKS = 5  # in which it is no fault that the sensors have not been heard from
 
@@ -167,7 +167,7 @@ class MapperNode(RobotNode):
             self._hazard_topic.publish(String(data=hazard))
         self._ticks += 1
         if self._ticks > _FIRST_TICKS:
-            self.report("hazard", hazard)
+            self.report("hazard", hazard, WARN if self.closing else ERROR)
 
     def _publish_map(self) -> None:
         mapper, robot, header = (
@@ -183,7 +183,7 @@ class MapperNode(RobotNode):
         self._wall_display.show(lambda: wall_markers(header, maze, mapper.probabilities, robot))
 
     def _check_sensors(self) -> None:
-        if self._time == -math.inf:
+        if self._ticks <= _FIRST_TICKS:
             return
         self.report("odom", "is silent" if self.now() - self._time > 0.5 else "")
         faults = self._mapper.faults(self._time)

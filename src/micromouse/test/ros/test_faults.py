@@ -167,7 +167,7 @@ def pushed(rig):
 
 @pytest.mark.parametrize(
     ("mishap", "word"),
-    [(frozen_encoders, "frozen"), (lifted, "lifted"), (blocked, "blocked"), (pushed, "braked")],
+    [(frozen_encoders, "frozen"), (lifted, "lifted"), (blocked, "blocked"), (pushed, "pushed")],
 )
 def test_a_mishap_stops_the_robot_and_it_says_why(ros, mishap, word):
     rig, _ = driving(ros, 0.3)
