@@ -24,7 +24,9 @@ _LOOP = 0.05  # s; a paused Gazebo keeps going round its loop, which had better 
 
 
 @contextlib.contextmanager
-def simulation(ros, maze_name, robot_name, ir="gpu_lidar", namespace="", **parameters):
+def simulation(
+    ros, maze_name, robot_name, ir="gpu_lidar", namespace="", patience=120.0, **parameters
+):
     """Start everything in lock step, and give the nodes by name. The trace is `truth.csv`."""
     robot = load_robot(robot_name)
     maze, world = load_maze(maze_name), ros.folder / "maze.sdf"
@@ -35,7 +37,7 @@ def simulation(ros, maze_name, robot_name, ir="gpu_lidar", namespace="", **param
     )
     parameters |= {"use_sim_time": True, "hold_clock": PATIENCE}
     with real_gazebo.server(world):
-        start_bridge(ros, namespace, robot=robot_name, lock_step=True)
+        start_bridge(ros, namespace, robot=robot_name, lock_step=True, patience=patience)
         trace = str(ros.folder / "truth.csv")
         base = ros.start("gazebo", namespace, robot=robot_name, maze=maze_name, ir=ir, trace=trace)
         stack = ros.start_stack(maze, namespace, robot=robot_name, **parameters)

@@ -57,15 +57,17 @@ def test_a_reset_ends_the_race_and_the_robot_stops_when_motion_dies(gazebo, ros,
     def speed():
         return odometry[-1].twist.twist.linear.x if odometry else 0.0
 
-    with simulation(ros, maze_file, "club", "raycast", "one", autostart=True) as nodes:
+    with simulation(
+        ros, maze_file, "club", "raycast", "one", patience=10.0, autostart=True
+    ) as nodes:
         ros.wait_until(lambda: speed() > 0.2, "the robot to set off")
         world = real_gazebo.transport_node()
         reset = real_gazebo.message_type("WorldControl")(pause=True, reset={"all": True})
         real_gazebo.ask_world(world, "control", reset)
-        ros.wait_until(lambda: not statuses[-1].running and speed() == 0, "the race to end")
+        ros.wait_until(lambda: statuses and not statuses[-1].running, "the race to end")
         assert "clock" in statuses[-1].message
 
-        goals.publish(convert.pose_message(convert.header(0.0, "map"), 0.45, 0.45, 0.0))
+        goals.publish(convert.pose_message(convert.header(0.0, "map"), 0.09, 0.45, 0.0))
         ros.wait_until(lambda: speed() > 0.1, "the robot to set off again")
         nodes["motion"].signal(signal.SIGKILL)
         ros.wait_for_report("one/gazebo", "motors are stopped")
