@@ -1,8 +1,8 @@
 """Explore for the fastest route: look only where the speed run could gain.
 
 With unknown walls taken as open, the fastest route is the best that the speed run could be. With
-them closed, it is what the robot can already drive. While the first is much quicker than the
-second, it crosses unknown walls, and the robot goes to look at them.
+them closed, it is what the robot can already drive. While some route through unknown walls might
+beat that, the robot goes to look at them.
 """
 
 from dataclasses import dataclass, replace
@@ -18,7 +18,9 @@ from micromouse.planning.speed_run import run_out
 from micromouse.planning.travel import MOVE, Places, places, travel
 from micromouse.robot import Robot
 
-WORTHWHILE = 1.01  #: the least gain that is worth a look
+#: A route is worth a look unless it is priced this much slower than the best one known. The aim is
+#: to miss no gain of 1%, and the prices of two routes can be out by 2% between them.
+WORTH_A_LOOK = 1.01
 HOME_GAMBLE = 3 * MOVE  #: with nothing left to learn, an unknown wall is only a risk
 _CURIOSITY = -3  # of two equal ways, take the one that shows more
 
@@ -52,12 +54,12 @@ def explore(maze: Maze, robot: Robot, cell: Cell, heading: int, reached_goal: bo
 
 
 def walls_that_matter(maze: Maze, robot: Robot) -> Places:
-    """The unknown walls on the best routes that there could be; none if they gain too little."""
+    """The unknown walls on the best routes that there could be; none once those are all known."""
     hopeful = maze.assuming(OPEN)
     best, known = fastest_route(hopeful, robot), fastest_route(maze, robot)
-    if best is None or (known is not None and known.time <= WORTHWHILE * best.time):
+    if best is None or best.time == 0:
         return np.empty((0, 3), np.int64)
-    within = min(_RIVALS, known.time / WORTHWHILE / best.time) if known else _RIVALS
+    within = min(_RIVALS, WORTH_A_LOOK * known.time / best.time) if known else _RIVALS
     times = Alternatives(hopeful, robot, within).wall_times()
     cells = np.array([*best.cells, *run_out(hopeful, best.cells)])  # it needs room to brake, too
     columns, rows = (cells[1:] + cells[:-1] + 1).T

@@ -14,7 +14,7 @@ from micromouse.motion.check import least_gap
 from micromouse.motion.trajectory import V, X
 from micromouse.motion.vetting import objection
 from micromouse.planning.cruise import joins
-from micromouse.planning.explore import WORTHWHILE, Stage, explore
+from micromouse.planning.explore import Stage, explore
 from micromouse.planning.legs import Outcome, Request, Task
 from micromouse.planning.navigator import Navigator
 from micromouse.planning.travel import places, travel
@@ -53,7 +53,7 @@ def test_the_explorer_proves_the_fastest_route(seed):
             break
         cell, heading = step.cells[1], heading_between(cell, step.cells[1])
     assert (step.stage, cell) == (Stage.HOME, truth.start)
-    assert fastest_route(maze, CLUB).time <= WORTHWHILE * fastest_route(truth, CLUB).time
+    assert fastest_route(maze, CLUB).time == pytest.approx(fastest_route(truth, CLUB).time)
     assert (maze.lattice == UNKNOWN).any()
 
 
