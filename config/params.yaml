@@ -17,6 +17,7 @@
     start: ""             # X,Y; by default 0,0
     goal: ""              # X,Y X,Y ...; by default the centre
     heading: ""           # north, east, south or west; by default the way out of the start
+    missing_posts: ""     # X,Y X,Y ... or none; by default the middle of the goal
     map: ""               # a saved map or a maze file, to begin with its walls known
     describe_robot: true  # false if robot_state_publisher gives robot_description and tf_static
 

@@ -1,22 +1,40 @@
-"""The course as parameters: a maze's size, start and goal, which is all that a robot is told."""
+"""The course as parameters: a maze's size, start, goal and posts, which is all that a robot is told."""
 
 import re
 
+import numpy as np
+
 from micromouse.errors import InputError
-from micromouse.maze.walls import Cell, Maze
+from micromouse.maze.walls import OPEN, UNKNOWN, WALL, Cell, Maze
 
 HEADINGS = ("east", "north", "west", "south")
 
 
 def course_parameters(maze: Maze) -> dict[str, int | str]:
     """The mapper's parameters for racing in a maze. No wall is among them."""
+    gaps = np.argwhere(maze.lattice[::2, ::2] == OPEN).tolist()
     return {
         "width": maze.width,
         "height": maze.height,
         "start": "{},{}".format(*maze.start),
         "goal": " ".join(f"{x},{y}" for x, y in maze.goals),
         "heading": HEADINGS[maze.heading],
+        "missing_posts": " ".join(f"{x},{y}" for y, x in gaps) or "none",
     }
+
+
+def blank_maze(width: int, height: int, start: str, goal: str, missing_posts: str) -> Maze:
+    """By default a post is missing only in the middle of the goal, as contests have it."""
+    ends = with_ends(Maze.filled(width, height, UNKNOWN), start, goal)
+    maze = Maze.filled(width, height, UNKNOWN, ends.start, ends.goals)
+    if missing_posts:
+        posts = maze.lattice[::2, ::2]
+        posts[:] = WALL
+        for x, y in [] if missing_posts == "none" else _cells(missing_posts, "missing_posts"):
+            if x > width or y > height:
+                raise InputError(f"missing_posts: a {width}x{height} maze has no post {x},{y}")
+            posts[y, x] = OPEN
+    return maze
 
 
 def with_ends(maze: Maze, start: str, goal: str) -> Maze:

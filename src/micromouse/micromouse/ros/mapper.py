@@ -30,7 +30,7 @@ from micromouse.maze.geometry import cell_at
 from micromouse.maze.grid import to_grid
 from micromouse.maze.walls import UNKNOWN, Maze
 from micromouse.ros import convert
-from micromouse.ros.course import read_heading, with_ends
+from micromouse.ros.course import blank_maze, read_heading, with_ends
 from micromouse.ros.frames import Frames
 from micromouse.ros.gyro import Gyro
 from micromouse.ros.markers import Trail, wall_markers
@@ -103,15 +103,24 @@ class MapperNode(RobotNode):
             "heading", "", "north, east, south or west; by default the way out of the start"
         )
         known = ask("map", "", "A saved map or a maze file to begin with; it sets the size too")
-        maze = load_maze(known, self.robot) if known else Maze.filled(width, height, UNKNOWN)
-        maze = with_ends(maze, start, goal) if known else with_ends(maze, start, goal).unexplored()
+        about = "Corners with no post, as 'X,Y X,Y' or none; by default the middle of the goal"
+        missing_posts = ask("missing_posts", "", about)
+        if known:
+            maze = with_ends(load_maze(known, self.robot), start, goal)
+        else:
+            maze = blank_maze(width, height, start, goal, missing_posts)
         return replace(maze, heading=read_heading(heading)) if heading else maze
 
     def _begin(self, course: Maze) -> None:
         self._mapper = Mapper(course, self.robot)
-        self._trail.clear()
+        self._set_down()
         self._publish_map()
         self._map_display.flush()
+
+    def _set_down(self) -> None:
+        """The robot is at the start, and its sensors are yet to be heard from there."""
+        self._trail.clear()
+        self._ticks = 0
 
     def _range(self, number: int, message: Range) -> None:
         time, waiting = convert.seconds(message.header.stamp), self._stamps[number]
@@ -140,7 +149,7 @@ class MapperNode(RobotNode):
         if time < self._time and max(map(abs, wheels)) < self.robot.wall:
             self.get_logger().info("the clock and odometry went back to zero: the world was reset")
             self._mapper.restart()
-            self._trail.clear()
+            self._set_down()
         twist, mapper = message.twist.twist, self._mapper
         wheel_speed = abs(twist.linear.x) + abs(twist.angular.z) * self.robot.track / 2
         self._time, self._moving = time, wheel_speed > self.robot.speed / 50  # encoders flicker
@@ -212,7 +221,7 @@ class MapperNode(RobotNode):
     def _restart(self, _: Trigger.Request) -> str:
         self._require_rest()
         self._mapper.restart()
-        self._trail.clear()
+        self._set_down()
         return "at the start, with the map kept"
 
     def _doubt(self, request: Doubt.Request, response: Doubt.Response) -> Doubt.Response:

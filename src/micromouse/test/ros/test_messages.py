@@ -17,7 +17,7 @@ from micromouse.maze.grid import OccupancyGrid
 from micromouse.motion.trajectory import Trajectory
 from micromouse.planning import grid_planner, legs
 from micromouse.ros import convert
-from micromouse.ros.course import with_ends
+from micromouse.ros.course import blank_maze, course_parameters, with_ends
 from micromouse.ros.gyro import Gyro
 from micromouse.ros.legs import read_request, request_message
 from micromouse.ros.sim import SimNode
@@ -86,6 +86,16 @@ def test_cells_as_people_type_them():
     for goal in ("1", "1.5,2", "-1,2", "1,2,3", "9,9"):
         with pytest.raises(InputError, match="goal"):
             with_ends(maze, "", goal)
+
+
+@pytest.mark.parametrize("goals", [[], [(0, 3)], [(1, 1), (1, 2), (2, 1), (2, 2)]])
+def test_the_course_has_the_posts_of_the_maze_wherever_the_goal_is(goals):
+    for name in ("small-1", "small-2", "classic-1"):
+        maze = load_maze(name).with_ends(goals=goals)
+        told = course_parameters(maze)
+        assert told.pop("heading") == "north"
+        assert blank_maze(**told) == maze.unexplored()
+    assert blank_maze(4, 4, "", "3,0", "").lattice[::2, ::2].all()
 
 
 def test_the_gyro_is_averaged_awaited_and_given_up_on():
