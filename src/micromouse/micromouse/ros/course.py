@@ -1,4 +1,4 @@
-"""The course as parameters: a maze's size, start, goal and posts, which is all that a robot is told."""
+"""The course as parameters: all that a robot is told of a maze, which is none of its walls."""
 
 import re
 
