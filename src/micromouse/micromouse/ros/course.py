@@ -1,4 +1,4 @@
-"""The course as parameters: all that a robot is told of a maze, which is none of its walls."""
+"""The start, goal and heading as parameters and launch arguments spell them."""
 
 import re
 
