@@ -1,4 +1,4 @@
-"""The start, goal and heading as parameters and launch arguments spell them."""
+"""The course as parameters: all that a robot is told of a maze, which is none of its walls."""
 
 import re
 
