@@ -64,8 +64,12 @@ def server(world, running=False):
     try:
         yield process
     finally:
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
+        _end(process)
+
+
+def _end(process):
+    if process.poll() is None:
+        os.killpg(process.pid, signal.SIGKILL)
         process.wait()
 
 
@@ -111,6 +115,7 @@ class World:
         ask_world(self.node, "set_pose", pose)
 
     def close(self):
+        _end(self._process)  # first, so that no callback is under way
         for topic in self._topics:
             self.node.unsubscribe(topic)
 
