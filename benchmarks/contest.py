@@ -14,6 +14,7 @@ from statistics import median
 from micromouse import fastest_trajectory, flood, load_maze, load_robot
 from micromouse.maze.generator import generate
 from micromouse.motion.check import least_gap
+from micromouse.planning.navigator import as_raced
 from micromouse.sim.contest_run import ContestRun
 
 
@@ -25,7 +26,9 @@ def race(job):
     row["cpu_s"] = time.process_time() - began
     row["gap_m"] = least_gap(contest.trace, maze, robot)
     if row["finished"]:
-        explored, full = (fastest_trajectory(known, robot) for known in (contest.mapper.maze, maze))
+        explored, full = (
+            fastest_trajectory(m, as_raced(robot)) for m in (contest.mapper.maze, maze)
+        )
         row["explored"] = explored.time / full.time if full.time else 1.0
     return row
 
