@@ -49,6 +49,7 @@ def test_search_return_and_speed_run_with_rendered_sensors(gazebo, ros, maze_fil
     assert speed_run.time == pytest.approx(ContestRun(maze, CLUB).run().best_run_s, rel=0.1)
 
 
+@pytest.mark.slow
 def test_a_reset_ends_the_race_and_the_robot_stops_when_motion_dies(gazebo, ros, maze_file):
     statuses = ros.listen(RaceStatus, "one/race/status", LATCHED)
     odometry = ros.listen(Odometry, "one/odom")
