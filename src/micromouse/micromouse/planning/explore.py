@@ -50,6 +50,10 @@ def explore(maze: Maze, robot: Robot, cell: Cell, heading: int, reached_goal: bo
     walls = walls_that_matter(maze, robot)
     if len(walls) and (cells := travel(maze, cell, heading, walls, _CURIOSITY)):
         return Step(Stage.PROVE, cells)
+    return go_home(maze, cell, heading)
+
+
+def go_home(maze: Maze, cell: Cell, heading: int) -> Step:
     return Step(Stage.HOME, travel(maze, cell, heading, places((maze.start,)), HOME_GAMBLE))
 
 

@@ -10,7 +10,7 @@ from micromouse.maze.walls import OPEN, STEPS, Cell, Maze, neighbour
 from micromouse.motion.pieces import Pieces
 from micromouse.planning.catalogue import EXPLORERS
 from micromouse.planning.cruise import QUARTER, Cruise, Lane
-from micromouse.planning.explore import HOME_GAMBLE, Stage, Step, explore
+from micromouse.planning.explore import HOME_GAMBLE, Stage, Step, explore, go_home
 from micromouse.planning.fastest import fastest_trajectory
 from micromouse.planning.legs import Leg, Outcome, Request, Task
 from micromouse.planning.manoeuvre import recentre
@@ -79,8 +79,7 @@ class Navigator:
         elif not travel(maze, lane.cell, lane.heading, places(maze.goals)):
             return _NO_ROUTE
         elif reached:
-            home = travel(maze, lane.cell, lane.heading, places((maze.start,)), HOME_GAMBLE)
-            step = Step(Stage.HOME, home)
+            step = go_home(maze, lane.cell, lane.heading)
         else:
             try:
                 step = Step(Stage.GOAL, self._walk(request.explorer, maze, trail, lane.heading))
