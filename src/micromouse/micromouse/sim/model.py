@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element
 from micromouse.maze.geometry import Pose
 from micromouse.robot import Robot, Sensor
 from micromouse.sim.body import GRAVITY, Link, Shape, chassis, ir_frames, wheels
+from micromouse.sim.conditions import CLASSIC_CELL
 from micromouse.sim.markup import Value, fields, group, system, tag
 
 LONGEST_STEP = 0.01  #: s
@@ -112,7 +113,7 @@ def _lidar(robot: Robot, sensor: Sensor, frame: Link, prefix: str) -> Element:
         # One ray: the bridge reports the least of several, which noise would make read short.
         tag("scan", group("horizontal", samples=1, min_angle=0, max_angle=0)),
         group("range", min=sensor.min_range, max=sensor.max_range),
-        group("noise", type="gaussian", mean=0, stddev=IR_NOISE * robot.cell / 0.18),
+        group("noise", type="gaussian", mean=0, stddev=IR_NOISE * robot.cell / CLASSIC_CELL),
         *fields(visibility_mask=SEEN_BY_IR),
     )
     return _sensor(

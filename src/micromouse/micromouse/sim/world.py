@@ -19,6 +19,14 @@ START, GOAL = (0.05, 0.15, 0.5, 1.0), (0.6, 0.45, 0.02, 1.0)
 AMBIENT, SKY = (0.6, 0.6, 0.6, 1.0), (0.8, 0.82, 0.85, 1.0)
 VIEW_PITCH = 1.05  #: rad below the horizon
 VIEW_WIDTH = 75  #: degrees
+_SCENE_TITLE = "3D View"  # other panels find the scene by its title, and not by its name
+_UNSEEN_PANELS = (
+    "GzSceneManager",
+    "InteractiveViewControl",
+    "CameraTracking",
+    "EntityContextMenuPlugin",
+    "SelectEntities",
+)
 
 
 def world_sdf(
@@ -76,24 +84,9 @@ def overview(maze: Maze, robot: Robot) -> tuple[float, ...]:
 
 def _window(camera: tuple[float, ...]) -> Element:
     """Gazebo ignores SDF's `<camera>`; and once a world names one panel, it must name them all."""
-
-    def panel(name: str, corner: str = "", size: float = 5, **settings: Value) -> Element:
-        looks = tag(
-            "gz-gui",
-            _property("showTitleBar", "bool", False),
-            _property("state", "string", "docked" if name == "MinimalScene" else "floating"),
-        )
-        if name != "MinimalScene":
-            looks.extend(
-                (_property("width", "double", 3 * size), _property("height", "double", size))
-            )
-        if corner:
-            edges = (tag("line", own=edge, target=edge) for edge in corner.split())
-            looks.append(tag("anchors", *edges, target="MinimalScene"))
-        return tag("plugin", looks, *fields(**settings), filename=name, name=name)
-
-    scene = panel(
+    scene = _panel(
         "MinimalScene",
+        [*fields(title=_SCENE_TITLE), _property("state", "string", "docked")],
         engine="ogre2",
         scene="scene",
         ambient_light=AMBIENT[:3],
@@ -102,14 +95,31 @@ def _window(camera: tuple[float, ...]) -> Element:
         horizontal_fov=VIEW_WIDTH,
     )
     scene.append(group("camera_clip", near=0.01, far=500))
+    buttons, clock = _floating(216, 72, "left bottom"), _floating(300, 100, "right bottom")
     return tag(
         "gui",
         scene,
-        *map(panel, ("GzSceneManager", "InteractiveViewControl", "CameraTracking")),
-        *map(panel, ("EntityContextMenuPlugin", "SelectEntities")),
-        panel("WorldControl", "left bottom", 72, play_pause=True, step=True, use_event=True),
-        panel("WorldStats", "right bottom", 100, sim_time=True, real_time_factor=True),
+        *(_panel(name, _floating(5, 5)) for name in _UNSEEN_PANELS),
+        _panel("WorldControl", buttons, play_pause=True, step=True, use_event=True),
+        _panel("WorldStats", clock, sim_time=True, real_time_factor=True),
     )
+
+
+def _panel(name: str, looks: list[Element], **settings: Value) -> Element:
+    frame = tag("gz-gui", _property("showTitleBar", "bool", False), *looks)
+    return tag("plugin", frame, *fields(**settings), filename=name, name=name)
+
+
+def _floating(width: int, height: int, corner: str = "") -> list[Element]:
+    """The looks of a panel that lies over the scene. Sizes are in pixels."""
+    edges = [tag("line", own=edge, target=edge) for edge in corner.split()]
+    return [
+        _property("state", "string", "floating"),
+        _property("resizable", "bool", False),
+        _property("width", "double", width),
+        _property("height", "double", height),
+        *([tag("anchors", *edges, target=_SCENE_TITLE)] if edges else []),
+    ]
 
 
 def _property(key: str, kind: str, value: Value) -> Element:

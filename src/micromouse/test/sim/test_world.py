@@ -106,6 +106,12 @@ def test_a_control_tick_is_a_whole_number_of_steps_and_no_sensor_outruns_its_own
         assert 1 / ir_rate(robot, sensor) >= max(sensor.period, 1 / robot.control_rate) - 1e-12
 
 
+def test_the_windows_panels_are_anchored_to_the_title_of_the_scene():
+    window = ElementTree.fromstring(world_sdf(load_maze("small-1"), CLUB)).find("world/gui")
+    title = window.findtext("plugin[@filename='MinimalScene']/gz-gui/title")
+    assert [anchors.get("target") for anchors in window.iter("anchors")] == [title, title]
+
+
 def test_a_name_stays_text():
     name = 'a "<b>" & c'
     assert ElementTree.fromstring(robot_urdf(replace(CLUB, name=name))).get("name") == name
