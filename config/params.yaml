@@ -1,6 +1,7 @@
 # Parameters of the stack and the embedded simulator, at their defaults. Copy this file, change it,
-# and pass it as params_file:=... Launch arguments that you give win over it. What the robot is
-# like, and how fast it may go, is in its own description: see config/robots.
+# and pass it as params_file:=... Launch arguments that you give win over it, and `robot`,
+# `autostart` and `use_sim_time` always come from there. What the robot is like, and how fast it
+# may go, is in its own description: see config/robots.
 
 /**:
   ros__parameters:

@@ -2,81 +2,70 @@
 
 import os
 
-from launch import LaunchDescription
 from launch.actions import ExecuteProcess, SetEnvironmentVariable, Shutdown
 from launch_ros.actions import Node
 
-from micromouse.errors import InputError
 from micromouse.robot import load_robot
-from micromouse.ros.launching import (
-    SHARE,
-    STACK_ARGUMENTS,
-    chosen_maze,
-    describe,
-    flag,
-    include,
-    local_discovery,
-    node,
-    number,
-    with_defaults,
-)
+from micromouse.ros.arguments import SHARE, SIMULATION, STACK, WINDOWS, chosen_maze, flag, number
+from micromouse.ros.launching import describe, include, local_discovery, node, rviz_if_wanted
 from micromouse.ros.scratch import scratch_file
 from micromouse.sim.world import world_sdf
 
-ARGUMENTS = {
-    **with_defaults(STACK_ARGUMENTS, maze="classic-1", autostart="true"),
-    "ir": ("gpu_lidar", "gpu_lidar, or raycast where Gazebo cannot render"),
-    "seed": ("", "Seed of the sensors' errors"),
-    "real_time_factor": ("1", "The most simulated seconds in a real one; less on a slow machine"),
-    "trace": ("", "A CSV file to write the true path to"),
-    "use_rviz": ("true", "Open RViz"),
-    "headless": ("false", "Open no window, whatever use_rviz says"),
-}
+
+def gazebo(arguments):
+    world = world_sdf(
+        chosen_maze(arguments),
+        load_robot(arguments["robot"]),
+        namespace=arguments["namespace"],
+        lidars=arguments["ir"] == "gpu_lidar",
+        real_time_factor=number(arguments, "real_time_factor", float),
+    )
+    command = ["gz", "sim", "-r", scratch_file("maze.sdf", world)]
+    if flag(arguments, "headless"):
+        command += ["-s", "--headless-rendering"]
+    if seed := number(arguments, "seed"):
+        command += ["--seed", str(seed)]
+    return ExecuteProcess(cmd=command, name="gz", output="screen", on_exit=Shutdown())
+
+
+def bridge(arguments):
+    table = {"config_file": str(SHARE / "config" / "bridge.yaml"), "expand_gz_topic_names": True}
+    return Node(
+        package="ros_gz_bridge",
+        executable="parameter_bridge",
+        name="bridge",
+        namespace=arguments["namespace"],
+        parameters=[table],
+        output="screen",
+        on_exit=Shutdown(),
+    )
 
 
 def simulation(arguments):
-    if arguments["ir"] not in ("gpu_lidar", "raycast"):
-        raise InputError(f"ir is gpu_lidar or raycast, not {arguments['ir']!r}")
-    headless, seed = flag(arguments, "headless"), number(arguments, "seed")
-    world = scratch_file(
-        "maze.sdf",
-        world_sdf(
-            chosen_maze(arguments),
-            load_robot(arguments["robot"]),
-            namespace=arguments["namespace"],
-            lidars=arguments["ir"] == "gpu_lidar",
-            real_time_factor=number(arguments, "real_time_factor", float),
-        ),
-    )
-    server = ["gz", "sim", "-s", "-r", "--headless-rendering"] if headless else ["gz", "sim", "-r"]
-    server += ["--seed", str(seed)] if seed else []
-    table = {"config_file": str(SHARE / "config" / "bridge.yaml"), "expand_gz_topic_names": True}
-    actions = [
+    arguments = arguments | {"use_sim_time": "true"}
+    return [
+        local_discovery(arguments),
         # Gazebo has a discovery of its own.
         SetEnvironmentVariable("GZ_IP", os.environ.get("GZ_IP", "127.0.0.1")),
-        ExecuteProcess(cmd=[*server, world], name="gz", output="screen", on_exit=Shutdown()),
-        Node(
-            package="ros_gz_bridge",
-            executable="parameter_bridge",
-            name="bridge",
-            namespace=arguments["namespace"] or None,
-            parameters=[table],
-            output="screen",
-            on_exit=Shutdown(),
-        ),
+        gazebo(arguments),
+        bridge(arguments),
         node(
             "gazebo",
             arguments,
             **{name: arguments[name] for name in ("maze", "start", "goal", "ir", "trace")},
-            seed=seed,
-            use_sim_time=True,
+            seed=number(arguments, "seed"),
         ),
-        include("stack", arguments, use_sim_time="true"),
+        include("stack", arguments),
+        *rviz_if_wanted(arguments),
     ]
-    if flag(arguments, "use_rviz") and not headless:
-        actions.append(include("rviz", arguments, use_sim_time="true"))
-    return actions
 
 
 def generate_launch_description():
-    return LaunchDescription([*local_discovery(), *describe(ARGUMENTS, simulation).entities])
+    return describe(
+        simulation,
+        [*STACK, *SIMULATION, "ir", *WINDOWS],
+        maze="classic-1",
+        autostart="true",
+        real_time_factor="1",
+        use_rviz="true",
+    )

@@ -5,22 +5,10 @@ from launch_ros.actions import SetRemap
 
 from micromouse.errors import InputError
 from micromouse.robot import load_robot
-from micromouse.ros.launching import STACK_ARGUMENTS, describe, flag, include, node, with_defaults
+from micromouse.ros.arguments import STACK, WINDOWS
+from micromouse.ros.launching import describe, include, node, rviz_if_wanted
 
 TOPICS = ("cmd_vel", "odom", "imu")
-ARGUMENTS = {
-    **with_defaults(STACK_ARGUMENTS, robot="lab"),
-    "base": ("serial", "serial for a ros_arduino_bridge board; none if your own nodes drive it"),
-    "port": ("", "The serial port, if not the one in the robot's file"),
-    "enable_stamped_cmd_vel": ("", "true for TwistStamped and false for Twist"),
-    **{f"{name}_topic": (name, f"Use this topic for {name}") for name in TOPICS},
-    "ir_topics": ("", "A Range topic for each sensor, in the order of the robot's file"),
-    "ir_counts_topic": ("", "With base:=none, a topic of raw IR counts to turn into ranges"),
-    "ir_fields": ("", "Where each sensor's count is in that message, such as 'left data[2]'"),
-    "use_sim_time": ("false", "Take the time from /clock"),
-    "use_rviz": ("false", "Open RViz"),
-    "headless": ("false", "Open no window, whatever use_rviz says"),
-}
 
 
 def remappings(arguments):
@@ -34,28 +22,26 @@ def remappings(arguments):
 
 
 def base(arguments):
-    clock = {"use_sim_time": flag(arguments, "use_sim_time")}
     counts = arguments["ir_counts_topic"]
     if arguments["base"] == "none":
         fields = arguments["ir_fields"]
-        converter = node("ir_ranges", arguments, {"ir_counts": counts}, **clock, fields=fields)
+        converter = node("ir_ranges", arguments, {"ir_counts": counts}, fields=fields)
         return [converter] if counts else []
-    if arguments["base"] != "serial":
-        raise InputError(f"base is serial or none, not {arguments['base']!r}")
     if counts:
         raise InputError("ir_counts_topic needs base:=none: the serial base reads its own sensors")
-    stamped = arguments["enable_stamped_cmd_vel"] and flag(arguments, "enable_stamped_cmd_vel")
-    return [
-        node("base", arguments, **clock, port=arguments["port"], enable_stamped_cmd_vel=stamped)
-    ]
+    return [node("base", arguments, port=arguments["port"])]
 
 
 def robot(arguments):
-    actions = [*remappings(arguments), include("stack", arguments), *base(arguments)]
-    if flag(arguments, "use_rviz") and not flag(arguments, "headless"):
-        actions.append(include("rviz", arguments))
+    actions = [
+        *remappings(arguments),
+        include("stack", arguments),
+        *base(arguments),
+        *rviz_if_wanted(arguments),
+    ]
     return [GroupAction(actions)]
 
 
 def generate_launch_description():
-    return describe(ARGUMENTS, robot)
+    topics = [*(f"{name}_topic" for name in TOPICS), "ir_topics", "ir_counts_topic", "ir_fields"]
+    return describe(robot, [*STACK, "use_sim_time", "base", "port", *topics, *WINDOWS], robot="lab")

@@ -3,35 +3,29 @@
 from launch_ros.actions import Node
 
 from micromouse.robot import load_robot
-from micromouse.ros.launching import SHARE, STACK_ARGUMENTS, chosen_maze, describe, flag
+from micromouse.ros.arguments import SHARE, chosen_maze, flag
+from micromouse.ros.launching import describe
 from micromouse.ros.rviz import fitted_config
 from micromouse.ros.scratch import scratch_file
 
-ARGUMENTS = {
-    **{name: STACK_ARGUMENTS[name] for name in ("namespace", "robot", "maze")},
-    "with_robot": ("true", "Show the robot, its sensors, its trail and its times"),
-    "use_sim_time": ("false", "Take the time from /clock"),
-}
-
 
 def window(arguments):
-    maze = chosen_maze(arguments | {"start": "", "goal": ""}) if arguments["maze"] else None
     config = fitted_config(
         (SHARE / "config" / "micromouse.rviz").read_text(encoding="utf-8"),
-        maze,
+        chosen_maze(arguments) if arguments["maze"] else None,
         load_robot(arguments["robot"]),
         flag(arguments, "with_robot"),
     )
     rviz = Node(
         package="rviz2",
         executable="rviz2",
-        namespace=arguments["namespace"] or None,
+        namespace=arguments["namespace"],
         arguments=["-d", scratch_file("micromouse.rviz", config)],
-        parameters=[{"use_sim_time": flag(arguments, "use_sim_time")}],
+        parameters=[{"use_sim_time": bool(flag(arguments, "use_sim_time"))}],
         remappings=[("/tf", "tf"), ("/tf_static", "tf_static")],
     )
     return [rviz]
 
 
 def generate_launch_description():
-    return describe(ARGUMENTS, window)
+    return describe(window, ["namespace", "robot", "maze", "with_robot", "use_sim_time"])

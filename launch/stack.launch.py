@@ -1,13 +1,8 @@
 """The navigation stack: mapper, planner, motion and race. Simulators and robots all include it."""
 
+from micromouse.ros.arguments import STACK, chosen_maze, flag, number
 from micromouse.ros.course import course_parameters
-from micromouse.ros.launching import STACK_ARGUMENTS, chosen_maze, describe, flag, node, number
-
-ARGUMENTS = {
-    **STACK_ARGUMENTS,
-    "use_sim_time": ("false", "Take the time from /clock"),
-    "enable_stamped_cmd_vel": ("", "true for TwistStamped and false for Twist"),
-}
+from micromouse.ros.launching import describe, node
 
 
 def stack(arguments):
@@ -15,18 +10,14 @@ def stack(arguments):
         course = course_parameters(chosen_maze(arguments))
     else:
         course = {"start": arguments["start"], "goal": arguments["goal"]}
-    stamped = None
-    if arguments["enable_stamped_cmd_vel"]:
-        stamped = flag(arguments, "enable_stamped_cmd_vel")
     contest = {"autostart": flag(arguments, "autostart"), "runs": number(arguments, "runs")}
-    clock = {"use_sim_time": flag(arguments, "use_sim_time")}
     return [
-        node("mapper", arguments, **clock, **course, map=arguments["map"]),
-        node("planner", arguments, **clock),
-        node("motion", arguments, **clock, enable_stamped_cmd_vel=stamped),
-        node("race", arguments, **clock, **contest),
+        node("mapper", arguments, **course, map=arguments["map"]),
+        node("planner", arguments),
+        node("motion", arguments),
+        node("race", arguments, **contest),
     ]
 
 
 def generate_launch_description():
-    return describe(ARGUMENTS, stack)
+    return describe(stack, [*STACK, "use_sim_time"])
