@@ -22,7 +22,7 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
 
 from micromouse.ros.course import course_parameters
-from micromouse.ros.node import Executor
+from micromouse.ros.process import Executor
 
 PATIENCE = float(os.environ.get("MICROMOUSE_TEST_PATIENCE", "900"))
 STACK = ("mapper", "planner", "motion", "race")
@@ -32,6 +32,11 @@ _domains = itertools.count(os.getpid())
 def new_domain():
     """Never 0, where a real robot is most likely to be."""
     return 1 + next(_domains) % 100
+
+
+def program(name):
+    """The executable of one of the package's nodes."""
+    return Path(get_package_prefix("micromouse"), "lib", "micromouse", name)
 
 
 class Process:
@@ -142,8 +147,7 @@ class Ros:
         """Start one of the package's nodes."""
         file = self.folder / f"{len(self.processes)}-{name}.yaml"
         file.write_text(yaml.safe_dump({"/**": {"ros__parameters": parameters}}))
-        program = Path(get_package_prefix("micromouse"), "lib", "micromouse", name)
-        command = [program, "--ros-args", *(["--params-file", file] if parameters else [])]
+        command = [program(name), "--ros-args", *(["--params-file", file] if parameters else [])]
         for old, new in {"__ns": f"/{namespace}", **(remap or {})}.items():
             command += ["-r", f"{old}:={new}"]
         return self.run(name, command)

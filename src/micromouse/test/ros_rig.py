@@ -85,9 +85,14 @@ class SpoiltSim(SimNode):
 
 
 class Rig:
-    """Nodes named in `apart` run as processes. With `known`, the robot has the map already."""
+    """With `known`, the robot has the map already.
 
-    def __init__(self, ros, drawing=STRAIGHT, known=False, apart=(), namespace="", **parameters):
+    Nodes named in `apart` run as processes, and those in `absent` wait for `start`.
+    """
+
+    def __init__(
+        self, ros, drawing=STRAIGHT, known=False, apart=(), absent=(), namespace="", **parameters
+    ):
         self.ros, self.namespace = ros, namespace
         self.prefix = f"{namespace}/" if namespace else ""
         file = ros.folder / f"{namespace}maze.txt"
@@ -99,7 +104,8 @@ class Rig:
         self.parameters |= {"map": str(file)} if known else {}
         self.nodes = {}
         for name in NODES:
-            self.start(name, name in apart)
+            if name not in absent:
+                self.start(name, name in apart)
         own = {"maze": str(file), "real_time_factor": 0, **parameters}
         self.sim = ros.host(SpoiltSim, namespace, self.remap, **own)
         self.simulator, self.robot = self.sim.simulator, self.sim.robot

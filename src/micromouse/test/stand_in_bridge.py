@@ -15,7 +15,8 @@ import yaml
 import real_gazebo
 from micromouse.ros import convert
 from micromouse.ros.lock_step import LockStep
-from micromouse.ros.node import RobotNode, run
+from micromouse.ros.node import RobotNode
+from micromouse.ros.process import run
 from micromouse.sim.model import physics_step
 
 

@@ -7,7 +7,6 @@ import math
 import time
 from typing import Any
 
-from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rosgraph_msgs.msg import Clock
 from std_srvs.srv import Trigger
 
@@ -17,9 +16,7 @@ from micromouse.hardware.driver import COMMAND_TIMEOUT, Driver
 from micromouse.hardware.link import REPLY_TIMEOUT, Link
 from micromouse.ros import convert
 from micromouse.ros.drive_topics import OdometryTopics, RangeTopics, subscribe_commands
-from micromouse.ros.node import WARN, RobotNode
-
-_NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+from micromouse.ros.node import NEWEST, WARN, RobotNode
 
 
 class BaseNode(RobotNode):
@@ -48,7 +45,7 @@ class BaseNode(RobotNode):
         if self._simulated_time is None:
             self.every(robot.board.frame, self._poll)
         else:  # a timer on a stepped clock may fire twice in one step, and not in the next
-            self.create_subscription(Clock, "/clock", self._step, _NEWEST)
+            self.create_subscription(Clock, "/clock", self._step, NEWEST)
 
     def figures(self) -> dict[str, object]:
         driver = self.driver

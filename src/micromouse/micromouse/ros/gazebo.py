@@ -12,6 +12,7 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Imu, Range
 
 from micromouse.errors import InputError
+from micromouse.hardware.driver import COMMAND_TIMEOUT
 from micromouse.maze.formats import load_maze
 from micromouse.maze.geometry import Pose, clearance
 from micromouse.maze.walls import WALL
@@ -19,7 +20,6 @@ from micromouse.ros import convert
 from micromouse.ros.course import with_ends
 from micromouse.ros.drive_topics import OdometryTopics, RangeTopics, subscribe_commands
 from micromouse.ros.node import RobotNode
-from micromouse.ros.sim import COMMAND_TIMEOUT
 from micromouse.ros.trace import TraceFile
 from micromouse.sim.differences import Differences
 from micromouse.sim.ir import IrSensors
@@ -71,6 +71,7 @@ class GazeboNode(RobotNode):
 
     def close(self) -> None:
         self._send(0.0, 0.0)
+        self.flush(self._drive)
         if self._trace:
             self._trace.close()
         self.get_logger().info(f"{self._contacts} contacts")
@@ -118,9 +119,7 @@ class GazeboNode(RobotNode):
         number = self._sensors.get(message.header.frame_id.rpartition("/")[2])
         if number is not None:
             self._stamps[number] = convert.seconds(message.header.stamp)
-            # For no return, older bridges send max_range + 1 and newer ones infinity.
-            far = message.range > message.max_range
-            self._distances[number] = math.inf if far else message.range
+            self._distances[number] = convert.read_range(message)
             self._ranges.publish(self._stamps, self._distances)
 
     def _take_truth(self, message: Odometry) -> None:

@@ -16,9 +16,12 @@ from micromouse.ros.node import RobotNode
 class Goal:
     def __init__(self, server: ActionServer, handle: ServerGoalHandle):
         self.request = handle.request
-        self.publish_feedback = handle.publish_feedback
         self._server, self._handle = server, handle
         handle.execute()
+
+    def publish_feedback(self, feedback: Any) -> None:
+        if not self._handle.is_cancel_requested:  # Lyrical would drop it, and warn each time
+            self._handle.publish_feedback(feedback)
 
     def end(self, succeeded: bool, result: Any) -> None:
         def conclude(handle: ServerGoalHandle) -> Any:

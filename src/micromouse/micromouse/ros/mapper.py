@@ -23,7 +23,7 @@ from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
 from micromouse.errors import InputError
-from micromouse.mapping.mapper import Mapper
+from micromouse.mapping.mapper import BLIND, Mapper
 from micromouse.mapping.pose_filter import CLOCK_JUMP
 from micromouse.maze.formats import load_maze, save_map
 from micromouse.maze.geometry import cell_at
@@ -31,12 +31,15 @@ from micromouse.maze.grid import to_grid
 from micromouse.maze.walls import UNKNOWN, Maze
 from micromouse.ros import convert
 from micromouse.ros.course import blank_maze, read_heading, with_ends
+from micromouse.ros.display import Display
 from micromouse.ros.frames import Frames
 from micromouse.ros.gyro import Gyro
 from micromouse.ros.markers import Trail, wall_markers
-from micromouse.ros.node import ERROR, LATCHED, SENSOR, WARN, Display, RobotNode
+from micromouse.ros.node import ERROR, LATCHED, OK, SENSOR, WARN, RobotNode
 
-_FIRST_TICKS = 5  # in which it is no fault that the sensors have not been heard from
+# At first, silent IR sensors are no fault: Gazebo's renderer starts seconds after its wheels.
+_FIRST_READING = 10.0  # s of odometry in which one sensor must be heard from
+_OTHER_READINGS = 5  # ticks after that in which the others must
 
 
 class MapperNode(RobotNode):
@@ -50,7 +53,6 @@ class MapperNode(RobotNode):
         self._held: Odometry | None = None  # until the gyro has caught up with it
         self._time, self._moving = -math.inf, False
         self._hazard: str | None = None
-        self._ticks = 0
         self._trail = Trail(self.robot)
 
         spare = Mapper(course, self.robot)  # compile now, and not under way
@@ -120,7 +122,7 @@ class MapperNode(RobotNode):
     def _set_down(self) -> None:
         """The robot is at the start, and its sensors are yet to be heard from there."""
         self._trail.clear()
-        self._ticks = 0
+        self._grace = round(_FIRST_READING * self.robot.control_rate)  # ticks
 
     def _range(self, number: int, message: Range) -> None:
         time, waiting = convert.seconds(message.header.stamp), self._stamps[number]
@@ -171,12 +173,17 @@ class MapperNode(RobotNode):
             self.report("imu", "is silent" if math.isnan(yaw_rate) else "", WARN)
 
     def _publish_hazard(self, hazard: str) -> None:
+        level = WARN if self.closing else ERROR
+        if self._grace:
+            self._grace -= 1
+            if hazard == BLIND:
+                hazard, level = "waiting for the IR sensors", OK
+            else:
+                self._grace = min(self._grace, _OTHER_READINGS)
         if hazard != self._hazard:
             self._hazard = hazard
             self._hazard_topic.publish(String(data=hazard))
-        self._ticks += 1
-        if self._ticks > _FIRST_TICKS:
-            self.report("hazard", hazard, WARN if self.closing else ERROR)
+        self.report("hazard", hazard, level)
 
     def _publish_map(self) -> None:
         mapper, robot, header = (
@@ -192,9 +199,9 @@ class MapperNode(RobotNode):
         self._wall_display.show(lambda: wall_markers(header, maze, mapper.probabilities, robot))
 
     def _check_sensors(self) -> None:
-        if self._ticks <= _FIRST_TICKS:
+        self.report("odom", "is silent" if 0.5 < self.now() - self._time < math.inf else "")
+        if self._grace:
             return
-        self.report("odom", "is silent" if self.now() - self._time > 0.5 else "")
         faults = self._mapper.faults(self._time)
         for sensor in self.robot.sensors:
             self.report(f"ir/{sensor.name}", faults.get(sensor.name, ""), WARN)

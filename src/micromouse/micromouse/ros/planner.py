@@ -15,7 +15,6 @@ from micromouse_msgs import msg
 from micromouse_msgs.srv import Plan, PlanLeg
 from nav_msgs.msg import OccupancyGrid
 from nav_msgs.srv import GetPlan
-from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 from std_msgs.msg import Header
 
@@ -28,10 +27,8 @@ from micromouse.planning.grid_planner import GridPlan, GridPlanner, Outcome, war
 from micromouse.planning.navigator import Navigator
 from micromouse.ros import convert
 from micromouse.ros.legs import leg_message, read_request
-from micromouse.ros.node import LATCHED, WARN, RobotNode
+from micromouse.ros.node import LATCHED, NEWEST, WARN, RobotNode
 from micromouse.ros.route_displays import SERVICES, RouteDisplays
-
-_NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 class PlannerNode(RobotNode):
@@ -56,7 +53,7 @@ class PlannerNode(RobotNode):
         self._unlatched_watch = self.every(1.0, self._hear_unlatched_map)
         self.create_subscription(msg.Maze, "maze", self._take_maze, LATCHED)
         # Poses come every tick and are seldom wanted, so they stay packed until they are.
-        self.create_subscription(PoseStamped, "pose", self._take_pose, _NEWEST, raw=True)
+        self.create_subscription(PoseStamped, "pose", self._take_pose, NEWEST, raw=True)
         self.create_subscription(PoseStamped, "goal_pose", self._show_routes_to, 1)
         for planner, name in SERVICES.items():
             self.create_service(GetPlan, f"planner/{name}", partial(self._get_plan, planner))

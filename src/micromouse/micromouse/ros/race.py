@@ -27,9 +27,10 @@ from micromouse.motion.trajectory import Trajectory
 from micromouse.planning.catalogue import EXPLORERS
 from micromouse.planning.flood import flood
 from micromouse.ros import convert
+from micromouse.ros.display import Display
 from micromouse.ros.goals import Goal, GoalServer
 from micromouse.ros.markers import status_markers
-from micromouse.ros.node import ERROR, LATCHED, OK, WARN, Display, RobotNode
+from micromouse.ros.node import ERROR, LATCHED, OK, WARN, RobotNode
 from micromouse.ros.orders import Orders
 from micromouse.ros.race_status import status_message, summary
 
@@ -65,7 +66,8 @@ class RaceNode(RobotNode):
         self._patience = ask("hold_clock", 600.0, about)
         self._warm_up()
 
-        self._next = Entry(*self._settings) if autostart else None
+        self._autostart = Entry(*self._settings, not_before=math.inf)  # until all are ready
+        self._next = self._autostart if autostart else None
         self._running: tuple[Entry, Race] | None = None
         self._maze: Maze | None = None
         self._state = msg.MotionState()
@@ -263,6 +265,7 @@ class RaceNode(RobotNode):
             absent = self._orders.absent() or ([] if self._maze else ["the map"])
             self.report("start-up", f"waiting for {', '.join(absent)}" if absent else "", OK)
             if not absent:
+                self._autostart.not_before = -math.inf
                 self._stepped = self._state.header
                 self._step_topic.publish(self._stepped)
             return

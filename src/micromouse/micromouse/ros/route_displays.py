@@ -13,8 +13,9 @@ from micromouse.motion.trajectory import Trajectory, V, X
 from micromouse.planning.flood import flood
 from micromouse.planning.grid_planner import GridPlan, GridPlanner
 from micromouse.ros.convert import path_message
+from micromouse.ros.display import Display
 from micromouse.ros.markers import flood_markers, speed_markers
-from micromouse.ros.node import Display, RobotNode
+from micromouse.ros.node import RobotNode
 
 #: The three planners that have a service and a path of their own, and their names in ROS.
 SERVICES = {"flood": "flood_fill", "astar": "astar", "fastest": "fastest"}

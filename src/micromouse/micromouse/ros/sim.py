@@ -13,6 +13,7 @@ from rosgraph_msgs.msg import Clock
 from std_srvs.srv import Trigger
 
 from micromouse.errors import InputError
+from micromouse.hardware.driver import COMMAND_TIMEOUT
 from micromouse.maze.formats import load_maze
 from micromouse.maze.geometry import cell_pose
 from micromouse.ros import convert
@@ -22,8 +23,6 @@ from micromouse.ros.lock_step import LockStep
 from micromouse.ros.node import RobotNode
 from micromouse.ros.trace import TraceFile
 from micromouse.sim.simulator import Simulator
-
-COMMAND_TIMEOUT = 0.18  # s, as in the driver of a real robot
 
 
 class SimNode(RobotNode):

@@ -6,6 +6,9 @@ from importlib.util import find_spec
 
 import pytest
 
+# With ROS's own packages, an int in a float field aborts the process; other builds let it pass.
+os.environ.setdefault("ROS_PYTHON_CHECK_FIELDS", "1")
+
 MISSING = [name for name in ("rclpy", "micromouse_msgs") if not find_spec(name)]
 
 
