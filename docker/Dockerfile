@@ -8,15 +8,18 @@ WORKDIR /opt/micromouse
 # The manifests come first, so that a change to the code does not fetch Gazebo again.
 COPY src/micromouse/package.xml src/micromouse/
 COPY src/micromouse_msgs/package.xml src/micromouse_msgs/
+# ROS packages of different dates may not link, so the base image's are brought up to date.
 RUN apt-get update \
+    && apt-get upgrade -y \
     && rosdep update --rosdistro "$ROS_DISTRO" \
     && rosdep install --from-paths src --ignore-src --rosdistro "$ROS_DISTRO" -y \
     && apt-get install -y --no-install-recommends python3-pip libegl1 libgl1-mesa-dri \
     && rm -rf /var/lib/apt/lists/*
 
 # ROS is built against the system's NumPy, so numba must make do with that one.
+# numba also imports coverage if it is there, and fails on the 7.4 that Ubuntu 24.04 has.
 RUN numpy=$(python3 -c 'import numpy; print(numpy.__version__)') \
-    && pip install --no-cache-dir --break-system-packages numba "numpy==$numpy"
+    && pip install --no-cache-dir --break-system-packages numba "numpy==$numpy" "coverage>=7.6.1"
 
 COPY . .
 RUN source "/opt/ros/$ROS_DISTRO/setup.bash" && colcon build && rm -r log
@@ -29,6 +32,6 @@ ENV NUMBA_CACHE_DIR=/home/ubuntu/.cache/numba
 WORKDIR /home/ubuntu/work
 
 ENTRYPOINT ["/opt/micromouse/docker/entrypoint.sh"]
-CMD ["ros2", "launch", "micromouse", "gazebo.launch.py", "headless:=true"]
-# ros2 launch lets the robot brake on Ctrl-C, but not on SIGTERM.
+# `docker stop` signals ros2 launch alone, which passes on only SIGINT, and only with -n.
+CMD ["ros2", "launch", "-n", "micromouse", "gazebo.launch.py", "headless:=true"]
 STOPSIGNAL SIGINT

@@ -16,11 +16,12 @@ x-work: &work ${WORK:-..}:/home/ubuntu/work
 x-cache: &cache cache:/home/ubuntu/.cache
 
 # Each service has a profile, so that a bare `up` does not start a real robot beside a simulation.
+# Without -n, a launch that has a terminal would not pass `docker stop` on to the nodes.
 services:
   gazebo:
     <<: *image
     profiles: [gazebo]
-    command: [ros2, launch, micromouse, gazebo.launch.py, "maze:=${MAZE:-classic-1}", "robot:=${ROBOT:-club}"]
+    command: [ros2, launch, "-n", micromouse, gazebo.launch.py, "maze:=${MAZE:-classic-1}", "robot:=${ROBOT:-club}"]
     environment:
       DISPLAY: ${DISPLAY:-:0}
       QT_X11_NO_MITSHM: "1"
@@ -30,13 +31,13 @@ services:
   headless:
     <<: *image
     profiles: [headless]
-    command: [ros2, launch, micromouse, gazebo.launch.py, "headless:=true", "ir:=${IR:-raycast}", "maze:=${MAZE:-classic-1}", "robot:=${ROBOT:-club}"]
+    command: [ros2, launch, "-n", micromouse, gazebo.launch.py, "headless:=true", "ir:=${IR:-raycast}", "maze:=${MAZE:-classic-1}", "robot:=${ROBOT:-club}"]
     volumes: [*work, *cache]
 
   robot:
     <<: *image
     profiles: [robot]
-    command: [ros2, launch, micromouse, robot.launch.py, "port:=/dev/ttyROBOT", "maze:=${MAZE:-classic-1}", "robot:=${ROBOT:-lab}"]
+    command: [ros2, launch, "-n", micromouse, robot.launch.py, "port:=/dev/ttyROBOT", "maze:=${MAZE:-classic-1}", "robot:=${ROBOT:-lab}"]
     # On the host's network, so that RViz and `ros2` outside the container can reach the robot.
     network_mode: host
     ipc: host
