@@ -5,7 +5,6 @@ from contextlib import suppress
 from pathlib import Path
 
 import click
-import numpy as np
 
 from micromouse.cli.options import Point, with_ends
 from micromouse.errors import InputError
@@ -97,6 +96,7 @@ def _render(
 
 def _scenario(held: Maze | OccupancyGrid, out: Path, robot: Robot) -> tuple[Files, list[str]]:
     """A problem for each goal that can be reached, and the map that they name."""
+    from micromouse.maze.geometry import path_length
     from micromouse.planning.grid_path import grid_path
 
     grid = as_blocks(held)
@@ -104,11 +104,11 @@ def _scenario(held: Maze | OccupancyGrid, out: Path, robot: Robot) -> tuple[File
     if not start or not grid.goals:
         raise InputError("a scenario needs --start and --goal")
     name = out.stem if out.stem.lower().endswith(".map") else out.stem + ".map"
-    free, size = ~grid.occupied() & (grid.data >= 0), (grid.width, grid.height)
+    free, size = ~grid.blocked(), (grid.width, grid.height)
     problems = []
     for goal in filter(None, map(grid.pixel_at, grid.goals)):
         if len(path := grid_path(free, start, goal)):
-            length = float(np.hypot(*np.diff(path, axis=0).T).sum())
+            length = path_length(path)
             first, last = ((column, grid.height - 1 - row) for row, column in (start, goal))
             problems.append(movingai.Problem(0, name, size, first, last, length))
     if not problems:

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from micromouse.cli.options import (
-    OutputFile,
-    json_option,
-)
+from micromouse.cli.options import OutputFile, json_option
 from micromouse.cli.planner_options import list_planners, planner_options
 from micromouse.errors import InputError
 from micromouse.planning.catalogue import PLANNERS
@@ -93,13 +91,14 @@ def _answers(task: Task, planners: tuple[str, ...]) -> list[Answer]:
     from micromouse.maze.walls import Maze
 
     names = list(PLANNERS if "all" in planners else dict.fromkeys(planners))
+    ask: Callable[[str], Answer]
     if isinstance(task.world, Maze):
         ask = partial(answer_on_maze, task.world, task.robot, options=task.options)
     else:
         from micromouse.cli.grid_task import GridTask  # slow to import
 
         grid = GridTask(task)
-        ask = partial(grid.answer)
+        ask = grid.answer
         if "all" in planners and not grid.is_maze:
             names.remove("stop-and-turn")
     if len(names) == 1:

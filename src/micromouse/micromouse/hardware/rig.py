@@ -11,6 +11,7 @@ from micromouse.hardware.wheels import Counts
 from micromouse.robot import Sensor
 
 _READINGS = 25  # of which the median counts
+_SETTLING = 0.5  # s at rest before the counts are taken
 _GENTLE = 0.5  # share of the robot's limits, so that its wheels do not slip
 _TOP_SPEED, _TOP_YAW_RATE = 0.2, 1.5  # slow enough to catch by hand
 
@@ -48,9 +49,9 @@ class Rig:
         start = next(samples).time
         before = driver.odometer.totals
         try:
-            while (
-                t := (sample := next(samples)).time - start
-            ) < duration + 0.5:  # and let it settle
+            for sample in samples:
+                if (t := sample.time - start) >= duration + _SETTLING:
+                    break
                 speed = max(min(accel * t, top, accel * (duration - t)), 0.0)
                 driver.command(speed * axis[0], speed * axis[1])
                 if sample.astray:

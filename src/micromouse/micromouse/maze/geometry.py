@@ -25,6 +25,11 @@ def cell_at(x: float, y: float, pitch: float) -> Cell:
     return int(x // pitch), int(y // pitch)
 
 
+def path_length(points: NDArray[np.number]) -> float:
+    """Along straight lines through rows of (x, y)."""
+    return float(np.hypot(*np.diff(points, axis=0).T).sum())
+
+
 @kernel
 def wrap(angle: float) -> float:
     """The same direction, from -pi to pi."""

@@ -68,6 +68,10 @@ class OccupancyGrid:
     def occupied(self) -> NDArray[np.bool_]:
         return self.data >= self.threshold
 
+    def blocked(self) -> NDArray[np.bool_]:
+        """Occupied or unknown."""
+        return self.occupied() | (self.data < FREE)
+
     def to_pixels(self, point: Point) -> Point:
         """A point in pixels right of and above the grid's corner, unrounded."""
         return _seen_from(self.origin, point, self.resolution)
@@ -176,6 +180,11 @@ def cell_under(point: Point, corner: Origin, cell: float) -> Cell:
     """The cell under a point, in a maze whose south-west post has the pose `corner`."""
     x, y = _seen_from(corner, point, cell)
     return math.floor(x), math.floor(y)
+
+
+def heading_nearest(yaw: float, corner: Origin) -> int:
+    """The heading that a yaw in the grid's frame comes to in such a maze."""
+    return round((yaw - corner[2]) / (math.pi / 2)) % 4
 
 
 def rotation(yaw: float) -> NDArray[np.float64]:

@@ -125,6 +125,15 @@ class Maze:
         )
 
 
+def walls_round(solid: NDArray[np.bool_]) -> Lattice:
+    """A cell for each element of `solid[y, x]`, with walls round the solid ones and the whole."""
+    lattice = np.full((2 * solid.shape[0] + 1, 2 * solid.shape[1] + 1), WALL, np.uint8)
+    lattice[1::2, 1::2] = OPEN
+    lattice[2:-1:2, 1::2] = solid[:-1] | solid[1:]
+    lattice[1::2, 2:-1:2] = solid[:, :-1] | solid[:, 1:]
+    return lattice
+
+
 def check_size(width: int, height: int) -> None:
     if not (1 <= width <= MAX_SIDE and 1 <= height <= MAX_SIDE):
         raise InputError(f"a maze has 1 to {MAX_SIDE} cells a side, not {width}x{height}")

@@ -1,11 +1,10 @@
 """Planning on a grid that pictures a maze. The start and the goal stand for their cells."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
 
-from micromouse.maze.grid import Origin, cell_under, rotation
+from micromouse.maze.grid import Origin, cell_under, heading_nearest, rotation
 from micromouse.maze.walls import Maze
 from micromouse.motion.trajectory import YAW, Trajectory, X
 from micromouse.planning import planners
@@ -41,7 +40,7 @@ def plan_in_maze(request: Request, maze: Maze, corner: Origin) -> GridPlan:
         goals = [(x, y)]
     maze = maze.with_ends(start, goals)
     if request.facing is not None:
-        maze = replace(maze, heading=round((request.facing - corner[2]) / (math.pi / 2)) % 4)
+        maze = replace(maze, heading=heading_nearest(request.facing, corner))
 
     made = planners.plan(maze, request.robot, request.planner, request.options)
     plan = from_cells(made)

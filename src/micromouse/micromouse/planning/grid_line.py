@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from micromouse.maze.geometry import Floats, Pose
+from micromouse.maze.geometry import Floats, Pose, path_length
 from micromouse.maze.grid import OccupancyGrid
 from micromouse.motion.profile import STEP, Limits, Trapezoid, speed_profile
 from micromouse.motion.trajectory import YAW, T, Trajectory, V, W, X, Y
@@ -30,7 +30,7 @@ def smooth_run(
     The robot first spins from `facing`, if that is given. None if it takes over `MAX_DURATION`.
     """
     scale = grid.resolution
-    if np.hypot(*np.diff(points, axis=0).T).sum() * scale > 1.5 * MAX_DURATION * robot.speed:
+    if path_length(points) * scale > 1.5 * MAX_DURATION * robot.speed:
         return None
     wishes = Wishes(
         2 * max(robot.speed**2 / robot.lateral, robot.speed / robot.yaw_rate) / scale,

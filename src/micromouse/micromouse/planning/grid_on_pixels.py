@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from micromouse.maze.geometry import path_length
 from micromouse.maze.grid import OccupancyGrid, Pixel, Point
 from micromouse.planning import planners
 from micromouse.planning.catalogue import Options
@@ -19,9 +20,7 @@ COMPILED = ("flood", "astar", "fastest")  #: the other planners step through Pyt
 
 
 def room_for(grid: OccupancyGrid, robot: Robot, unknown_is_free: bool) -> Room:
-    blocked = grid.occupied()
-    if not unknown_is_free:
-        blocked |= grid.data < 0
+    blocked = grid.occupied() if unknown_is_free else grid.blocked()
     return inflate(blocked, (_turning_radius(robot) + robot.margin) / grid.resolution)
 
 
@@ -109,8 +108,11 @@ def _search(request: Request, free: Mask, start: Pixel, goals: list[Pixel]) -> G
             break
         path, count = search_grid(free, start, goal, diagonal)
         expanded += count
-        if len(path) and _length(path) < shortest:
-            plan, shortest = GridPlan(Outcome.SUCCESS, FOUND, cells=path[:, ::-1]), _length(path)
+        if len(path) and path_length(path) < shortest:
+            plan, shortest = (
+                GridPlan(Outcome.SUCCESS, FOUND, cells=path[:, ::-1]),
+                path_length(path),
+            )
     return replace(plan, expanded=expanded)
 
 
@@ -129,8 +131,4 @@ def _completed(request: Request, room: Room, plan: GridPlan, end: Point) -> Grid
             return replace(plan, path=path, length=run.length, trajectory=run, time=run.duration)
         plan = replace(plan, message=f"{plan.message}, but it is over a day's drive: not timed")
     path = path_through(grid.to_metres(points + 0.5), request.facing)
-    return replace(plan, path=path, length=_length(points) * grid.resolution)
-
-
-def _length(points: np.ndarray) -> float:
-    return float(np.hypot(*np.diff(points, axis=0).T).sum())
+    return replace(plan, path=path, length=path_length(points) * grid.resolution)

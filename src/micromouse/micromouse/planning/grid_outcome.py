@@ -31,9 +31,8 @@ class Outcome(IntEnum):
 class GridPlan:
     outcome: Outcome
     message: str
-    path: Floats = field(
-        default_factory=lambda: np.empty((0, 3))
-    )  #: x, y and yaw in the map's frame
+    #: x, y and yaw in the map's frame
+    path: Floats = field(default_factory=lambda: np.empty((0, 3)))
     #: (x, y) of each cell of a maze or, as its users count them, of each pixel of any other map
     cells: NDArray[np.int64] = field(default_factory=lambda: np.empty((0, 2), np.int64))
     length: float = 0.0  #: metres

@@ -71,8 +71,15 @@ class GridPlanner:
         if not tolerance >= 0:
             return GridPlan(Outcome.INVALID, f"the tolerance cannot be {tolerance:g}")
         request = Request(
-            *(self.grid, self.robot, self.unknown_is_free, planner, options),
-            *(here, start[2] if len(start) > 2 else None, ends, min(tolerance, _FAR)),
+            self.grid,
+            self.robot,
+            self.unknown_is_free,
+            planner,
+            options,
+            start=here,
+            facing=start[2] if len(start) > 2 else None,
+            goals=ends,
+            tolerance=min(tolerance, _FAR),
         )
         if refusal := request.refusal(here, "start"):
             return refusal

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from micromouse.maze.walls import OPEN, STEPS, WALL, Cell, Maze
+from micromouse.maze.walls import OPEN, STEPS, Cell, Maze, walls_round
 from micromouse.search import Outcome, Problem, Result, Trace
 from micromouse.search.problem import Move
 
@@ -93,8 +93,4 @@ def goal_boxes(goals: tuple[Cell, ...]) -> list[tuple[int, int, int, int]]:
 
 def maze_of_blocks(free: NDArray[np.bool_], start: Cell, goals: list[Cell]) -> Maze:
     """A cell for each element of `free[y, x]`, with walls round those that are blocked."""
-    lattice = np.full((2 * free.shape[0] + 1, 2 * free.shape[1] + 1), WALL, np.uint8)
-    lattice[1::2, 1::2] = OPEN
-    lattice[2:-1:2, 1::2] = ~(free[:-1] & free[1:])
-    lattice[1::2, 2:-1:2] = ~(free[:, :-1] & free[:, 1:])
-    return Maze(lattice, start, tuple(sorted(set(goals)))).with_ends()
+    return Maze(walls_round(~free), start, tuple(sorted(set(goals)))).with_ends()

@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from micromouse.errors import InputError
+from micromouse.maze.geometry import path_length
 from micromouse.maze.walls import OPEN, Maze
+from micromouse.motion.trajectory import YAW, X
 from micromouse.planning.astar import Ints, astar
 from micromouse.planning.catalogue import PLANNERS, TIMED, Options
 from micromouse.planning.flood import UNREACHABLE, flood, flood_route
@@ -58,10 +60,10 @@ class Plan:
         """Metres, or blocks if there is no robot, as far as the middle of the first goal cell."""
         pitch = self.robot.cell if self.robot else 1.0
         if self.line is None:
-            return pitch * float(np.hypot(*np.diff(self.cells, axis=0).T).sum())
+            return pitch * path_length(self.cells)
         inside = np.searchsorted(self.line.t, self.line.time)
-        x, y = np.vstack((self.line.table[:inside, 1:3], (self.cells[-1] + 0.5) * pitch)).T
-        return float(np.hypot(np.diff(x), np.diff(y)).sum())
+        middle = (self.cells[-1] + 0.5) * pitch
+        return path_length(np.vstack((self.line.table[:inside, X:YAW], middle)))
 
     @cached_property
     def run(self) -> SpeedRun | None:

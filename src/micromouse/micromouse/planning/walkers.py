@@ -54,9 +54,7 @@ class Walker(ABC):
     def forget(self) -> None:
         self.trail: list[Cell] = []
         self.heading = NORTH  #: of the last move
-        self.taken: set[tuple[Cell, int]] = (
-            set()
-        )  #: each cell left, with the heading it was left on
+        self.taken: set[tuple[Cell, int]] = set()  #: each cell left, and on which heading
         self.way_back: dict[Cell, int | None] = {}  #: from each cell, to where it was first seen
 
     def enter(self, maze: Maze, cell: Cell) -> None:

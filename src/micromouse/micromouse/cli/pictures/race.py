@@ -1,6 +1,5 @@
 """Pictures of a race: a still one, or an animation of the map as the robot learns it."""
 
-import math
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -24,6 +23,7 @@ from micromouse.cli.pictures.shapes import cell_boxes
 from micromouse.contest.rules import Run
 from micromouse.contest.stopwatch import Stopwatch
 from micromouse.maze.geometry import Floats
+from micromouse.maze.grid import rotation
 from micromouse.maze.walls import Maze
 from micromouse.motion.trajectory import YAW, Trajectory
 from micromouse.robot import Robot
@@ -167,5 +167,4 @@ def _outline(robot: Robot, yaw: float) -> Floats:
         (shoulder, side),
         (-robot.rear, side),
     ]
-    cos, sin = math.cos(yaw), math.sin(yaw)
-    return np.array(corners) @ np.array([[cos, sin], [-sin, cos]]) / robot.cell
+    return np.array(corners) @ rotation(yaw) / robot.cell

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from micromouse.maze.formats.text import LineError, among, characters, first, joined
-from micromouse.maze.grid import FREE, OccupancyGrid, check_pixels
+from micromouse.maze.grid import OccupancyGrid, check_pixels
 from micromouse.maze.walls import MAX_SIDE
 
 _START, _GOAL = "SsAa", "EeGgBb"
@@ -50,7 +50,7 @@ def write(grid: OccupancyGrid) -> str:
     """Unknown pixels become solid. Floor on the border is a dot, which no editor trims."""
     codes = np.full(grid.data.shape, ord("."), np.uint8)
     codes[1:-1, 1:-1] = ord(" ")
-    codes[grid.occupied() | (grid.data < FREE)] = ord("#")
+    codes[grid.blocked()] = ord("#")
     for mark, points in (("E", grid.goals), ("S", [grid.start] if grid.start else [])):
         for pixel in map(grid.pixel_at, points):
             if pixel and codes[pixel] != ord("#"):

@@ -1,13 +1,12 @@
 """Between the kinds of map: mazes of walls, mazes of blocks, and occupancy grids."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
 
 from micromouse.errors import InputError
-from micromouse.maze.grid import OccupancyGrid, cell_under, locate_maze
-from micromouse.maze.walls import MAX_SIDE, OPEN, WALL, Cell, Maze, check_size
+from micromouse.maze.grid import OccupancyGrid, cell_under, heading_nearest, locate_maze
+from micromouse.maze.walls import MAX_SIDE, OPEN, Cell, Maze, check_size, walls_round
 from micromouse.robot import Robot
 
 CLASSIC, HALF_SIZE = (0.18, 0.012), (0.09, 0.006)  #: cell and wall
@@ -26,7 +25,7 @@ def pictured_maze(grid: OccupancyGrid, robot: Robot | None = None) -> Maze:
             maze = replace(maze, start=start or maze.start).with_ends(None, goals)
             if grid.facing is None:
                 return maze
-            return replace(maze, heading=round((grid.facing - corner[2]) / (math.pi / 2)) % 4)
+            return replace(maze, heading=heading_nearest(grid.facing, corner))
     raise InputError("this map is not a picture of a maze: it has no closed lattice of walls")
 
 
@@ -38,9 +37,6 @@ def cells_of_blocks(grid: OccupancyGrid) -> Maze:
     """
     check_size(grid.width, grid.height)
     solid = grid.data != 0
-    lattice = np.full((2 * grid.height + 1, 2 * grid.width + 1), WALL, np.uint8)
-    lattice[1::2, 2:-1:2] = solid[:, :-1] | solid[:, 1:]
-    lattice[2:-1:2, 1::2] = solid[:-1] | solid[1:]
     top, right = grid.height - 1, grid.width - 1
     floor = [(x, top - row) for row, x in np.argwhere(~solid[::-1]).tolist()]
     doors = [(x, y) for x, y in floor if x in (0, right) or y in (0, top)]
@@ -49,7 +45,7 @@ def cells_of_blocks(grid: OccupancyGrid) -> Maze:
         raise InputError("every block is solid")
     start, goals = _marked_blocks(grid)
     start = start or next((block for block in floor if block not in goals), floor[0])
-    return Maze.from_walls(lattice, start, goals or floor[-1:])
+    return Maze.from_walls(walls_round(solid), start, goals or floor[-1:])
 
 
 def walls_of_blocks(grid: OccupancyGrid) -> Maze | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from micromouse.errors import InputError
 from micromouse.maze.formats.text import LineError, among, characters, first, joined
-from micromouse.maze.grid import FREE, OccupancyGrid, check_pixels
+from micromouse.maze.grid import OccupancyGrid, check_pixels
 
 _PASSABLE, _BLOCKED = ".GSgs", "@OTWotw"  # swamp can be entered from land, and water cannot
 _TYPE = re.compile(r"\s*type\s+octile\s*", re.IGNORECASE)
@@ -62,8 +62,7 @@ def read_map(lines: list[str]) -> OccupancyGrid:
 
 def write_map(grid: OccupancyGrid) -> str:
     """Unknown pixels become blocked."""
-    blocked = grid.occupied() | (grid.data < FREE)
-    codes = np.where(blocked[::-1], np.uint8(ord("@")), np.uint8(ord(".")))
+    codes = np.where(grid.blocked()[::-1], np.uint8(ord("@")), np.uint8(ord(".")))
     return f"type octile\nheight {grid.height}\nwidth {grid.width}\nmap\n{joined(codes)}"
 
 
