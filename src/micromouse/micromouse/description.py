@@ -9,12 +9,12 @@ from dataclasses import MISSING, fields
 from pathlib import Path
 from typing import Any
 
-import yaml
-from yaml import MappingNode, Node, ScalarNode
+from yaml import MappingNode, Node
 
 from micromouse.errors import InputError
 from micromouse.resources import ROBOTS, find
 from micromouse.robot import Board, Curve, Robot, Sensor
+from micromouse.yaml_tree import Mistake, compose, entries, one_value
 
 MAX_BYTES = 100_000
 MAX_SENSORS = 32
@@ -28,11 +28,6 @@ CURVES = {
 }
 
 Reader = Callable[[Node, str], Any]  #: takes a value and the name of its key
-
-
-class _Mistake(InputError):
-    def __init__(self, node: Node, cause: str) -> None:
-        super().__init__(f"line {node.start_mark.line + 1}: {cause}")
 
 
 def read_robot(name_or_path: str | Path) -> Robot:
@@ -62,65 +57,15 @@ def parse_robot(text: str, path: Path) -> Robot:
     return robot
 
 
-def compose(text: str) -> Node:
-    """YAML's tree of nodes, which unlike its values know where in the text they stand."""
-    # PyYAML refuses every tab, though only one that indents is ambiguous.
-    text = re.sub(r"(?m)\S.*|^[ \t]+(?=#|\r?$)", lambda line: line[0].replace("\t", " "), text)
-    text = text.replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
-    try:
-        root = yaml.compose(text, yaml.SafeLoader)
-    except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark or error.context_mark
-        cause = ", ".join(filter(None, (error.context, error.problem)))
-        if "'\\t'" in cause:
-            cause = "YAML does not allow a tab here; use spaces"
-        elif error.context_mark and mark and error.context_mark.line != mark.line:
-            cause += f" (begun on line {error.context_mark.line + 1})"
-        raise InputError(f"line {mark.line + 1 if mark else 1}: {cause}") from None
-    except yaml.reader.ReaderError as error:
-        line = text.count("\n", 0, error.position) + 1
-        raise InputError(f"line {line}: a control character; save it as UTF-8 text") from None
-    except RecursionError:
-        raise InputError("nested too deeply") from None
-    if root is None:
-        raise InputError("the file is empty")
-    return root
-
-
-def entries(node: Node, what: str) -> dict[str, tuple[Node, Node]]:
-    """A mapping's key and value nodes by name, with those that `<<: *anchor` brings in."""
-    if not isinstance(node, MappingNode):
-        raise _Mistake(node, f"{what} must be lines of `key: value`")
-    found: dict[str, tuple[Node, Node]] = {}
-    seen = set()
-    sources = [node]
-    for source in sources:  # grows as merges turn up; earlier sources win
-        if id(source) in seen:
-            continue
-        seen.add(id(source))
-        own: dict[str, tuple[Node, Node]] = {}
-        for key, value in source.value:
-            name = _text(key, "a key")
-            if name == "<<" and isinstance(value, MappingNode):
-                sources.append(value)
-            elif name in own:
-                first = own[name][0].start_mark.line + 1
-                raise _Mistake(key, f"{name} is given twice, first on line {first}")
-            else:
-                own[name] = key, value
-        found = own | found
-    return found
-
-
 def _build(kind: Any, readers: dict[str, Reader], node: Node, what: str, **known: Any) -> Any:
     """Fill the dataclass `kind` from a mapping."""
     for name, (key, value) in entries(node, what).items():
         if name not in readers:
-            raise _Mistake(key, f"unknown key {name!r} in {what}; {_suggest(name, readers)}")
+            raise Mistake(key, f"unknown key {name!r} in {what}; {_suggest(name, readers)}")
         known[name] = readers[name](value, name)
     missing = [f.name for f in fields(kind) if f.default is MISSING and f.name not in known]
     if missing:
-        raise _Mistake(node, f"{what} lacks {', '.join(missing)}")
+        raise Mistake(node, f"{what} lacks {', '.join(missing)}")
     return kind(**known)
 
 
@@ -129,46 +74,38 @@ def _suggest(word: str, choices: Iterable[str]) -> str:
     return f"did you mean {close[0]}?" if close else f"choose from {', '.join(choices)}"
 
 
-def _text(node: Node, name: str) -> str:
-    if not isinstance(node, ScalarNode):
-        raise _Mistake(node, f"{name} must be one value, not a list or a mapping")
-    if not node.value.strip():
-        raise _Mistake(node, f"{name} has no value")
-    return node.value.strip()
-
-
 def _number(low: float, high: float, unit: str = "", whole: bool = False) -> Reader:
     """The bounds are far outside any real robot's; they catch millimetres and degrees."""
 
     def read(node: Node, name: str) -> float:
-        text = _text(node, name)
+        text = one_value(node, name)
         try:
             value = float(text.replace("\N{MINUS SIGN}", "-"))  # YAML itself takes 1e-3 for text
         except ValueError:
             hint = "with a decimal point" if "," in text else f"in {unit}" if unit else "in digits"
             cause = f"{name} must be a plain number {hint}, not {reprlib.repr(text)}"
-            raise _Mistake(node, cause) from None
+            raise Mistake(node, cause) from None
         if not low <= value <= high or (whole and not value.is_integer()):
             allowed = f"{'a whole number ' * whole}from {low:g} to {high:g} {unit}".strip()
-            raise _Mistake(node, f"{name} is {value:g}, but must be {allowed}")
+            raise Mistake(node, f"{name} is {value:g}, but must be {allowed}")
         return int(value) if whole else value
 
     return read
 
 
 def _flag(node: Node, name: str) -> bool:
-    text = _text(node, name).lower()
+    text = one_value(node, name).lower()
     if text not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
-        raise _Mistake(node, f"{name} must be true or false, not {reprlib.repr(text)}")
+        raise Mistake(node, f"{name} must be true or false, not {reprlib.repr(text)}")
     return text in ("true", "yes", "on", "1")
 
 
 def _curve(node: Node, name: str) -> Curve:
     if isinstance(node, MappingNode):
         return _build(Curve, _CURVE, node, "the curve")
-    text = _text(node, name)
+    text = one_value(node, name)
     if text.lower() not in CURVES:
-        raise _Mistake(node, f"unknown curve {text!r}; {_suggest(text, CURVES)}")
+        raise Mistake(node, f"unknown curve {text!r}; {_suggest(text, CURVES)}")
     return CURVES[text.lower()]
 
 
@@ -176,24 +113,24 @@ def _pid(node: Node, name: str) -> tuple[int, ...]:
     gain = _number(0, 32767, whole=True)
     given = entries(node, name)
     if set(given) != {"kp", "kd", "ki", "ko"}:
-        raise _Mistake(node, "pid needs exactly kp, kd, ki and ko")
+        raise Mistake(node, "pid needs exactly kp, kd, ki and ko")
     gains = tuple(gain(given[key][1], key) for key in ("kp", "kd", "ki", "ko"))
     if gains[3] == 0:
-        raise _Mistake(given["ko"][1], "ko is a divisor, and cannot be 0")
+        raise Mistake(given["ko"][1], "ko is a divisor, and cannot be 0")
     if len(":".join(map(str, gains))) > 15:
-        raise _Mistake(node, "the firmware has room for 12 digits in all four gains")
+        raise Mistake(node, "the firmware has room for 12 digits in all four gains")
     return gains
 
 
 def _sensors(node: Node, name: str) -> tuple[Sensor, ...]:
     mounts = entries(node, name)
     if not 1 <= len(mounts) <= MAX_SENSORS:
-        raise _Mistake(node, f"a robot has from 1 to {MAX_SENSORS} sensors, not {len(mounts)}")
+        raise Mistake(node, f"a robot has from 1 to {MAX_SENSORS} sensors, not {len(mounts)}")
     sensors = []
     for label, (key, mount) in mounts.items():
         if not re.fullmatch(r"[A-Za-z](_?[A-Za-z0-9]){0,40}", label):
             cause = "must be letters, digits and single underscores: it names a ROS topic"
-            raise _Mistake(key, f"the sensor's name {label!r} {cause}")
+            raise Mistake(key, f"the sensor's name {label!r} {cause}")
         sensors.append(_build(Sensor, _SENSOR, mount, f"sensor {label}", name=label))
     return tuple(sensors)
 
@@ -212,7 +149,7 @@ def _check_robot(robot: Robot, given: dict[str, tuple[Node, Node]]) -> None:
         ("wheel_radius", robot.wheel_radius < corridor / 2, f"is too much: {room}"),
     ):
         if not possible:
-            raise _Mistake(given[key][1], f"{key} of {getattr(robot, key):g} m {cause}")
+            raise Mistake(given[key][1], f"{key} of {getattr(robot, key):g} m {cause}")
     mounts = entries(given["sensors"][1], "sensors")
     for sensor in robot.sensors:
         _check_sensor(sensor, robot, entries(mounts[sensor.name][1], sensor.name))
@@ -231,7 +168,7 @@ def _check_sensor(sensor: Sensor, robot: Robot, given: dict[str, tuple[Node, Nod
     ):
         if not possible:
             value = getattr(sensor, key)
-            raise _Mistake(given[key][1], f"{key} of sensor {sensor.name}, {value:g}, {cause}")
+            raise Mistake(given[key][1], f"{key} of sensor {sensor.name}, {value:g}, {cause}")
 
 
 _LENGTH = _number(0.001, 1, "metres")
@@ -255,7 +192,7 @@ _SENSOR = {
     "curve": _curve,
 }
 _BOARD = {
-    "port": _text,
+    "port": one_value,
     "baud": _number(9600, 4_000_000, whole=True),
     "frame": _number(0.001, 0.2, "seconds"),
     "pid": _pid,

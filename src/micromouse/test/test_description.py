@@ -95,3 +95,13 @@ def test_mutated_descriptions_give_a_robot_or_a_message():
             assert re.match(r"lab.yaml: line \d+: ", str(error))
             refused += 1
     assert 50 < refused < 200
+
+
+def test_a_sensor_may_merge_a_list_of_others():
+    mounts = """sensors:
+  left: &left {<<: {min_range: 0.04, max_range: 0.3}, x: 0.04, y: 0.01, yaw: 1.5}
+  front: &front {x: 0.01, y: 0, yaw: 0, min_range: 0.05, max_range: 0.2, period: 0.038}
+  right: {<<: [*left, *front], yaw: -1.5}
+"""
+    right = parse_robot(TEXT.partition("sensors:")[0] + mounts, PATH).sensors[2]
+    assert (right.x, right.yaw, right.max_range, right.period) == (0.04, -1.5, 0.3, 0.038)

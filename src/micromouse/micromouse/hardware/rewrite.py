@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 from yaml import MappingNode, Node
 
-from micromouse.description import compose, entries, parse_robot
+from micromouse.description import parse_robot
 from micromouse.errors import InputError
 from micromouse.robot import Robot
+from micromouse.yaml_tree import compose, entries
 
 _ANCHOR = re.compile(r"(&[\w-]+\s+)?")
 _ALIAS = re.compile(r"\s*:\s*(\*[\w-]+)")

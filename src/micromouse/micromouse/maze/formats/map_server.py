@@ -16,11 +16,11 @@ from numpy.typing import NDArray
 from PIL import Image
 from yaml import Node, ScalarNode, SequenceNode
 
-from micromouse.description import compose, entries
 from micromouse.errors import InputError
 from micromouse.maze.formats.files import beside
 from micromouse.maze.formats.text import LineError
 from micromouse.maze.grid import FREE, MAX_PIXELS, OCCUPIED, UNSEEN, OccupancyGrid, check_pixels
+from micromouse.yaml_tree import Mistake, compose, entries
 
 MAX_CHARACTERS = 200_000
 MAX_GOALS = 4096  #: which fit in those
@@ -44,13 +44,14 @@ def read(lines: list[str], path: Path) -> OccupancyGrid:
     x, y, yaw = _numbers(keys["origin"], "origin [x, y, yaw]", 3)
     ends = _read_ours(keys[_OURS]) if _OURS in keys else {}
 
-    name, line = _word(keys["image"], "image"), keys["image"].start_mark.line
+    name = _word(keys["image"], "image")
     try:
         shades, white, transparent = _read_image(beside(path, name))
     except InputError as error:
-        raise LineError(line, f"image {name}: {error}") from None
-    data = _occupancy(keys, np.arange(white + 1) / white)[shades[::-1]]
-    if transparent is not None:
+        raise Mistake(keys["image"], f"image {name}: {error}") from None
+    mode = _choice(keys["mode"], "mode", ("trinary", "scale", "raw")) if "mode" in keys else ""
+    data = _occupancy(keys, mode, np.arange(white + 1) / white)[shades[::-1]]
+    if transparent is not None and mode != "raw":
         data[transparent[::-1]] = UNSEEN
     return OccupancyGrid(data, resolution, (x, y, yaw), **ends)
 
@@ -89,9 +90,8 @@ def _is_trinary(grid: OccupancyGrid) -> bool:
     return not ((grid.data > FREE) & (grid.data < OCCUPIED)).any() and grid.data.min() >= UNSEEN
 
 
-def _occupancy(keys: dict[str, Node], shade: NDArray[np.floating]) -> NDArray[np.int8]:
+def _occupancy(keys: dict[str, Node], mode: str, shade: NDArray[np.floating]) -> NDArray[np.int8]:
     """The grid's value for each shade from black (0) to white (1)."""
-    mode = _choice(keys["mode"], "mode", ("trinary", "scale", "raw")) if "mode" in keys else ""
     spellings = ("0", "1", "false", "true", "no", "yes", "off", "on", "0.0", "1.0")
     negate = spellings.index(_choice(keys["negate"], "negate", spellings)) % 2
     (occupied,) = _numbers(keys["occupied_thresh"], "occupied_thresh", least=0, most=1)
@@ -118,15 +118,15 @@ def _read_image(path: Path) -> tuple[NDArray[Any], int, NDArray[np.bool_] | None
                     return np.asarray(image).clip(0, 65535), 65535, None
                 if image.mode == "L" and not image.has_transparency_data:
                     return np.asarray(image), 255, None
-                colours = np.asarray(image.convert("RGBA"))
+                colours = image.convert("RGBA")
     except InputError:
         raise
     except Image.DecompressionBombError:
         raise InputError(f"a map has at most {MAX_PIXELS} pixels a side") from None
     except (OSError, ValueError, SyntaxError, EOFError) as error:
         raise InputError(f"it is cut short, damaged or not an image ({error})") from None
-    shades = colours[..., 0].astype(np.uint16) + colours[..., 1] + colours[..., 2]
-    return shades, 3 * 255, colours[..., 3] < 255
+    # Pillow weighs red, green and blue by Rec. 601, as map_server's GraphicsMagick does.
+    return np.asarray(colours.convert("L")), 255, np.asarray(colours.getchannel("A")) < 255
 
 
 def _read_ours(node: Node) -> dict[str, Any]:
@@ -151,14 +151,14 @@ def _values(node: Node, what: str) -> dict[str, Node]:
 
 def _word(node: Node, key: str) -> str:
     if not (isinstance(node, ScalarNode) and node.value):
-        raise LineError(node.start_mark.line, f"{key} needs one value")
+        raise Mistake(node, f"{key} needs one value")
     return str(node.value)
 
 
 def _choice(node: Node, key: str, choices: tuple[str, ...]) -> str:
     word = _word(node, key).lower()
     if word not in choices:
-        raise LineError(node.start_mark.line, f"{key} must be one of {', '.join(choices[:4])}")
+        raise Mistake(node, f"{key} must be one of {', '.join(choices[:4])}")
     return word
 
 
@@ -172,5 +172,5 @@ def _numbers(
         numbers = (math.nan,)
     if len(numbers) != count or not all(least <= number <= most for number in numbers):
         wanted = f"{count} numbers" if count > 1 else f"a number from {least:g} to {most:g}"
-        raise LineError(node.start_mark.line, f"{key} must be {wanted}")
+        raise Mistake(node, f"{key} must be {wanted}")
     return numbers

@@ -57,6 +57,17 @@ def test_transparent_is_unknown(tmp_path):
     assert load(tmp_path, image).data.tolist() == [[0, -1, -1]]
 
 
+def test_raw_mode_ignores_transparency(tmp_path):
+    image = Image.fromarray(np.array([[[100, 0], [30, 254], [255, 255]]], np.uint8))
+    assert load(tmp_path, image, mode="raw").data.tolist() == [[100, 30, -1]]
+
+
+def test_colours_count_by_their_brightness(tmp_path):
+    red, green, yellow, magenta = (255, 0, 0), (0, 255, 0), (255, 255, 0), (200, 0, 200)
+    image = Image.fromarray(np.array([[red, green, yellow, magenta]], np.uint8))
+    assert load(tmp_path, image).data.tolist() == [[100, -1, 0, 100]]
+
+
 def test_a_turned_origin(tmp_path):
     grid = load(tmp_path, Image.fromarray(GREYS), origin=[1, 1, 3.14159265], resolution=1)
     assert grid.data[grid.pixel_at((0.5, -0.5))] == 100
