@@ -1,5 +1,6 @@
 """Finding the mazes and robot descriptions that ship with the package."""
 
+import os
 from pathlib import Path
 
 from micromouse.errors import InputError
@@ -17,11 +18,12 @@ def bundled(folder: str) -> dict[str, Path]:
 
 def find(name_or_path: str | Path, folder: str) -> Path:
     """The user's own file if there is one, else the bundled file of that name."""
-    path = Path(name_or_path).expanduser()
+    path = Path(os.path.expanduser(name_or_path))  # which, unlike pathlib, allows ~draft.txt
     if path.is_file():
         return path
     choices = bundled(folder)
     for name, choice in choices.items():
         if str(name_or_path) in (name, choice.name):
             return choice
-    raise InputError(f"{name_or_path}: no such file, nor one of the bundled {', '.join(choices)}")
+    cause = "not a file" if path.exists() else "no such file"
+    raise InputError(f"{name_or_path}: {cause}, nor one of the bundled {', '.join(choices)}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -116,7 +117,7 @@ class _Job:
         self._source = find(robot, ROBOTS)
         self.robot = read_robot(self._source)
         self._port, self._target, self._yes = port, out or self._source, yes
-        if not out and not Path(robot).expanduser().is_file():
+        if not out and not os.path.isfile(os.path.expanduser(robot)):
             raise InputError(f"{robot} is a bundled robot: name your own copy with --out")
         if out and out.exists() and not out.samefile(self._source):
             raise InputError(f"{out} exists already; to calibrate it, give it as --robot")

@@ -94,3 +94,8 @@ def test_generate(run):
     assert "exists" in run("generate m.maz", 2)
     assert "not a size" in run("generate --size big", 2)
     assert "3 to 256" in run("generate --size 1000", 2)
+
+
+def test_a_name_may_begin_with_a_tilde(run):
+    run("convert small-1 ~draft.yaml")
+    assert load_maze("~draft.yaml") == load_maze("small-1")

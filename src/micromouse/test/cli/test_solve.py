@@ -109,6 +109,8 @@ def test_a_ros_map_is_in_metres():
     ("line", "cause"),
     [
         ("nowhere.txt", "no such file"),
+        ("~nowhere.txt", "no such file"),
+        (".", "not a file"),
         ("small-1 --planner best", "is not one of"),
         ("small-1 --goal 99,0", "outside"),
         ("small-1 --start 0.5,0", "not a cell"),

@@ -1,5 +1,6 @@
 """Saving a map so that map_server, and a later race, can load it."""
 
+import os
 import secrets
 from pathlib import Path
 
@@ -18,7 +19,7 @@ def save_map(
 
     Whenever the save is interrupted, the YAML file gives the whole old map or the whole new one.
     """
-    path = Path(path).expanduser()
+    path = Path(os.path.expanduser(path))
     if not path.name or path.is_dir():
         raise InputError(f"{path} is a folder: name a file in it, such as map.yaml")
     if path.suffix.lower() not in (".yaml", ".yml"):
