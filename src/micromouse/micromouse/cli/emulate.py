@@ -8,7 +8,7 @@ from threading import Event
 
 import click
 
-from micromouse.cli.options import Point, start_option, with_ends
+from micromouse.cli.options import OutputFile, Point, conditions_option, start_option, with_ends
 
 
 @click.command()
@@ -16,21 +16,21 @@ from micromouse.cli.options import Point, start_option, with_ends
 @click.option("--robot", default="lab", show_default=True, help="lab or a YAML file.")
 @click.option(
     "--port",
-    type=click.Path(path_type=Path),
+    type=OutputFile(),
     default=Path(tempfile.gettempdir(), "micromouse-port"),
     show_default=True,
     help="The name to give the serial port.",
 )
 @start_option
-@click.option("--conditions", default="standard", show_default=True, help="ideal, standard, harsh.")
-@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+@conditions_option
+@click.option("--seed", type=click.IntRange(0), default=0, help="Draws the robot's errors.")
 def emulate(
     maze: str, robot: str, port: Path, start: Point | None, conditions: str, seed: int
 ) -> None:
-    """Be a robot's board on a serial port, to rehearse without hardware.
+    """Be a robot's board, to rehearse without hardware.
 
-    The robot stands in MAZE in the embedded simulator. Runs until Ctrl-C; the exit status is 1 if
-    it touched a wall.
+    The board is on a serial port, and the robot stands in MAZE in the embedded simulator. Runs
+    until Ctrl-C; the exit status is 1 if it touched a wall.
     """
     from micromouse import load_maze, load_robot
     from micromouse.hardware.emulator import Emulator

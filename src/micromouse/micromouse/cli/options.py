@@ -58,6 +58,13 @@ start_option = click.option("--start", type=_PointType(), help="Start here inste
 goal_option = click.option(
     "--goal", "goals", type=_PointType(), multiple=True, help="Use this goal instead; repeatable."
 )
+conditions_option = click.option(
+    "--conditions",
+    type=CONDITIONS,
+    default="standard",
+    show_default=True,
+    help="How large the simulated robot's errors are.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 

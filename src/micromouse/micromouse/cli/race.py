@@ -9,16 +9,18 @@ from typing import TYPE_CHECKING
 import click
 
 from micromouse.cli.options import (
-    CONDITIONS,
     EXPLORERS,
     OutputFile,
     Point,
+    conditions_option,
     goal_option,
     json_option,
     robot_option,
     start_option,
     with_ends,
 )
+from micromouse.errors import InputError
+from micromouse.resources import MAZES, find
 
 if TYPE_CHECKING:
     from micromouse.contest.race import Race
@@ -31,11 +33,13 @@ if TYPE_CHECKING:
 @start_option
 @goal_option
 @click.option("--seed", type=click.IntRange(0), default=0, help="Draws the robot's errors.")
-@click.option("--conditions", type=CONDITIONS, default="standard", show_default=True)
+@conditions_option
 @click.option(
     "--runs", type=click.IntRange(0, 1000), default=1, show_default=True, help="Speed runs."
 )
-@click.option("--explorer", type=EXPLORERS, default="fastest", show_default=True)
+@click.option(
+    "--explorer", type=EXPLORERS, default="fastest", show_default=True, help="How it searches."
+)
 @click.option(
     "--rules",
     type=click.Choice(["uk", "japan", "apec", "practice"]),
@@ -75,6 +79,7 @@ def race(
 
     mouse = load_robot(robot)
     truth = with_ends(load_maze(maze, mouse), start, goals)
+    _protect_files(maze, save_map, trace)
     with Console(stderr=True).status("getting ready") as status:
 
         def show(state: Race) -> None:
@@ -106,12 +111,30 @@ def race(
         raise SystemExit(1)
 
 
+def _protect_files(maze: str, save_map: Path | None, trace: Path | None) -> None:
+    """A slip such as `race --trace mine.txt`, with the option taken for a flag, costs no file."""
+    from micromouse.maze.formats import map_server
+
+    if trace and trace.suffix.lower() != ".csv":
+        lines = _lines_in(trace)
+        if lines and not lines[0].startswith("t,x,y,"):
+            raise InputError(f"--trace would replace {trace}, which is not a trace")
+    if save_map and (lines := _lines_in(save_map)):
+        if not map_server.recognise(lines):
+            raise InputError(f"--save-map would replace {save_map}, which is not a map")
+        if save_map.samefile(find(maze, MAZES)):
+            raise InputError(f"--save-map would replace {save_map}, the maze to be raced")
+
+
+def _lines_in(path: Path) -> list[str]:
+    return path.read_text("utf-8", "replace").splitlines() if path.is_file() else []
+
+
 def _summary(contest: ContestRun, result: Result) -> str:
     lines = [("search", f"{result.search_moves} moves in {result.search_s:.1f} s")]
-    lines += [
-        (f"run {number}", f"{run.time:.3f} s")
-        for number, run in enumerate(contest.timekeeper.runs, 1)
-    ]
+    for number, run in enumerate(contest.timekeeper.runs, 1):
+        during = ", while searching" if run.began < result.search_s else ""
+        lines.append((f"run {number}", f"{run.time:.3f} s{during}"))
     if result.score_s is not None:
         lines.append(("score", f"{result.score_s:.3f} s under {contest.race.rules.name} rules"))
     lines += [("contacts", str(result.contacts)), ("wrong walls", str(result.wrong_walls))]

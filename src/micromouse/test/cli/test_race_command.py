@@ -1,11 +1,15 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 from PIL import Image
 
+from micromouse import load_maze, load_robot
 from micromouse.cli.main import main
+from micromouse.maze.formats import save_map
+from micromouse.resources import MAZES, ROBOTS, bundled
 
 
 def race(*arguments):
@@ -29,6 +33,32 @@ def test_the_summary_has_every_run_and_the_score():
     done = race("small-1", "--runs", 2, "--rules", "apec")
     assert done.stdout.startswith("Finished")
     assert "run 3" in done.stdout and "apec rules" in done.stdout
+    runs = [line for line in done.stdout.splitlines() if line.startswith("  run ")]
+    assert [line.endswith("while searching") for line in runs] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "--trace mine.txt",
+        "small-1 --robot mine.yaml --save-map mine.yaml",
+        "maze.yaml --save-map maze.yaml",
+    ],
+)
+def test_a_slip_replaces_no_maze_or_robot(tmp_path, monkeypatch, line):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(bundled(MAZES)["small-1"], "mine.txt")
+    shutil.copy(bundled(ROBOTS)["club"], "mine.yaml")
+    save_map(load_maze("small-1"), "maze.yaml", load_robot("club"))
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    done = race(*line.split())
+    assert done.exit_code == 2 and "would replace" in done.output
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_race_replaces_its_own_files(tmp_path):
+    line = "small-1", "--trace", tmp_path / "t.txt", "--save-map", tmp_path / "m.yaml"
+    assert race(*line).exit_code == race(*line, "--map", tmp_path / "m.yaml").exit_code == 0
 
 
 def test_a_race_resumes_from_a_saved_map(tmp_path):
