@@ -11,12 +11,12 @@ from micromouse.cli.options import CONDITIONS, EXPLORERS, OutputFile, json_optio
 from micromouse.errors import InputError
 
 _MOST_RACES = 1_000_000
-_MAZE_SUFFIXES = {".txt", ".maz", ".num", ".map", ".maze", ".yaml"}
+_MAZE_SUFFIXES = {".txt", ".maz", ".num", ".map", ".maze", ".blocks", ".yaml"}
 
 
-@click.command()
+@click.command(context_settings={"show_default": True})
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
-@click.option("--robot", "robots", multiple=True, default=["club"], show_default=True)
+@click.option("--robot", "robots", multiple=True, default=["club"], help="A name or a YAML file.")
 @click.option("--explorer", "explorers", type=EXPLORERS, multiple=True, default=["fastest"])
 @click.option("--conditions", type=CONDITIONS, multiple=True, default=["standard"])
 @click.option("--seeds", type=click.IntRange(1), default=1, help="Race on seeds 0 to N - 1.")
@@ -68,7 +68,10 @@ def bench(
     waiting = [entry for entry, result in found if not result]
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
+    console = Console(stderr=True)
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as progress:
         bar = progress.add_task("racing", total=len(entries), completed=len(races))
         for entry, result in sweep(waiting, jobs or os.cpu_count() or 1, scheduler):
             if ledger:

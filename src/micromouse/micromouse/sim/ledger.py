@@ -6,6 +6,7 @@ import math
 import os
 from contextlib import suppress
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 
 from micromouse.errors import InputError
@@ -52,19 +53,25 @@ class Ledger:
                 f"{path} is not a sweep's comma-separated results: it has no column {missing[0]}"
             )
         unended = not data.endswith((b"\n", b"\r"))
-        if unended and rows and not rows[-1][0]["message"]:  # a write that was cut off
-            rows.pop()
-            os.truncate(path, data.rindex(b"\n") + 1)
-        elif unended:
-            with path.open("ab") as file:
-                file.write(b"\n")
+        cut_off = rows.pop() if unended and rows and _is_cut_off(rows[-1][0]) else None
         for row, line in rows:
             row = {name: (row[name] or "").strip() for name in COLUMNS}
             if any(row.values()):
                 try:
+                    row["seed"] = str(int(_number(row, "seed")))
                     self._results[tuple(row[name] for name in _ENTRY)] = _result(row)
                 except ValueError as error:
                     raise InputError(f"{path}, line {line}: {error}") from error
+        if cut_off:
+            os.truncate(path, max(data.rfind(b"\n"), data.rfind(b"\r")) + 1)
+        elif unended:
+            with path.open("ab") as file:
+                file.write(b"\n")
+
+
+def _is_cut_off(row: dict[str, str]) -> bool:
+    """Whether a line is the first part of a race's row, and not a note or a total of the user's."""
+    return row["message"] is None and (row["seed"] or "").isdecimal()
 
 
 def _key(entry: Entry) -> tuple[str, ...]:
@@ -77,13 +84,15 @@ def _plain(path: str) -> str:
     return f"./{path}" if path[0] in "=+-@ \t\r" else path
 
 
-def _result(row: dict[str, str]) -> Result:
-    def number(column: str) -> float:
-        with suppress(ValueError):
-            if math.isfinite(value := float(row[column])):
-                return value
-        raise ValueError(f"{column} is {row[column]!r}, and not a number")
+def _number(row: dict[str, str], column: str) -> float:
+    with suppress(ValueError):
+        if math.isfinite(value := float(row[column])):
+            return value
+    raise ValueError(f"{column} is {row[column]!r}, and not a number")
 
+
+def _result(row: dict[str, str]) -> Result:
+    number = partial(_number, row)
     if row["finished"].lower() not in ("true", "false"):
         raise ValueError(f"finished is {row['finished']!r}, and not True or False")
     return Result(

@@ -47,6 +47,8 @@ def test_a_row_for_each_combination_and_the_same_on_any_number_of_cores(tmp_path
         lambda text: text,
         lambda text: text.rstrip(),
         lambda text: text + "small-1,2,club,fastest,stan",
+        lambda text: text.replace("\n", "\r") + "small-1,2,club,fastest,stan",
+        lambda text: text.replace("small-1,1,", "small-1,1.0,"),
         lambda text: "\ufeff" + text.replace("True", "TRUE").replace("\n", "\r\n"),
     ],
 )
@@ -70,6 +72,21 @@ def test_a_spoilt_figure_is_named(tmp_path):
     bench("small-1")
     (tmp_path / "r.csv").write_text((tmp_path / "r.csv").read_text().replace("True,0", "True,nan"))
     assert "line 2: contacts is 'nan'" in bench("small-1").output
+
+
+@pytest.mark.parametrize("footer", ["raced on Monday", "Total" + "," * 14])
+def test_a_last_line_of_the_users_is_not_taken_for_a_broken_row(tmp_path, footer):
+    bench("small-1")
+    text = (tmp_path / "r.csv").read_text() + footer
+    (tmp_path / "r.csv").write_text(text)
+    assert "r.csv, line 3" in bench("small-1").output
+    assert (tmp_path / "r.csv").read_text() == text
+
+
+def test_a_folder_stands_for_its_block_mazes_too(tmp_path):
+    (tmp_path / "m.blocks").write_text("####\n#SE#\n####\n")
+    bench(".")
+    assert [row["maze"] for row in rows()] == ["m.blocks"]
 
 
 def test_another_file_is_left_alone(tmp_path):
