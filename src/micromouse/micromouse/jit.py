@@ -25,9 +25,14 @@ else:
         given = False
 
         def on_start(self, compiling: event.Event) -> None:
-            if not self.given and compiling.data["dispatcher"].__module__.startswith("micromouse"):
+            dispatcher = compiling.data["dispatcher"]
+            if not self.given and dispatcher.__module__.startswith("micromouse"):
                 self.given = True
-                logging.getLogger(__name__).warning("Compiling, once: this can take half a minute")
+                logging.getLogger(__name__).warning(
+                    "Compiling what this needs, once: it can take half a minute"
+                    if dispatcher.stats.cache_path
+                    else "Compiling, as on every run until NUMBA_CACHE_DIR names a writable folder"
+                )
 
         def on_end(self, compiling: event.Event) -> None:
             pass
