@@ -34,6 +34,8 @@ class DivideAndConquer:
             outcome = Outcome.FOUND if cells else Outcome.NONE_EXISTS
         except _CutOff:
             cells, outcome = [], Outcome.CUT_OFF
+        if self.trace == []:  # a route of one move has no midpoint, but every trace has a beginning
+            self.trace.append(Step(None))
         return result_along(cells, outcome, self.expanded, self.largest_frontier, self.trace)
 
     def _route(self, start: Cell, goals: list[Cell]) -> list[Cell]:

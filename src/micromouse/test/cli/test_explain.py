@@ -44,6 +44,13 @@ def test_a_gif_has_a_frame_for_each_step(planner, tmp_path):
         assert image.n_frames == json.loads(result.stdout.splitlines()[-1])["steps"] + 1
 
 
+@pytest.mark.parametrize("planner", STEPWISE)
+@pytest.mark.parametrize("moves", [0, 1])
+def test_a_route_too_short_to_search_for(planner, moves, tmp_path):
+    line = "--planner", planner, "--goal", f"0,{moves}", "--out", tmp_path / "a.gif"
+    assert f"found a route of {moves} moves" in explain("small-1", *line).output
+
+
 def test_a_failed_search_is_shown_too(tmp_path):
     result = explain("classic-1", "--planner", "hill-climbing", "--out", tmp_path / "a.html")
     assert result.exit_code == 1 and "Stuck" in (tmp_path / "a.html").read_text(encoding="utf-8")
