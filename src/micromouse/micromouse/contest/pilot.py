@@ -73,7 +73,8 @@ class Pilot:
 
     def is_blocked(self, now: float, before: Maze, maze: Maze) -> bool:
         """Whether a wall that has just come onto the map lies across the trajectory."""
-        if self.trajectory is None or not maze.lattice[before.lattice == OPEN].any():
+        closed = (before.lattice == OPEN) & (maze.lattice != OPEN)
+        if self.trajectory is None or not closed.any():
             return False
         ahead = self.trajectory.table[max(np.searchsorted(self.trajectory.t, now) - 1, 0) :]
         return least_gap(Trajectory(ahead), maze, self._robot) == 0

@@ -8,12 +8,12 @@ import numpy as np
 from micromouse.maze.walls import NORTH, OPEN, UNKNOWN, WALL, Cell, Maze, wall_index
 from micromouse.mms.moves import moves_along
 from micromouse.mms.protocol import Failed, Simulator
-from micromouse.planning.explore import Stage, explore
+from micromouse.planning.explore import Explorer, Stage
 from micromouse.planning.flood import UNREACHABLE, flood
 from micromouse.planning.route import fastest_route
 from micromouse.robot import Robot
 
-_GOAL, _VISITED, _ROUTE = "g", "B", "y"  # green, dark blue and yellow
+_GOAL, _VISITED, _ROUTE = "G", "B", "Y"  # dark green, blue and yellow: mms writes in grey
 
 
 class Mouse:
@@ -41,12 +41,12 @@ class Mouse:
         self._mms.flush()
 
     def _search(self) -> None:
-        stage = None
+        explorer, stage = Explorer(self._robot), None
         while True:
             self._look()
             self._reached_goal |= self._cell in self._maze.goals
             heading = self._eighths // 2
-            step = explore(self._maze, self._robot, self._cell, heading, self._reached_goal)
+            step = explorer.step(self._maze, self._cell, heading, self._reached_goal)
             if step.stage is not stage:
                 stage = step.stage
                 self._log(stage.value)

@@ -43,6 +43,7 @@ class Precision(NamedTuple):
 
 
 ROUGH = Precision(0.03, 0.003, 0.008)
+FAIR = Precision(0.003, 0.003, 0.008)  #: enough to compare the times of two lines
 EXACT = Precision(0.003, 0.00005, 0.0007)
 STEADY = Precision(0.003, 0.003, 0.0007)  #: for a line that does not settle when pressed
 

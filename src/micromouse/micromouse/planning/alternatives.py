@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats
@@ -79,7 +80,8 @@ class Alternatives:
         Infinite elsewhere, and wherever that route is not within the limit.
         """
         times = np.full(self._maze.lattice.shape, math.inf)
-        _mark_walls(times, self._exits, self._before, self._after, self._prices, self._limit)
+        found = self._exits, self._before, self._parents, self._after
+        _mark_walls(times, *found, self._prices, self._limit)
         return times
 
 
@@ -88,7 +90,13 @@ _REVERSED = 8 * ENTERING + 4 + 1
 
 @kernel
 def _mark_walls(
-    times: Floats, exits: Ints, before: Floats, after: Floats, prices: Floats, limit: float
+    times: Floats,
+    exits: Ints,
+    before: Floats,
+    parents: NDArray[np.int32],
+    after: Floats,
+    prices: Floats,
+    limit: float,
 ) -> None:
     """Follow each state's straight or zigzag, and give each wall the best time that crosses it."""
     width = times.shape[1] // 2
@@ -98,7 +106,7 @@ def _mark_walls(
         cell, heading, hand = state >> 4, state >> 1 & 3, state & 1
         zigzag = state & 8 * ENTERING
         # A route without a turn is not known to the backward search as a state.
-        if before[state] + after[state] > limit and (zigzag or before[state] > limit):
+        if before[state] > limit or (before[state] + after[state] > limit and parents[state] >= 0):
             continue
         count = 0
         while True:

@@ -5,12 +5,13 @@ that differs, and kept if it is quicker, so that the choice may hold several of 
 """
 
 import math
-from functools import cache
+from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
 
 from micromouse.maze.walls import Cell, Maze
+from micromouse.motion.line_solver import FAIR, optimise
 from micromouse.planning.alternatives import Alternatives
 from micromouse.planning.draft import draft, first_turn
 from micromouse.planning.lattice import Ints
@@ -21,7 +22,7 @@ from micromouse.robot import Robot
 WITHIN = 1.08  #: times the cheapest route's price, at most
 MOST_DETOURS = 40
 EFFORT = 4  #: cells drafted, at most, for each cell of the route
-CONTEXT = 5  #: cells drafted before and after a detour
+CONTEXT = 7  #: cells drafted before and after a detour
 #: The error that a price may have: this many cells' time, by the root of the cells that differ.
 DOUBT = 0.2
 
@@ -30,39 +31,65 @@ Path = tuple[Cell, ...]
 
 def quickest_route(maze: Maze, robot: Robot) -> Route | None:
     """The route whose racing line is quickest, or None if there is no route."""
-    routes = Alternatives(maze, robot, WITHIN).routes()
-    cheapest = next(routes, None)
-    if cheapest is None:
+    alternatives = Alternatives(maze, robot, WITHIN)
+    if alternatives.best is None:
         return None
-    chosen = base = _path(cheapest.cells)
-    budget = EFFORT * max(len(base), 40)
+    chosen = base = as_path(alternatives.best.cells)
+    trials = Trials(maze, robot, len(base))
+    for other in islice(close_calls(alternatives), 1, None):
+        trial = _spliced(chosen, other, *_shared_ends(base, other))
+        if trials.saving(chosen, trial) > 0:
+            chosen = trial
+    return alternatives.best._replace(cells=np.array(chosen))
 
-    @cache
-    def seconds(part: Path) -> float:
-        nonlocal budget
-        budget -= len(part)
-        line = draft(maze, robot, np.array(part))
+
+def close_calls(alternatives: Alternatives) -> Iterator[Path]:
+    """The cheapest route, and then those priced so near it that they may in truth be quicker."""
+    routes = islice(alternatives.routes(), 1 + MOST_DETOURS)
+    if (cheapest := next(routes, None)) is None:
+        return
+    base = as_path(cheapest.cells)
+    yield base
+    for route in routes:
+        other = as_path(route.cells)
+        differing = len(base) + len(other) - 2 * sum(_shared_ends(base, other))
+        if route.time <= cheapest.time * (1 + DOUBT * math.sqrt(differing + CONTEXT) / len(base)):
+            yield other
+
+
+class Trials:
+    """Compares routes by their drafted lines, with an effort in proportion to their `length`."""
+
+    def __init__(self, maze: Maze, robot: Robot, length: int) -> None:
+        self._maze, self._robot = maze, robot
+        self._budget = EFFORT * max(length, 40)
+        self._times: dict[Path, float] = {}
+
+    def saving(self, path: Path, other: Path) -> float:
+        """The seconds by which the other is quicker. Zero once the effort is spent."""
+        if other == path or self._budget <= 0:
+            return 0.0
+        before, after = (max(count - CONTEXT, 0) for count in _shared_ends(path, other))
+        part = slice(before, -after or None)
+        return self._time(path[part]) - self._time(other[part])
+
+    def _time(self, part: Path) -> float:
+        if part not in self._times:
+            self._budget -= len(part)
+            self._times[part] = self._drafted_time(part)
+        return self._times[part]
+
+    def _drafted_time(self, part: Path) -> float:
+        maze, robot = self._maze, self._robot
+        # A draft's time is out by up to 2%, by where its knots happen to fall: so double them.
+        if line := draft(maze, robot, np.array(part)):
+            line = optimise(line.split(2), maze.lattice, robot, FAIR)
         if line is None:
             return math.inf
         return line.time + spin(robot, first_turn(maze, line) * (part[0] == maze.start)).duration
 
-    for route in islice(routes, MOST_DETOURS):
-        if budget <= 0:
-            break
-        other = _path(route.cells)
-        before, after = _shared_ends(base, other)
-        doubt = DOUBT * math.sqrt(len(base) + len(other) - 2 * (before + after) + CONTEXT)
-        if route.time > cheapest.time * (1 + doubt / len(base)):
-            continue
-        trial = _spliced(chosen, other, before, after)
-        before, after = (max(count - CONTEXT, 0) for count in _shared_ends(chosen, trial))
-        part = slice(before, -after or None)
-        if trial != chosen and seconds(trial[part]) < seconds(chosen[part]):
-            chosen = trial
-    return cheapest._replace(cells=np.array(chosen))
 
-
-def _path(cells: Ints) -> Path:
+def as_path(cells: Ints) -> Path:
     return tuple(map(tuple, cells.tolist()))
 
 

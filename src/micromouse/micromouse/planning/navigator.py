@@ -10,7 +10,7 @@ from micromouse.maze.walls import OPEN, STEPS, Cell, Maze, neighbour
 from micromouse.motion.pieces import Pieces
 from micromouse.planning.catalogue import EXPLORERS
 from micromouse.planning.cruise import QUARTER, Cruise, Lane
-from micromouse.planning.explore import HOME_GAMBLE, Stage, Step, explore, go_home
+from micromouse.planning.explore import HOME_GAMBLE, Explorer, Stage, Step, go_home
 from micromouse.planning.fastest import fastest_trajectory
 from micromouse.planning.legs import Leg, Outcome, Request, Task
 from micromouse.planning.manoeuvre import recentre
@@ -32,6 +32,7 @@ class Navigator:
         self._robot = robot
         self._racer = as_raced(robot)
         self._cruise = Cruise(robot)
+        self._explorer = Explorer(self._racer)
         self._walkers = {name: WALKERS[name]() for name in EXPLORERS if name in WALKERS}
         self._planned: tuple[Maze, SpeedRun | None] | None = None
 
@@ -75,7 +76,7 @@ class Navigator:
         goals = set(maze.goals)
         reached = not goals.isdisjoint(trail)
         if request.explorer not in self._walkers:
-            step = explore(maze, self._racer, lane.cell, lane.heading, reached)
+            step = self._explorer.step(maze, lane.cell, lane.heading, reached)
         elif not travel(maze, lane.cell, lane.heading, places(maze.goals)):
             return _NO_ROUTE
         elif reached:

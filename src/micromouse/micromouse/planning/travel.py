@@ -36,12 +36,12 @@ def _travel(
     """Cheapest first, over states that are a cell and the heading on which it was entered."""
     rows, columns = lattice.shape
     walls = lattice.reshape(-1)
-    handicap = np.full(len(walls), _NEVER, np.int64)
+    handicap = np.full(len(walls), _NEVER, np.int32)
     for i in range(len(targets)):
         handicap[targets[i, 0] * columns + targets[i, 1]] = targets[i, 2]
     steps = (1, columns, -1, -columns)
-    cost = np.full(4 * len(walls), _NEVER, np.int64)
-    parent = np.empty(len(cost), np.int64)
+    cost = np.full(4 * len(walls), _NEVER, np.int32)
+    parent = np.empty(len(cost), np.int32)
     # A ring of buckets, one for each cost, holds linked lists of states that wait their turn.
     buckets = np.full(MOVE + U_TURN + max(gamble, 0) + _RULED_OUT + 1, -1, np.int64)
     entries = np.empty((len(cost) + 1, 2), np.int64)  # a state, and the next entry

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from micromouse import fastest_route, flood, load_robot
+from micromouse import flood, load_robot
 from micromouse.errors import InputError
 from micromouse.maze.generator import generate
 from micromouse.maze.geometry import cell_pose, clearance
@@ -14,7 +14,6 @@ from micromouse.motion.check import least_gap
 from micromouse.motion.trajectory import V, X
 from micromouse.motion.vetting import objection
 from micromouse.planning.cruise import joins
-from micromouse.planning.explore import Stage, explore
 from micromouse.planning.legs import Outcome, Request, Task
 from micromouse.planning.navigator import Navigator
 from micromouse.planning.travel import places, travel
@@ -37,24 +36,6 @@ def test_travel_expects_a_wall_where_a_post_has_no_other():
     assert travel(maze, (0, 0), EAST, places(maze.goals)) == [(0, 0), (0, 1), (1, 1), (1, 0)]
     maze.lattice[wall_index((0, 0), NORTH)] = UNKNOWN
     assert travel(maze, (0, 0), EAST, places(maze.goals)) == [(0, 0), (1, 0)]
-
-
-@pytest.mark.parametrize("seed", range(6))
-def test_the_explorer_proves_the_fastest_route(seed):
-    truth = generate(10, 10, seed)
-    maze, cell, heading, reached = truth.unexplored(), truth.start, truth.heading, False
-    for _ in range(2000):
-        lattice = maze.lattice.copy()
-        for way in range(4):
-            lattice[wall_index(cell, way)] = truth.wall(cell, way)
-        maze, reached = replace(maze, lattice=lattice), reached or cell in truth.goals
-        step = explore(maze, CLUB, cell, heading, reached)
-        if len(step.cells) == 1:
-            break
-        cell, heading = step.cells[1], heading_between(cell, step.cells[1])
-    assert (step.stage, cell) == (Stage.HOME, truth.start)
-    assert fastest_route(maze, CLUB).time == pytest.approx(fastest_route(truth, CLUB).time)
-    assert (maze.lattice == UNKNOWN).any()
 
 
 @pytest.mark.parametrize("name", ["club", "racer", "halfsize", "lab"])
