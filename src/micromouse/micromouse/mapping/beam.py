@@ -40,6 +40,13 @@ def new_faces(robot: Robot) -> Records:
 
 
 @kernel
+def aim(sensor: Record, cos: float, sin: float) -> tuple[float, float, float, float]:
+    """Along the map's axes, for a body at that yaw: from axle to sensor, and the beam's way."""
+    arm_x, arm_y = cos * sensor.x - sin * sensor.y, sin * sensor.x + cos * sensor.y
+    return arm_x, arm_y, cos * sensor.cos - sin * sensor.sin, sin * sensor.cos + cos * sensor.sin
+
+
+@kernel
 def find_faces(
     faces: Records,
     sensor: Record,
@@ -53,8 +60,8 @@ def find_faces(
     """Fill in the faces along the sensor's beam from that pose, nearest first; count them."""
     cell, half = odometer.cell, sensor.wall / 2
     cos, sin = math.cos(yaw), math.sin(yaw)
-    from_x, from_y = x + cos * sensor.x - sin * sensor.y, y + sin * sensor.x + cos * sensor.y
-    dx, dy = cos * sensor.cos - sin * sensor.sin, sin * sensor.cos + cos * sensor.sin
+    arm_x, arm_y, dx, dy = aim(sensor, cos, sin)
+    from_x, from_y = x + arm_x, y + arm_y
     step_x, step_y = 1 if dx > 0 else -1, 1 if dy > 0 else -1
     line_x = step_x * math.ceil((step_x * from_x + half) / cell)
     line_y = step_y * math.ceil((step_y * from_y + half) / cell)

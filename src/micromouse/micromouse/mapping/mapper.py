@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from micromouse.mapping import belief, fusion, pose_filter, watch
 from micromouse.mapping.beam import new_faces
@@ -27,6 +28,8 @@ class Mapper:
         self._robot = robot
         self._lattice = course.lattice.copy()
         self._log_odds = belief.from_lattice(course.lattice)
+        self._hearsay = np.abs(self._log_odds) == belief.HEARSAY
+        self._given = course.lattice[self._hearsay]
         self._filter = pose_filter.new_filter(robot)
         self._faces = new_faces(robot)
         self._maze, self._maze_revision = course, 0
@@ -51,6 +54,7 @@ class Mapper:
 
     def sense(self, stamps: Floats, ranges: Floats) -> None:
         """Take in each sensor's newest reading. Those already seen are passed over."""
+        revision = self.revision
         self.pose, self.revision, self._seen_at, self._obstacle_at, self._lost_at = fusion.fuse(
             self._watch,
             self._sensors,
@@ -61,6 +65,8 @@ class Mapper:
             stamps,
             ranges,
         )
+        if self.revision != revision and len(self._given):
+            self._check_hearsay()
 
     @property
     def maze(self) -> Maze:
@@ -87,7 +93,7 @@ class Mapper:
         if abs(now - self._lost_at) < _LINGER:
             return LOST
         if abs(now - self._obstacle_at) < _LINGER:
-            return OBSTACLE
+            return OBSTACLE + (", or the saved map is wrong" if len(self._given) else "")
         return ""
 
     def faults(self, now: float) -> dict[str, str]:
@@ -114,7 +120,16 @@ class Mapper:
         parts[2:-1:2, 1::2] = regions[1:-2:2, 1::2] != regions[3::2, 1::2]
         if level < 2:
             parts &= self._log_odds < belief.CERTAIN - belief.READING
-        self._lattice[parts], self._log_odds[parts] = UNKNOWN, 0.0
+        self._forget(parts)
+
+    def _check_hearsay(self) -> None:
+        """A saved map that has proved wrong once is not safe to drive by: keep only what is seen."""
+        if (self._lattice[self._hearsay] != self._given).any():
+            self._given = self._given[:0]
+            self._forget(self._hearsay & (np.abs(self._log_odds) <= belief.HEARSAY))
+
+    def _forget(self, walls: NDArray[np.bool_]) -> None:
+        self._lattice[walls], self._log_odds[walls] = UNKNOWN, 0.0
         for sensor in self._sensors:
             sensor.unseen = 0  # the fault may have been the map's
         self._watch[0].travel = -math.inf  # look afresh, though at rest

@@ -7,6 +7,7 @@ Across an open floor, bare posts are all that there is to see.
 import math
 
 from micromouse.jit import kernel
+from micromouse.mapping.beam import aim
 from micromouse.mapping.belief import probability
 from micromouse.mapping.pose_filter import correct, variance
 from micromouse.maze.geometry import Floats, Pose
@@ -64,11 +65,9 @@ def sight_bare_post(
     This is for a post seen corner on, when neither of its faces explains the reading by itself.
     """
     x, y, yaw = pose
-    cos, sin = math.cos(yaw), math.sin(yaw)
-    dx, dy = cos * sensor.cos - sin * sensor.sin, sin * sensor.cos + cos * sensor.sin
+    arm_x, arm_y, dx, dy = aim(sensor, math.cos(yaw), math.sin(yaw))
     reach = reading + 0.45 * sensor.wall  # to the middle of the post
-    arm_x = cos * sensor.x - sin * sensor.y + reach * dx
-    arm_y = sin * sensor.x + cos * sensor.y + reach * dy
+    arm_x, arm_y = arm_x + reach * dx, arm_y + reach * dy
     column, row = round((x + arm_x) / cell), round((y + arm_y) / cell)
     miss_x, miss_y = column * cell - x - arm_x, row * cell - y - arm_y
     walls = 0.0

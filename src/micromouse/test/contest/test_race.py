@@ -122,6 +122,21 @@ def test_a_false_wall_that_seals_the_route_is_looked_at_again():
     assert_clean(contest)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_the_saved_map_of_another_maze_costs_no_contact(seed):
+    result = ContestRun(generate(10, 10, seed), CLUB, known=generate(10, 10, seed + 100)).run()
+    assert not result.contacts
+    assert result.finished or "the saved map is wrong" in result.message
+
+
+@pytest.mark.parametrize("name", ["club", "lab"])
+def test_a_true_saved_map_is_kept_whole(name):
+    maze = generate(8, 8, 1)
+    contest = ContestRun(maze, load_robot(name), "harsh", known=maze)
+    assert_clean(contest)
+    assert contest.mapper.maze == maze
+
+
 def time_spent_proving(maze):
     contest = ContestRun(maze, CLUB, runs=0)
     return contest.run().search_s / contest.timekeeper.runs[0].ended

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from micromouse import load_robot
+from micromouse.mapping.belief import CERTAIN
 from micromouse.mapping.mapper import BLIND, Mapper
 from micromouse.maze.generator import generate
 from micromouse.maze.geometry import cell_pose
@@ -116,7 +117,10 @@ def test_repeated_old_or_restarted_odometry_does_not_move_the_pose():
 def test_doubt_forgets_only_the_walls_that_seal():
     maze = with_wall(with_wall(BLOCKED, (3, 2), NORTH), (2, 3), EAST)
     mapper = Mapper(maze, CLUB)
+    mapper._log_odds[6, 7] = CERTAIN
     mapper.doubt(1)
-    assert mapper.maze == maze
+    assert np.argwhere(mapper.maze.lattice == UNKNOWN).tolist() == [[7, 6]]
+    mapper = Mapper(maze, CLUB)
+    mapper._log_odds[6, 7] = CERTAIN
     mapper.doubt(2)
     assert np.argwhere(mapper.maze.lattice == UNKNOWN).tolist() == [[6, 7], [7, 6]]
