@@ -123,7 +123,7 @@ class Mapper:
         self._forget(parts)
 
     def _check_hearsay(self) -> None:
-        """A saved map that has proved wrong once is not safe to drive by: keep only what is seen."""
+        """A saved map that has proved wrong is not safe to drive by: keep only what is seen."""
         if (self._lattice[self._hearsay] != self._given).any():
             self._given = self._given[:0]
             self._forget(self._hearsay & (np.abs(self._log_odds) <= belief.HEARSAY))

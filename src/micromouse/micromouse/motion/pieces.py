@@ -10,8 +10,6 @@ from micromouse.motion.profile import STEP
 from micromouse.motion.trajectory import YAW, T, Trajectory, V, W, X, Y
 from micromouse.robot import Robot
 
-EFFORT = 0.92  #: share of the robot's limits that is used; the map matters more than the time
-
 
 class Pieces:
     """Each piece is a few phases, in which both v and w change evenly."""
@@ -24,14 +22,12 @@ class Pieces:
     def straight(self, length: float, last_speed: float = 0.0) -> None:
         """Drive on as fast as ends at that speed. A negative length backs up, from rest to rest."""
         robot, sign = self._robot, math.copysign(1, length)
-        ramps = _ramps(
-            abs(length), self._phases[-1][1], last_speed, robot.speed, EFFORT * robot.accel
-        )
+        ramps = _ramps(abs(length), self._phases[-1][1], last_speed, robot.speed, robot.accel)
         self._phases += [(duration, sign * v, 0.0) for duration, v in ramps]
 
     def spin(self, angle: float) -> None:
         robot, sign = self._robot, math.copysign(1, angle)
-        ramps = _ramps(abs(angle), 0.0, 0.0, EFFORT * robot.yaw_rate, EFFORT * robot.yaw_accel)
+        ramps = _ramps(abs(angle), 0.0, 0.0, robot.yaw_rate, robot.yaw_accel)
         self._phases += [(duration, 0.0, sign * w) for duration, w in ramps]
 
     def turn(self, angle: float, length: float, easing: float) -> None:

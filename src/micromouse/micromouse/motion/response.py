@@ -1,9 +1,10 @@
 """How the drive answers its commands, learnt while driving.
 
-Two things stand between a command and the ground. The wheels take it up after a delay and with a
-lag: a bank of such models runs beside the encoders, and the one that fits best is used. Then the
-wheels are not quite the size, nor the distance apart, that the description says: that is fitted by
-least squares to the mapper's poses.
+Three things stand between a command and the ground. The wheels take it up after a delay and with a
+lag: a bank of such models runs beside the encoders, and the one that fits best is used. The wheels
+are not quite the size, nor the distance apart, that the description says. And a tyre slips as it
+speeds up or slows down, which makes the body lag its wheels, the more so the faster it goes. The
+last two are fitted by least squares to the mapper's poses.
 """
 
 import math
@@ -18,6 +19,7 @@ from micromouse.robot import Robot
 LAGS = np.array([0, 4, 7, 11, 15, 19, 24, 30, 38, 50, 70, 100, 150]) / 1000  #: s
 _LONGEST_DELAY = 0.05  # s
 _MEMORY = 64  # ticks of wheel speeds kept, beyond the longest delay
+_MOST_SLIP = 0.08
 _WINDOW = 0.08  # s of driving in each sample of the wheels' geometry
 
 
@@ -29,6 +31,7 @@ def new_response(robot: Robot) -> tuple[Records, Floats, Floats, Floats]:
         tick=tick,
         arm=robot.track / 2,
         cell=robot.cell,
+        accel=robot.accel,
         decay=np.exp(-tick / np.maximum(LAGS, 1e-9)),
         ticks=0,
         delay=1,  # ticks
@@ -37,11 +40,12 @@ def new_response(robot: Robot) -> tuple[Records, Floats, Floats, Floats]:
         stretch=1.0,
         swing=1.0,
         pull=0.0,
-        # The sums of the least squares, over the wheels' distances d and turns t and the errors e
-        **dict.fromkeys(("dd", "dt", "tt", "d_stretch", "d_turn", "t_turn"), 0.0),
+        slip=0.0,  # the share of a wheel's speed that is lost at full acceleration
+        # The sums of the least squares, over the wheels' distances d, turns t and skids s
+        **dict.fromkeys(("dd", "dt", "tt", "ss", "d_stretch", "d_turn", "t_turn", "s_turn"), 0.0),
         # The window being measured
         began=math.nan,
-        **dict.fromkeys(("x", "y", "yaw", "rolled", "turned"), 0.0),
+        **dict.fromkeys(("x", "y", "yaw", "rolled", "turned", "skidded", "w"), 0.0),
     )
     wheels, past = np.zeros((len(LAGS), 2)), np.zeros((delays + _MEMORY, len(LAGS), 2))
     return boxed(response), wheels, past, np.zeros((delays, len(LAGS)))
@@ -82,10 +86,20 @@ def command_for(response: Record, wheels: Floats, v: float, w: float) -> tuple[f
 
 
 @kernel
-def aim_ahead(response: Record) -> float:
-    """How far into a tick to read a changing speed, so that the mean over the tick is right."""
+def aim_ahead(response: Record, v: float) -> float:
+    """How far on to read a changing speed, so that the body's mean over the tick is right."""
     decay = response.decay[response.lag]
-    return response.tick * (0.5 - decay / (1 - decay)) + LAGS[response.lag]
+    into_tick = response.tick * (0.5 - decay / (1 - decay)) + LAGS[response.lag]
+    return into_tick + response.slip * abs(v) / response.accel
+
+
+@kernel
+def roll(response: Record, v: float, w: float, elapsed: float) -> None:
+    """Add the encoders' speeds to the window."""
+    response.rolled += v * elapsed
+    response.turned += w * elapsed
+    response.skidded -= (w - response.w) * abs(v) / response.accel  # the turn lost, per unit slip
+    response.w = w
 
 
 @kernel
@@ -138,5 +152,9 @@ def learn_geometry(response: Record, time: float, x: float, y: float, yaw: float
         response.stretch = 1 + response.d_stretch / (response.dd + response.cell**2)
         response.pull = (tt * response.d_turn - response.dt * response.t_turn) / determinant
         response.swing = 1 + (dd * response.t_turn - response.dt * response.d_turn) / determinant
+        unexplained = extra_turn - (response.swing - 1) * t - response.pull * d
+        response.ss += response.skidded**2
+        response.s_turn += response.skidded * unexplained
+        response.slip = min(max(response.s_turn / (response.ss + 1), 0.0), _MOST_SLIP)
     response.began, response.x, response.y, response.yaw = time, x, y, yaw
-    response.rolled = response.turned = 0.0
+    response.rolled = response.turned = response.skidded = 0.0

@@ -12,6 +12,7 @@ from micromouse.motion.response import (
     learn_geometry,
     learn_timing,
     on_ground,
+    roll,
 )
 from micromouse.motion.trajectory import YAW, T, V, W, X, Y
 from micromouse.records import Record, Records, record
@@ -73,8 +74,9 @@ def control(
         for ticks_ago in range(0, -response.delay, -1):
             x, y, yaw = _rolled(response, past, ticks_ago, x, y, yaw)
         clock = now + response.delay * response.tick - tracker.behind
-        wanted_x, wanted_y, wanted_yaw, _, _ = _sample(tracker, table, clock)
-        _, _, _, v, w = _sample(tracker, table, clock + tracker.rate * aim_ahead(response))
+        wanted_x, wanted_y, wanted_yaw, v, _ = _sample(tracker, table, clock)
+        lead = tracker.rate * aim_ahead(response, tracker.rate * v)
+        _, _, _, v, w = _sample(tracker, table, clock + lead)
         if mode == BRAKING:
             _slow_clock(tracker, response.tick, v, w)
         cos, sin = math.cos(wanted_yaw), math.sin(wanted_yaw)
@@ -128,8 +130,7 @@ def _observe(
     elapsed = time - tracker.odometry_time
     tracker.odometry_time = time
     if elapsed > 0:
-        response.rolled += v * elapsed
-        response.turned += w * elapsed
+        roll(response, v, w, elapsed)
         age = _ticks(now - time, tick, 0)
         expected_v, expected_w = ground_speeds(response, past, age + 1)
         expected = abs(expected_v) + response.arm * abs(expected_w)

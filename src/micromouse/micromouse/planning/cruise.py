@@ -10,7 +10,7 @@ from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats, Pose, cell_at, cell_pose, wrap
 from micromouse.maze.walls import OPEN, STEPS, WALL, Cell, Maze, heading_between, neighbour
 from micromouse.motion.check import least_gap
-from micromouse.motion.pieces import EFFORT, Pieces
+from micromouse.motion.pieces import Pieces
 from micromouse.motion.trajectory import YAW, Trajectory, V, W, X, Y
 from micromouse.robot import Robot
 
@@ -40,7 +40,6 @@ class Corner:
 class Cruise:
     def __init__(self, robot: Robot) -> None:
         self._robot = robot
-        self._accel = EFFORT * robot.accel
         self._corner = _quickest_corner(robot)
 
     def lane(self, maze: Maze, pose: Pose, speed: float) -> Lane | None:
@@ -57,7 +56,7 @@ class Cruise:
             return None
         if speed == 0 and abs(distance) < near:
             distance = 0.0
-        while distance < speed**2 / (2 * self._accel) - _ROUNDING:
+        while distance < speed**2 / (2 * self._robot.accel) - _ROUNDING:
             if maze.wall(cell, heading) != OPEN:
                 return None
             cell, distance = neighbour(cell, heading), distance + pitch
@@ -88,14 +87,14 @@ class Cruise:
 
     def _turn_back(self, pieces: Pieces, lane: Lane, ways: list[int]) -> tuple[Lane, list[int]]:
         """Stop and spin at once, since there is nothing to be had further on."""
-        braking = lane.speed**2 / (2 * self._accel)
+        braking = lane.speed**2 / (2 * self._robot.accel)
         pieces.straight(braking)
         pieces.spin(math.pi)
         distance = max(self._robot.cell - (lane.distance - braking), 0.0)
         return Lane(neighbour(lane.cell, ways[0]), ways[0], distance, 0.0), ways[1:]
 
     def _follow(self, pieces: Pieces, lane: Lane, ways: list[int], unsure: bool) -> None:
-        pitch, corner, accel = self._robot.cell, self._corner, self._accel
+        pitch, corner, accel = self._robot.cell, self._corner, self._robot.accel
         # Each straight's length, the greatest speed at its end, and the angle to turn there
         runs: list[tuple[float, float, float]] = []
         length, heading, speed = lane.distance, lane.heading, lane.speed
@@ -162,10 +161,10 @@ def _quickest_corner(robot: Robot) -> Corner | None:
         curvature = QUARTER / (length * (1 - easing))
         speed = min(
             robot.speed,
-            math.sqrt(EFFORT * robot.lateral / curvature),
-            EFFORT * robot.yaw_rate / curvature,
-            math.sqrt(EFFORT * robot.yaw_accel * easing * length / curvature),
-            math.sqrt(2 * EFFORT * robot.accel * half),  # to stop in the next cell's middle
+            math.sqrt(robot.lateral / curvature),
+            robot.yaw_rate / curvature,
+            math.sqrt(robot.yaw_accel * easing * length / curvature),
+            math.sqrt(2 * robot.accel * half),  # to stop in the next cell's middle
         )
         path = unit.table.copy()
         path[:, X], path[:, Y] = robot.cell + length * path[:, X], half + length * path[:, Y]

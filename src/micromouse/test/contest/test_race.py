@@ -67,6 +67,13 @@ def test_the_speed_run_is_as_fast_as_one_planned_on_the_true_maze(seed):
     )
 
 
+def test_slipping_tyres_do_not_swing_it_off_a_weaving_line():
+    maze = generate(10, 10, 3)
+    contest = ContestRun(maze, CLUB, "harsh", seed=3, known=maze)
+    assert_clean(contest)
+    assert contest.follower.worst_error < CLUB.margin / 2
+
+
 def test_a_seed_repeats():
     assert ContestRun(SMALL, CLUB, seed=5).run() == ContestRun(SMALL, CLUB, seed=5).run()
 

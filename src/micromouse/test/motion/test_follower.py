@@ -71,6 +71,19 @@ def test_it_learns_the_delay_and_the_lag(conditions, delay, lag):
     assert (response.delay, LAGS[response.lag]) == (delay, lag)
 
 
+@pytest.mark.parametrize("conditions, slip", [("ideal", 0), ("standard", 0.02), ("harsh", 0.04)])
+def test_it_learns_how_the_tyres_slip(conditions, slip):
+    rig = Rig(conditions=conditions)
+    pieces = Pieces(CLUB, rig.sim.pose)
+    pieces.straight(0.4, 1.2)
+    for side in (1, -1) * 5:
+        pieces.turn(side * 0.6, 0.35, 0.3)
+    pieces.straight(0.4)
+    rig.follower.follow(pieces.trajectory().starting_at(rig.sim.time + 0.04), rig.sim.time)
+    rig.run()
+    assert rig.follower._response[0][0].slip == pytest.approx(slip, rel=0.3, abs=0.003)
+
+
 def test_a_stop_brakes_as_hard_as_grip_allows():
     rig = Rig().at_full_speed()
     where = rig.sim.pose
