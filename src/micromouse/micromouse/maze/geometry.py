@@ -97,13 +97,3 @@ def _corner_gap(
             out_y = max(abs(y + sin * along + cos * across) - half_y, 0.0)
             least = min(least, out_x * out_x + out_y * out_y)
     return math.sqrt(least)
-
-
-@kernel
-def least_clearance(
-    lattice: Lattice, body: Footprint, x: Floats, y: Floats, yaw: Floats, cap: float
-) -> float:
-    """The least `clearance` over a series of poses."""
-    for i in range(len(x)):
-        cap = clearance(lattice, body, x[i], y[i], yaw[i], cap)
-    return cap

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from micromouse import InputError, Maze, fastest_route, fastest_trajectory, load_maze, load_robot
-from micromouse.maze.geometry import cell_at, cell_pose, least_clearance
+from micromouse.maze.geometry import cell_at, cell_pose, clearance
 from micromouse.maze.walls import EAST, OPEN, SOUTH, UNKNOWN, WALL, heading_between, wall_index
 from micromouse.motion.check import limit_use
 from micromouse.motion.profile import STEP
@@ -26,8 +26,9 @@ def assert_sound(run, maze, robot):
     assert np.abs(run.table[[0, -1], 4:]).max() == 0
     assert np.diff(run.t) == pytest.approx(STEP)
     assert cell_at(*run.end_pose[:2], robot.cell) in maze.goals
-    poses = (np.ascontiguousarray(column) for column in (run.x, run.y, run.yaw))
-    assert least_clearance(maze.lattice, robot.footprint, *poses, 0.02) >= min(robot.margin, 0.02)
+    poses = run.table[:, 1:4].tolist()
+    gap = min(clearance(maze.lattice, robot.footprint, *pose, 0.02) for pose in poses)
+    assert gap >= min(robot.margin, 0.02)
     assert max(limit_use(run, robot).values()) <= 1.001
 
     # The speeds are those of the poses, and the time is when the goal is entered.
