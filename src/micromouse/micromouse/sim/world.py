@@ -63,6 +63,7 @@ def world_sdf(
         tag(
             "light",
             *fields(direction=(0.35, 0.6, -0.7), diffuse=(0.9, 0.9, 0.9, 1), cast_shadows=False),
+            *fields(visualize=False),  # or the window draws the light's axes across the maze
             name="sun",
             type="directional",
         ),
