@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import psutil
 import pytest
 import yaml
 from rcl_interfaces.srv import GetParameters
@@ -30,8 +31,6 @@ def test_a_contest_under_launch_testing(ros):
 
 
 def test_arguments_win_over_the_file_and_discovery_stays_local(ros, tmp_path):
-    import psutil
-
     file = tmp_path / "params.yaml"
     race = {"ros__parameters": {"runs": 4, "explorer": "flood"}}
     file.write_text(yaml.safe_dump({"/**/race": race}))
@@ -41,6 +40,7 @@ def test_arguments_win_over_the_file_and_discovery_stays_local(ros, tmp_path):
     process = launch(ros, "sim.launch.py", *given, "runs:=2", "goal:=3,1", **inherited)
     clocks = ros.listen(Clock, "red/clock")
     ros.wait_until(lambda: clocks or process.status is not None, "the robot's own clock")
+    assert clocks, process.log
 
     def read(node, *names):
         values = ros.call(GetParameters, f"red/{node}/get_parameters", names=names).values
