@@ -135,6 +135,7 @@ class Ros:
     def remove(self, node):
         self._nodes.remove(node)
         self.executor.remove_node(node)
+        self.result(self.executor.create_task(lambda: None))  # its queued callbacks come first
         node.destroy_node()
 
     def run(self, name, command, **environment):
