@@ -17,7 +17,7 @@ import numpy as np
 
 from micromouse import fastest_route, fastest_trajectory, flood, grid_path, load_maze, load_robot
 from micromouse.maze.generator import generate
-from micromouse.maze.grid import to_grid, to_maze
+from micromouse.maze.grid import locate_maze, to_grid
 from micromouse.planning.astar import astar
 from micromouse.planning.legs import Task
 from micromouse.sim.contest_run import ContestRun
@@ -56,7 +56,7 @@ def through_python(seed):
         "fastest_route": lambda maze: fastest_route(maze, CLUB),
         "fastest_trajectory": lambda maze: fastest_trajectory(maze, CLUB),
         "maze to occupancy grid": picture,
-        "maze to grid and back": lambda maze: to_maze(
+        "maze to grid and back": lambda maze: locate_maze(
             picture(maze), CLUB.cell, CLUB.wall, maze.start, maze.goals
         ),
     }

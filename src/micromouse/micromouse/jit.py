@@ -11,11 +11,11 @@ from typing import Any, TypeVar, cast
 
 try:
     if os.environ.get("NUMBA_DISABLE_JIT", "0") != "0":  # numba's own switch; spare the slow import
-        raise ImportError
+        raise ImportError("NUMBA_DISABLE_JIT is set")
     import numba
-except ImportError:
+except (ImportError, AttributeError) as error:  # the second, beside too old a `coverage`
     numba = None  # type: ignore[assignment, unused-ignore]
-    logging.getLogger(__name__).warning("running without numba: planning will be much slower")
+    logging.getLogger(__name__).warning("running without numba, and much slower: %s", error)
 else:
     from numba.core import event
 

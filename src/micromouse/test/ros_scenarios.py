@@ -6,7 +6,7 @@ from micromouse_msgs.msg import MotionState, RaceStatus
 from nav_msgs.msg import OccupancyGrid
 
 from micromouse import load_maze, load_robot
-from micromouse.maze.grid import to_maze
+from micromouse.maze.grid import locate_maze
 from micromouse.maze.walls import UNKNOWN
 from micromouse.motion.check import least_gap
 from micromouse.motion.trajectory import Trajectory
@@ -42,7 +42,7 @@ def complete_a_contest(ros, maze_file):
 
     maps, maze = ros.listen(OccupancyGrid, "map", LATCHED), load_maze(maze_file)  # joining late
     ros.wait_until(lambda: maps, "the map")
-    seen = to_maze(convert.read_grid(maps[-1]), ROBOT.cell, ROBOT.wall).lattice
+    seen = locate_maze(convert.read_grid(maps[-1]), ROBOT.cell, ROBOT.wall)[0].lattice
     assert (seen == maze.lattice)[seen != UNKNOWN].all() and (seen[3, 2:8] != UNKNOWN).all()
     return status
 

@@ -118,19 +118,6 @@ def to_grid(maze: Maze, cell: float, wall: float) -> OccupancyGrid:
     return OccupancyGrid(data, resolution, origin, start, tuple(goals), facing, (cell, wall))
 
 
-def to_maze(
-    grid: OccupancyGrid, cell: float, wall: float, start: Cell = (0, 0), goals: Iterable[Cell] = ()
-) -> Maze | None:
-    """The maze that a grid pictures, if it lies where `to_grid` puts it. See `locate_maze`."""
-    found = locate_maze(grid, cell, wall, start, goals)
-    if found is None:
-        return None
-    maze, (x, y, yaw) = found
-    tolerance = 0.499 * grid.resolution  # as near as pixels can place a wall
-    turned = abs(math.remainder(yaw, math.tau)) * max(grid.data.shape) > 0.1
-    return None if turned or max(abs(x), abs(y)) > tolerance else maze
-
-
 def locate_maze(
     grid: OccupancyGrid, cell: float, wall: float, start: Cell = (0, 0), goals: Iterable[Cell] = ()
 ) -> tuple[Maze, Origin] | None:

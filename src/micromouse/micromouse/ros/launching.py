@@ -60,7 +60,7 @@ def node(
 
     A node that refuses its parameters ends the whole launch.
     """
-    file = Path(arguments["params_file"]).expanduser()
+    file = Path(os.path.expanduser(arguments["params_file"]))
     if not file.is_file():
         raise InputError(f"{file}: no such parameters file")
     shared = {key: flag(arguments, key) for key in ("use_sim_time", "enable_stamped_cmd_vel")}

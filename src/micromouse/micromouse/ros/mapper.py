@@ -5,6 +5,7 @@ and, latched, `map`, `maze` and `hazard`. Services: `mapper/save`, `load`, `rese
 """
 
 import math
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -207,7 +208,7 @@ class MapperNode(RobotNode):
             self.report(f"ir/{sensor.name}", faults.get(sensor.name, ""), WARN)
 
     def _save(self, request: MapFile.Request) -> str:
-        path = Path(request.path).expanduser().absolute()
+        path = Path(os.path.expanduser(request.path)).absolute()
         if path.suffix.lower() not in (".yaml", ".yml"):
             raise InputError(f"a map's name ends in .yaml, and {request.path!r} does not")
         save_map(self._mapper.maze, path, self.robot)

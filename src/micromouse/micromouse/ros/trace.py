@@ -1,5 +1,6 @@
 """A simulator's true path, written as it is driven."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from micromouse.motion.trajectory import COLUMNS
 
 class TraceFile:
     def __init__(self, path: str):
-        self._file = Path(path).expanduser().open("w", encoding="utf-8", buffering=1)
+        self._file = Path(os.path.expanduser(path)).open("w", encoding="utf-8", buffering=1)
         self._file.write(",".join(COLUMNS) + "\n")
 
     def write(self, time: float, motion: Iterable[float]) -> None:

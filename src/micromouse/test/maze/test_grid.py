@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from micromouse import InputError, load_maze
-from micromouse.maze.grid import OccupancyGrid, locate_maze, to_grid, to_maze
+from micromouse.maze.grid import OccupancyGrid, locate_maze, to_grid
 from micromouse.maze.walls import WALL
 from random_mazes import any_maze
 
@@ -25,7 +25,8 @@ def photograph(maze, resolution, offset):
 def test_a_maze_comes_back_from_its_grid(pitch):
     for seed in range(40):
         maze = any_maze(seed)
-        assert to_maze(to_grid(maze, *pitch), *pitch, maze.start, maze.goals) == maze
+        found, corner = locate_maze(to_grid(maze, *pitch), *pitch, maze.start, maze.goals)
+        assert found == maze and corner == pytest.approx((0, 0, 0), abs=pitch[1] / 2)
 
 
 def test_the_grid_lies_in_the_maze_frame():
@@ -45,12 +46,11 @@ def test_a_maze_is_found_in_any_publishers_picture(resolution):
     maze, corner = locate_maze(grid, 0.18, 0.012)
     assert maze == MAZE
     assert corner == pytest.approx((1.2013, 2.2013, 0), abs=resolution)
-    assert to_maze(grid, 0.18, 0.012) is None
 
 
 def test_occupied_may_be_one():
     grid = to_grid(MAZE, 0.18, 0.012)
-    assert to_maze(replace(grid, data=grid.data // 100), 0.18, 0.012) == MAZE
+    assert locate_maze(replace(grid, data=grid.data // 100), 0.18, 0.012)[0] == MAZE
 
 
 @pytest.mark.parametrize(("pixel", "value"), [((22, 22), 100), ((0, 7), 0), ((7, 15), 0)])
