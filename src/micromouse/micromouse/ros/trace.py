@@ -9,7 +9,8 @@ from micromouse.motion.trajectory import COLUMNS
 
 class TraceFile:
     def __init__(self, path: str):
-        self._file = Path(os.path.expanduser(path)).open("w", encoding="utf-8", buffering=1)
+        file = Path(os.path.expanduser(path))
+        self._file = file.open("w", encoding="utf-8", buffering=1)
         self._file.write(",".join(COLUMNS) + "\n")
 
     def write(self, time: float, motion: Iterable[float]) -> None:
