@@ -37,8 +37,9 @@ def test_a_planner_that_answers_half_a_second_late(ros):
     planner, slow = rig.nodes["planner"], SingleThreadedExecutor(context=ros.context)
     ros.executor.remove_node(planner)
     slow.add_node(planner)
-    ending = rig.race(runs=0)
+    ending, orders = rig.race(runs=0), rig.nodes["race"]._orders
     while rig.cell not in rig.maze.goals and rig.time < 20:
+        rig.until(lambda: "planner" in orders.awaited(math.inf), "a request")
         rig.wait(0.5)
         for _ in range(30):  # all that has piled up
             slow.spin_once(0)
