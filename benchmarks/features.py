@@ -115,7 +115,7 @@ def command(line, **environment):
     # A child's peak counts the memory of whoever forked it, so a small process does that.
     script = (
         "import resource, subprocess, sys; "
-        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL); "
+        "subprocess.run(sys.argv[1:], capture_output=True, check=True); "
         "used = resource.getrusage(resource.RUSAGE_CHILDREN); "
         "print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)"
     )
