@@ -5,12 +5,13 @@ from xml.etree.ElementTree import Element
 
 from micromouse.maze.geometry import Pose
 from micromouse.robot import Robot, Sensor
-from micromouse.sim.body import GRAVITY, Link, Shape, chassis, ir_frames, wheels
+from micromouse.sim.body import GRAVITY, Link, Shape, Vector, chassis, ir_frames, wheels
 from micromouse.sim.conditions import CLASSIC_CELL
 from micromouse.sim.markup import Value, fields, group, system, tag
 
 LONGEST_STEP = 0.01  #: s
 SEEN_BY_IR, HIDDEN_FROM_IR = 1, 2  #: visibility flags
+FLOOR, WALLS = 1, 2  #: collision bits: two shapes collide if they share one
 IR_NOISE = 0.003  #: m; Gazebo's noise is the same at every range
 GYRO_NOISE, GYRO_BIAS = math.radians(0.2), math.radians(0.25)
 
@@ -46,7 +47,9 @@ def robot_model(robot: Robot, pose: Pose, prefix: str = "", lidars: bool = True)
     for wheel in wheels(robot):
         link = _link(wheel)
         # A ball meets the floor at one point, so the track is exact and the tyre does not scrub.
-        link.append(_collision("tyre", group("sphere", radius=robot.wheel_radius), (0, 0, 0), grip))
+        # It is far wider than the tyre, though, so the walls are left to the body.
+        ball = group("sphere", radius=robot.wheel_radius)
+        link.append(collision("tyre", ball, (0, 0, 0), FLOOR, grip))
         joint = tag(
             "joint",
             *fields(parent="base_link", child=wheel.name),
@@ -69,6 +72,18 @@ def visual(name: str, shape: Shape, flags: int = HIDDEN_FROM_IR) -> Element:
     )
 
 
+def collision(name: str, shape: Element, position: Vector, bits: int, grip: float) -> Element:
+    """Where two shapes meet, the lesser `grip` counts."""
+    friction = tag("friction", group("ode", mu=grip, mu2=grip))
+    return tag(
+        "collision",
+        *fields(pose=(*position, 0, 0, 0)),
+        tag("geometry", shape),
+        tag("surface", friction, group("contact", collide_bitmask=bits)),
+        name=name,
+    )
+
+
 def _link(link: Link) -> Element:
     return tag(
         "link",
@@ -87,20 +102,11 @@ def _hull(robot: Robot) -> list[Element]:
     """The body's whole rectangle, just clear of the floor, and the skid under its nose."""
     length, skid = robot.front + robot.rear, robot.wheel_radius / 4
     box = group("box", size=(length, robot.width, 4 * skid))
+    ball = group("sphere", radius=skid)
     return [
-        _collision("body", box, (robot.front - length / 2, 0, 2.5 * skid), 0.2),
-        _collision("skid", group("sphere", radius=skid), (robot.front - 2 * skid, 0, skid), 0.0),
+        collision("body", box, (robot.front - length / 2, 0, 2.5 * skid), FLOOR | WALLS, 0.2),
+        collision("skid", ball, (robot.front - 2 * skid, 0, skid), FLOOR, 0.0),
     ]
-
-
-def _collision(name: str, shape: Element, position: tuple[float, ...], grip: float) -> Element:
-    return tag(
-        "collision",
-        *fields(pose=(*position, 0, 0, 0)),
-        tag("geometry", shape),
-        tag("surface", tag("friction", group("ode", mu=grip, mu2=grip))),
-        name=name,
-    )
 
 
 def _sensor(kind: str, name: str, *children: Element, **settings: Value) -> Element:

@@ -12,7 +12,15 @@ from micromouse.maze.walls import WALL, Cell, Maze
 from micromouse.robot import Robot
 from micromouse.sim.body import Colour, Shape, Vector, wall_height
 from micromouse.sim.markup import Value, document, fields, group, system, tag
-from micromouse.sim.model import SEEN_BY_IR, physics_step, robot_model, visual
+from micromouse.sim.model import (
+    FLOOR,
+    SEEN_BY_IR,
+    WALLS,
+    collision,
+    physics_step,
+    robot_model,
+    visual,
+)
 
 WHITE, RED, BLACK = (0.95, 0.95, 0.95, 1.0), (0.85, 0.05, 0.05, 1.0), (0.01, 0.01, 0.01, 1.0)
 START, GOAL = (0.05, 0.15, 0.5, 1.0), (0.6, 0.45, 0.02, 1.0)
@@ -160,21 +168,13 @@ def _maze_model(maze: Maze, robot: Robot) -> Element:
 
     def solid(name: str, size: Vector, at: Vector, colour: Colour) -> None:
         link.append(visual(name, _box(size, at, colour), SEEN_BY_IR))
-        geometry = tag("geometry", group("box", size=size))
-        link.append(tag("collision", *fields(pose=(*at, 0, 0, 0)), geometry, name=f"{name}_solid"))
+        link.append(collision(f"{name}_solid", group("box", size=size), at, WALLS, 1.0))
 
     width, depth = maze.width * cell, maze.height * cell
     floor = (width + cell / 2, depth + cell / 2, wall)
     link.append(visual("floor", _box(floor, (width / 2, depth / 2, -wall / 2), BLACK)))
-    plane = tag("geometry", group("plane", normal=(0, 0, 1), size=floor[:2]))
-    link.append(
-        tag(
-            "collision",
-            plane,
-            tag("surface", tag("friction", group("ode", mu=100, mu2=100))),
-            name="ground",
-        )
-    )
+    plane = group("plane", normal=(0, 0, 1), size=floor[:2])
+    link.append(collision("ground", plane, (0, 0, 0), FLOOR, 100.0))
     for number, ((x0, y0), (x1, y1)) in enumerate(wall_runs(maze)):
         size = ((x1 - x0) * cell + wall, (y1 - y0) * cell + wall)
         x, y = (x0 + x1) * cell / 2, (y0 + y1) * cell / 2

@@ -59,3 +59,14 @@ def test_the_robot_goes_where_its_wheels_say_at_the_limit_of_its_grip(tmp_path, 
     _, x, y, yaw = world.truth[-1]
     assert (x - middle, y - middle) == pytest.approx(wheels[-1][1:3], abs=robot.cell / 60)
     assert yaw == pytest.approx(wheels[-1][3], abs=0.02)
+
+
+@pytest.mark.parametrize(("gap", "passes"), [(0.002, True), (-0.002, False)])
+def test_a_post_stops_the_body_and_nothing_outside_it(tmp_path, gap, passes):
+    cell, post = CLUB.cell, CLUB.wall / 2
+    start = cell - post - CLUB.front - 0.005, cell + post + gap + CLUB.width / 2, 0
+    with paused_world(tmp_path, Maze.filled(3, 3, OPEN), CLUB, lidars=False, pose=start) as world:
+        world.drive(0.3, 0.0)
+        world.run(0.3)
+    _, x, y, yaw = world.truth[-1]
+    assert (x > cell and abs(y - start[1]) < 0.0005 and abs(yaw) < 0.005) == passes
