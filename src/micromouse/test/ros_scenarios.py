@@ -61,8 +61,12 @@ def check_the_path(trace_file, maze_file, status):
         load_maze(maze_file),
     )
     assert least_gap(trace, maze, ROBOT) > 0
-    _, x, y, _, v, _ = trace.table[np.searchsorted(trace.t, convert.seconds(status.header.stamp))]
-    assert (x // ROBOT.cell, y // ROBOT.cell) in maze.goals and abs(v) < 0.01
+    # The last command takes a tick to act, and the next race waits 0.3 s before it moves.
+    end = convert.seconds(status.header.stamp)
+    x, y, _, _, _ = trace.at(end)
+    later_x, later_y, _, v, _ = trace.at(end + 0.2)
+    assert (x // ROBOT.cell, y // ROBOT.cell) in maze.goals
+    assert np.hypot(later_x - x, later_y - y) < 0.0005 and abs(v) < 0.001
     assert abs(trace.v[-1]) < 0.01
     assert np.abs(np.diff(trace.v) / np.diff(trace.t)).max() < 1.3 * ROBOT.accel
 
