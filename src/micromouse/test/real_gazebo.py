@@ -94,6 +94,11 @@ class World:
         self.listen("ground_truth", "Odometry", lambda message: self.truth.append(planar(message)))
         self.listen("/clock", "Clock", lambda clock: self._clock.put(clock.sim))
         self._wait(lambda: True)
+        deadline = time.monotonic() + PATIENCE
+        while not self.truth:  # a short test could be over before the subscription has connected
+            assert time.monotonic() < deadline, "Gazebo gives no true pose"
+            self.run(step)
+            time.sleep(0.2)
 
     def listen(self, topic, kind, callback):
         assert self.node.subscribe(message_type(kind), topic, callback)
