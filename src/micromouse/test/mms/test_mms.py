@@ -33,9 +33,7 @@ def test_it_searches_returns_and_runs_a_route_near_the_fastest(seed):
     server = race(maze)
     assert len(server.runs) >= 2
     assert all(maze.lattice[wall] == WALL for wall in server.walls)
-    shown = [
-        line.split() for line in server.log if line.startswith("setColor") and line[-1] in "yY"
-    ]
+    shown = [line.split() for line in server.log if line.startswith("setColor") and line[-1] == "Y"]
     route = [(int(x), int(y)) for _, x, y, _ in shown] + [server.cell]
     corridor = Maze.filled(maze.width, maze.height, WALL)
     for (x, y), (next_x, next_y) in pairwise(route):

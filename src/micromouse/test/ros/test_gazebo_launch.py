@@ -1,5 +1,6 @@
 """The launch files that need neither the bridge nor RViz to get this far."""
 
+import re
 import shutil
 
 import pytest
@@ -18,7 +19,7 @@ def test_a_bad_argument_is_named_before_gazebo_starts(ros, argument):
     ros.wait_until(lambda: process.status is not None, "exit")
     name, value = argument.split(":=")
     assert process.status == 1 and "process started" not in process.log
-    assert name in process.log and value in process.log
+    assert re.search(rf"\b{name}\b", process.log) and value in process.log
 
 
 def test_plan_launch_shows_a_path_with_no_robot(ros):
