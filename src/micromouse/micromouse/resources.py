@@ -1,4 +1,4 @@
-"""Finding the mazes and robot descriptions that ship with the package."""
+"""Finding the files that users name: their own, or the bundled mazes and robot descriptions."""
 
 import os
 from pathlib import Path
@@ -7,6 +7,11 @@ from micromouse.errors import InputError
 
 _PACKAGE = Path(__file__).parent
 MAZES, ROBOTS = "maps", "config/robots"
+
+
+def user_path(typed: str | Path) -> Path:
+    """With `~` as the home folder. pathlib's own `expanduser` would refuse `~draft.txt`."""
+    return Path(os.path.expanduser(typed))
 
 
 def bundled(folder: str) -> dict[str, Path]:
@@ -18,7 +23,7 @@ def bundled(folder: str) -> dict[str, Path]:
 
 def find(name_or_path: str | Path, folder: str) -> Path:
     """The user's own file if there is one, else the bundled file of that name."""
-    path = Path(os.path.expanduser(name_or_path))  # which, unlike pathlib, allows ~draft.txt
+    path = user_path(name_or_path)
     if path.is_file():
         return path
     choices = bundled(folder)

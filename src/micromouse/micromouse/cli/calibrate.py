@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -112,12 +111,12 @@ class _Job:
 
     def __init__(self, robot: str, port: str | None, out: Path | None, yes: bool) -> None:
         from micromouse.description import read_robot
-        from micromouse.resources import ROBOTS, find
+        from micromouse.resources import ROBOTS, find, user_path
 
         self._source = find(robot, ROBOTS)
         self.robot = read_robot(self._source)
         self._port, self._target, self._yes = port, out or self._source, yes
-        if not out and not os.path.isfile(os.path.expanduser(robot)):
+        if not out and not user_path(robot).is_file():
             raise InputError(f"{robot} is a bundled robot: name your own copy with --out")
         if out and out.exists() and not out.samefile(self._source):
             raise InputError(f"{out} exists already; to calibrate it, give it as --robot")

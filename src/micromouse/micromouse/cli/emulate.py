@@ -8,7 +8,14 @@ from threading import Event
 
 import click
 
-from micromouse.cli.options import OutputFile, Point, conditions_option, start_option, with_ends
+from micromouse.cli.options import (
+    OutputFile,
+    Point,
+    conditions_option,
+    seed_option,
+    start_option,
+    with_ends,
+)
 
 
 @click.command()
@@ -23,7 +30,7 @@ from micromouse.cli.options import OutputFile, Point, conditions_option, start_o
 )
 @start_option
 @conditions_option
-@click.option("--seed", type=click.IntRange(0), default=0, help="Draws the robot's errors.")
+@seed_option
 def emulate(
     maze: str, robot: str, port: Path, start: Point | None, conditions: str, seed: int
 ) -> None:

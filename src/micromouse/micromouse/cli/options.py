@@ -58,6 +58,9 @@ start_option = click.option("--start", type=_PointType(), help="Start here inste
 goal_option = click.option(
     "--goal", "goals", type=_PointType(), multiple=True, help="Use this goal instead; repeatable."
 )
+seed_option = click.option(
+    "--seed", type=click.IntRange(0), default=0, help="Draws the robot's errors."
+)
 conditions_option = click.option(
     "--conditions",
     type=CONDITIONS,

@@ -16,6 +16,7 @@ from micromouse.cli.options import (
     goal_option,
     json_option,
     robot_option,
+    seed_option,
     start_option,
     with_ends,
 )
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 @robot_option
 @start_option
 @goal_option
-@click.option("--seed", type=click.IntRange(0), default=0, help="Draws the robot's errors.")
+@seed_option
 @conditions_option
 @click.option(
     "--runs", type=click.IntRange(0, 1000), default=1, show_default=True, help="Speed runs."

@@ -108,11 +108,8 @@ def _search(request: Request, free: Mask, start: Pixel, goals: list[Pixel]) -> G
             break
         path, count = search_grid(free, start, goal, diagonal)
         expanded += count
-        if len(path) and path_length(path) < shortest:
-            plan, shortest = (
-                GridPlan(Outcome.SUCCESS, FOUND, cells=path[:, ::-1]),
-                path_length(path),
-            )
+        if len(path) and (length := path_length(path)) < shortest:
+            plan, shortest = GridPlan(Outcome.SUCCESS, FOUND, cells=path[:, ::-1]), length
     return replace(plan, expanded=expanded)
 
 

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import Any
 
 from launch.actions import (
@@ -20,6 +19,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from micromouse.errors import InputError
+from micromouse.resources import user_path
 from micromouse.ros.arguments import ARGUMENTS, SHARE, Arguments, flag
 
 
@@ -60,7 +60,7 @@ def node(
 
     A node that refuses its parameters ends the whole launch.
     """
-    file = Path(os.path.expanduser(arguments["params_file"]))
+    file = user_path(arguments["params_file"])
     if not file.is_file():
         raise InputError(f"{file}: no such parameters file")
     shared = {key: flag(arguments, key) for key in ("use_sim_time", "enable_stamped_cmd_vel")}

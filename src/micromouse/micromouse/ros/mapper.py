@@ -5,11 +5,9 @@ and, latched, `map`, `maze` and `hazard`. Services: `mapper/save`, `load`, `rese
 """
 
 import math
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -30,6 +28,7 @@ from micromouse.maze.formats import load_maze, save_map
 from micromouse.maze.geometry import cell_at
 from micromouse.maze.grid import to_grid
 from micromouse.maze.walls import UNKNOWN, Maze
+from micromouse.resources import user_path
 from micromouse.ros import convert
 from micromouse.ros.course import blank_maze, read_heading, with_ends
 from micromouse.ros.display import Display
@@ -208,7 +207,7 @@ class MapperNode(RobotNode):
             self.report(f"ir/{sensor.name}", faults.get(sensor.name, ""), WARN)
 
     def _save(self, request: MapFile.Request) -> str:
-        path = Path(os.path.expanduser(request.path)).absolute()
+        path = user_path(request.path).absolute()
         if path.suffix.lower() not in (".yaml", ".yml"):
             raise InputError(f"a map's name ends in .yaml, and {request.path!r} does not")
         save_map(self._mapper.maze, path, self.robot)

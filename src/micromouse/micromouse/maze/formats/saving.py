@@ -1,6 +1,5 @@
 """Saving a map so that map_server, and a later race, can load it."""
 
-import os
 import secrets
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from micromouse.maze.formats import map_server
 from micromouse.maze.formats.files import refuse_existing, write_atomically
 from micromouse.maze.grid import OccupancyGrid, to_grid
 from micromouse.maze.walls import Maze
+from micromouse.resources import user_path
 from micromouse.robot import Robot
 
 
@@ -19,7 +19,7 @@ def save_map(
 
     Whenever the save is interrupted, the YAML file gives the whole old map or the whole new one.
     """
-    path = Path(os.path.expanduser(path))
+    path = user_path(path)
     if not path.name or path.is_dir():
         raise InputError(f"{path} is a folder: name a file in it, such as map.yaml")
     if path.suffix.lower() not in (".yaml", ".yml"):
