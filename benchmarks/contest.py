@@ -12,10 +12,10 @@ from pathlib import Path
 from statistics import median
 
 from micromouse import fastest_trajectory, flood, load_maze, load_robot
+from micromouse.exploration.navigator import as_raced
 from micromouse.maze.generator import generate
-from micromouse.motion.check import least_gap
-from micromouse.planning.navigator import as_raced
 from micromouse.sim.contest_run import ContestRun
+from micromouse.trajectory.check import least_gap
 
 
 def race(job):

@@ -16,10 +16,10 @@ from pathlib import Path
 import numpy as np
 
 from micromouse import fastest_route, fastest_trajectory, flood, grid_path, load_maze, load_robot
+from micromouse.exploration.legs import Task
 from micromouse.maze.generator import generate
 from micromouse.maze.grid import locate_maze, to_grid
-from micromouse.planning.astar import astar
-from micromouse.planning.legs import Task
+from micromouse.planning.cells.astar import astar
 from micromouse.sim.contest_run import ContestRun
 
 CLUB = load_robot("club")

@@ -21,8 +21,8 @@ from micromouse import load_maze, load_robot
 
 def serve(maze_name: str, robot_name: str) -> None:
     """For each command on standard input, step one control tick and print the readings."""
-    import real_gazebo
-    from micromouse.sim.differences import Differences
+    from micromouse.control.differences import Differences
+    from micromouse_testing import real_gazebo
 
     robot, wheels, truth = load_robot(robot_name), Differences(), Differences()
     newest = {"odom": (0.0,), "imu": (0.0 if robot.gyro else math.inf, math.nan)}
@@ -85,8 +85,8 @@ class Gazebo:
 def main(maze_name: str, robot_name: str, python: str, trace: Path | None, serving: bool) -> None:
     if serving:
         return serve(maze_name, robot_name)
-    from micromouse.motion.check import least_gap
     from micromouse.sim.contest_run import ContestRun
+    from micromouse.trajectory.check import least_gap
 
     maze, robot = load_maze(maze_name), load_robot(robot_name)
     contests = {name: ContestRun(maze, robot, record=True) for name in ("embedded", "Gazebo")}

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import click
 
-from gazebo_race import final_status, simulation, timed, true_path
 from micromouse import load_maze, load_robot
-from micromouse.motion.check import least_gap
 from micromouse.sim.contest_run import ContestRun
-from ros_harness import Ros
+from micromouse.trajectory.check import least_gap
+from micromouse_testing.gazebo_race import final_status, simulation, timed, true_path
+from micromouse_testing.ros_harness import Ros
 
 
 @click.command(help=__doc__)

@@ -15,12 +15,12 @@ import click
 import numpy as np
 from PIL import Image
 
-import real_gazebo
 from micromouse import load_maze, load_robot
 from micromouse.maze.walls import OPEN, Maze
-from micromouse.sim.markup import document, fields, group, system, tag
-from micromouse.sim.model import physics_step
-from micromouse.sim.world import VIEW_WIDTH, overview, world_sdf
+from micromouse.robot.markup import document, fields, group, system, tag
+from micromouse.sim.gazebo.model import physics_step
+from micromouse.sim.gazebo.world import VIEW_WIDTH, overview, world_sdf
+from micromouse_testing import real_gazebo
 
 
 @click.group(help=__doc__)

@@ -1,9 +1,7 @@
 """Run `micromouse mms` on mazes against the tests' server, and print mms's scores."""
 
 import argparse
-import sys
 import time
-from pathlib import Path
 
 import numpy as np
 
@@ -11,9 +9,7 @@ from micromouse import flood, load_maze, load_robot
 from micromouse.maze.walls import centre_cells
 from micromouse.mms.mouse import Mouse
 from micromouse.mms.protocol import Failed, Simulator
-
-sys.path.append(str(Path(__file__).parents[1] / "src/micromouse/test"))
-from mms_server import Server
+from micromouse_testing.mms_server import Server
 
 
 def main():

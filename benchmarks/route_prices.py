@@ -14,8 +14,8 @@ from scipy.sparse import csr_array
 from micromouse import Maze, Robot, load_maze, load_robot
 from micromouse.planning.alternatives import Alternatives
 from micromouse.planning.fastest import trajectory_along
-from micromouse.planning.lattice import FINISH, OPPOSITE, SAME, START, ZIGZAG, Ints
-from micromouse.planning.prices import FIT, RUNS, Fit, Run, modelled_prices
+from micromouse.planning.route.costs import FIT, RUNS, Fit, Run, modelled_prices
+from micromouse.planning.route.graph import FINISH, OPPOSITE, SAME, START, ZIGZAG, Ints
 from micromouse.planning.speed_run import run_out
 
 SIDE = 32  #: cells, of the largest maze

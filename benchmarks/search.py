@@ -7,8 +7,8 @@ import time
 from pathlib import Path
 
 from micromouse import flood, load_maze, load_robot
-from micromouse.planning.astar import astar
 from micromouse.planning.catalogue import PLANNERS, TIMED
+from micromouse.planning.cells.astar import astar
 from micromouse.planning.planners import plan, warm_up
 
 

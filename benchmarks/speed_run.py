@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from micromouse import fastest_route, fastest_trajectory, load_maze, load_robot
-from micromouse.motion.check import faults
 from micromouse.planning.alternatives import Alternatives
 from micromouse.planning.stop_and_turn import stop_and_turn
+from micromouse.trajectory.check import faults
 
 KNOWN = ("best_known_s", "stop_and_turn_s", "peer_run_s")
 

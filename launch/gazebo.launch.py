@@ -5,11 +5,25 @@ import os
 from launch.actions import ExecuteProcess, SetEnvironmentVariable, Shutdown
 from launch_ros.actions import Node
 
-from micromouse.robot import load_robot
-from micromouse.ros.arguments import SHARE, SIMULATION, STACK, WINDOWS, chosen_maze, flag, number
-from micromouse.ros.launching import describe, include, local_discovery, node, rviz_if_wanted
-from micromouse.ros.scratch import scratch_file
-from micromouse.sim.world import world_sdf
+from micromouse.robot.reader import load_robot
+from micromouse.ros.launching.actions import (
+    describe,
+    include,
+    local_discovery,
+    node,
+    rviz_if_wanted,
+)
+from micromouse.ros.launching.arguments import (
+    SHARE,
+    SIMULATION,
+    STACK,
+    WINDOWS,
+    chosen_maze,
+    flag,
+    number,
+)
+from micromouse.ros.launching.scratch import scratch_file
+from micromouse.sim.gazebo.world import world_sdf
 
 
 def gazebo(arguments):

@@ -1,8 +1,8 @@
 """Flood fill, A* and the fastest run side by side on a known maze, with no robot."""
 
-from micromouse.ros.arguments import COURSE, WINDOWS, chosen_maze
-from micromouse.ros.course import course_parameters
-from micromouse.ros.launching import describe, local_discovery, node, rviz_if_wanted
+from micromouse.ros.conversions.course import course_parameters
+from micromouse.ros.launching.actions import describe, local_discovery, node, rviz_if_wanted
+from micromouse.ros.launching.arguments import COURSE, WINDOWS, chosen_maze
 
 
 def preview(arguments):

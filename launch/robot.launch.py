@@ -4,9 +4,9 @@ from launch.actions import GroupAction
 from launch_ros.actions import SetRemap
 
 from micromouse.errors import InputError
-from micromouse.robot import load_robot
-from micromouse.ros.arguments import STACK, WINDOWS
-from micromouse.ros.launching import describe, include, node, rviz_if_wanted
+from micromouse.robot.reader import load_robot
+from micromouse.ros.launching.actions import describe, include, node, rviz_if_wanted
+from micromouse.ros.launching.arguments import STACK, WINDOWS
 
 TOPICS = ("cmd_vel", "odom", "imu")
 

@@ -2,11 +2,11 @@
 
 from launch_ros.actions import Node
 
-from micromouse.robot import load_robot
-from micromouse.ros.arguments import SHARE, chosen_maze, flag
-from micromouse.ros.launching import describe
-from micromouse.ros.rviz import fitted_config
-from micromouse.ros.scratch import scratch_file
+from micromouse.robot.reader import load_robot
+from micromouse.ros.launching.actions import describe
+from micromouse.ros.launching.arguments import SHARE, chosen_maze, flag
+from micromouse.ros.launching.rviz import fitted_config
+from micromouse.ros.launching.scratch import scratch_file
 
 
 def window(arguments):

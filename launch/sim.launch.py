@@ -3,8 +3,14 @@
 from launch.actions import GroupAction
 from launch_ros.actions import SetRemap
 
-from micromouse.ros.arguments import SIMULATION, STACK, WINDOWS, number
-from micromouse.ros.launching import describe, include, local_discovery, node, rviz_if_wanted
+from micromouse.ros.launching.actions import (
+    describe,
+    include,
+    local_discovery,
+    node,
+    rviz_if_wanted,
+)
+from micromouse.ros.launching.arguments import SIMULATION, STACK, WINDOWS, number
 
 
 def simulation(arguments):

@@ -1,8 +1,8 @@
 """The navigation stack: mapper, planner, motion and race. Simulators and robots all include it."""
 
-from micromouse.ros.arguments import STACK, chosen_maze, flag, number
-from micromouse.ros.course import course_parameters
-from micromouse.ros.launching import describe, node
+from micromouse.ros.conversions.course import course_parameters
+from micromouse.ros.launching.actions import describe, node
+from micromouse.ros.launching.arguments import STACK, chosen_maze, flag, number
 
 
 def stack(arguments):

@@ -9,14 +9,14 @@ from typing import Any
 _HOMES = {
     "InputError": "errors",
     "Maze": "maze.walls",
-    "Robot": "robot",
-    "Trajectory": "motion.trajectory",
-    "fastest_route": "planning.route",
+    "Robot": "robot.description",
+    "Trajectory": "trajectory.trajectory",
+    "fastest_route": "planning.route.fastest_route",
     "fastest_trajectory": "planning.fastest",
-    "flood": "planning.flood",
-    "grid_path": "planning.grid_path",
+    "flood": "planning.cells.flood",
+    "grid_path": "planning.grid.path",
     "load_maze": "maze.formats",
-    "load_robot": "robot",
+    "load_robot": "robot.reader",
 }
 __all__ = list(_HOMES)
 

@@ -1,5 +1,6 @@
 """`@kernel`: compile a hot loop with numba, or run it as plain Python where numba is missing."""
 
+import ast
 import hashlib
 import logging
 import os
@@ -41,7 +42,9 @@ else:
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _PACKAGE = Path(__file__).parent
-_IMPORT = re.compile(r"^from micromouse\.([\w.]+) import", re.MULTILINE)
+_IMPORT = re.compile(
+    r"^(?:from (?:micromouse|\.)[\w.]* import (?:\([^)]*\)|.*)|import micromouse.*)", re.MULTILINE
+)
 
 
 def kernel(function: Function) -> Function:
@@ -60,8 +63,33 @@ def kernel(function: Function) -> Function:
 
 @cache
 def _digest(path: Path) -> str:
-    """A digest of a source file and of the package's modules that it imports names from."""
-    source = path.read_text(encoding="utf-8")
-    imported = (_PACKAGE / f"{name.replace('.', '/')}.py" for name in _IMPORT.findall(source))
-    digests = "".join(_digest(other) for other in imported if other.is_file())
-    return hashlib.sha256((source + digests).encode()).hexdigest()[:8]
+    """A digest of a source file and of all the package's modules that it imports, however far."""
+    found, waiting = {path}, [path]
+    while waiting:
+        new = _imports(waiting.pop()) - found
+        found |= new
+        waiting += new
+    return hashlib.sha256("".join(map(_source, sorted(found))).encode()).hexdigest()[:8]
+
+
+@cache
+def _imports(path: Path) -> set[Path]:
+    """Only the import statements are parsed: whole files would slow every start."""
+    modules: list[Path] = []
+    for statement in ast.parse("\n".join(_IMPORT.findall(_source(path)))).body:
+        if isinstance(statement, ast.Import):
+            modules += (_PACKAGE.parent.joinpath(*name.name.split(".")) for name in statement.names)
+        elif isinstance(statement, ast.ImportFrom):
+            root = path.parents[statement.level - 1] if statement.level else _PACKAGE.parent
+            module = root.joinpath(*(statement.module or "").split("."))
+            modules += (module, *(module / name.name for name in statement.names))
+    ours = (module for module in modules if _PACKAGE in module.parents)
+    files = (
+        file for module in ours for file in (module.with_suffix(".py"), module / "__init__.py")
+    )
+    return set(filter(Path.is_file, files))
+
+
+@cache
+def _source(path: Path) -> str:
+    return path.read_text(encoding="utf-8")

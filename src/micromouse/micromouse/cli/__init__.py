@@ -1,1 +1,1 @@
-"""Commands and pictures."""
+"""The commands of `micromouse`."""

@@ -6,10 +6,10 @@ from typing import Any
 
 from micromouse.maze.geometry import Floats
 from micromouse.maze.walls import Maze
-from micromouse.motion.trajectory import YAW, Trajectory, X
-from micromouse.planning.astar import Ints
+from micromouse.planning.cells.astar import Ints
 from micromouse.planning.planners import Options, Outcome, plan, warm_up
-from micromouse.robot import Robot
+from micromouse.robot.description import Robot
+from micromouse.trajectory.trajectory import YAW, Trajectory, X
 
 WORDS = {
     Outcome.FOUND: "found",

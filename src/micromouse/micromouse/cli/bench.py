@@ -46,9 +46,9 @@ def bench(
     from rich.progress import MofNCompleteColumn, Progress
 
     from micromouse import load_maze, load_robot
-    from micromouse.cli import bench_report
-    from micromouse.sim.ledger import Ledger
-    from micromouse.sim.sweep import Entry, sweep
+    from micromouse.bench import report
+    from micromouse.bench.ledger import Ledger
+    from micromouse.bench.sweep import Entry, sweep
 
     names = list(dict.fromkeys(name for path in paths for name in _mazes_in(path)))
     mice = {name: load_robot(name) for name in robots}
@@ -80,12 +80,12 @@ def bench(
             progress.advance(bar)
 
     if plot:
-        bench_report.plot(plot, races)
+        report.plot(plot, races)
     if as_json:
-        click.echo(json.dumps(bench_report.as_dict(races)))
+        click.echo(json.dumps(report.as_dict(races)))
     else:
-        bench_report.show(races)
-    if bench_report.failures(races):
+        report.show(races)
+    if report.failures(races):
         raise SystemExit(1)
 
 

@@ -17,7 +17,7 @@ from micromouse.errors import InputError
 if TYPE_CHECKING:
     from micromouse.hardware.calibration import CurveFit, Point, Run
     from micromouse.hardware.rig import Rig
-    from micromouse.robot import Robot, Sensor
+    from micromouse.robot.description import Robot, Sensor
 
 _DISTANCES = 7
 _SPINS = 5
@@ -110,11 +110,11 @@ class _Job:
     """The robot being calibrated. Checks where the result will go before any work is done."""
 
     def __init__(self, robot: str, port: str | None, out: Path | None, yes: bool) -> None:
-        from micromouse.description import read_robot
         from micromouse.resources import ROBOTS, find, user_path
+        from micromouse.robot.reader import load_robot
 
         self._source = find(robot, ROBOTS)
-        self.robot = read_robot(self._source)
+        self.robot = load_robot(self._source)
         self._port, self._target, self._yes = port, out or self._source, yes
         if not out and not user_path(robot).is_file():
             raise InputError(f"{robot} is a bundled robot: name your own copy with --out")
@@ -135,9 +135,9 @@ class _Job:
             yield rig
 
     def save(self, fitted: Robot) -> None:
-        from micromouse.description import parse_robot, read_text
         from micromouse.hardware.rewrite import with_calibration
         from micromouse.maze.formats.files import write_atomically
+        from micromouse.robot.reader import parse_robot, read_text
 
         if not (self._yes or click.confirm(f"Write this to {self._target}?", default=True)):
             return

@@ -46,6 +46,6 @@ def convert(
     .png .svg  a picture         .sdf     a Gazebo world
     """
     from micromouse.cli.export import export, opened
-    from micromouse.robot import load_robot
+    from micromouse.robot.reader import load_robot
 
     export(opened(source, start, goals), out, form, load_robot(robot), force)

@@ -41,10 +41,10 @@ def explain(
     **settings: Any,
 ) -> None:
     """Show a search step by step, as a web page or a GIF."""
-    from micromouse.cli.explainer.animation import write_gif
-    from micromouse.cli.explainer.page import write_page
-    from micromouse.cli.explainer.story import tell
     from micromouse.cli.task import load_task
+    from micromouse.viz.explainer.animation import write_gif
+    from micromouse.viz.explainer.page import write_page
+    from micromouse.viz.explainer.story import tell
 
     story = tell(load_task(source, **settings), planner)
     out = out or Path(f"{Path(source).stem}-{planner}.html")

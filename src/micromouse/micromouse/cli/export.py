@@ -14,7 +14,7 @@ from micromouse.maze.formats.reading import naming, read_file
 from micromouse.maze.formats.writing import as_blocks, as_maze, encode, unknown_walls
 from micromouse.maze.grid import OccupancyGrid
 from micromouse.maze.walls import Maze
-from micromouse.robot import Robot
+from micromouse.robot.description import Robot
 
 Files = dict[Path, bytes]
 
@@ -78,13 +78,13 @@ def _render(
     held: Maze | OccupancyGrid, out: Path, form: str, robot: Robot
 ) -> tuple[Files, list[str]]:
     if form in ("png", "svg"):
-        from micromouse.cli.pictures import plot_map
+        from micromouse.viz import plot_map
 
         with tempfile.TemporaryDirectory() as folder:
             plot_map(picture := Path(folder, f"map.{form}"), held, robot)
             return {out: picture.read_bytes()}, []
     if form == "sdf":
-        from micromouse.sim.world import world_sdf
+        from micromouse.sim.gazebo.world import world_sdf
 
         maze = as_maze(held, robot)
         return {out: world_sdf(maze, robot).encode()}, unknown_walls(maze, "walls")
@@ -97,7 +97,7 @@ def _render(
 def _scenario(held: Maze | OccupancyGrid, out: Path, robot: Robot) -> tuple[Files, list[str]]:
     """A problem for each goal that can be reached, and the map that they name."""
     from micromouse.maze.geometry import path_length
-    from micromouse.planning.grid_path import grid_path
+    from micromouse.planning.grid.path import grid_path
 
     grid = as_blocks(held)
     start = grid.start and grid.pixel_at(grid.start)

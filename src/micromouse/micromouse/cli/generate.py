@@ -33,7 +33,7 @@ def generate(out: Path | None, size: tuple[int, int], seed: int, robot: str, for
     from micromouse.cli.export import export
     from micromouse.maze import generator
     from micromouse.maze.formats import draw_maze
-    from micromouse.robot import load_robot
+    from micromouse.robot.reader import load_robot
 
     maze = generator.generate(*size, seed)
     if out:

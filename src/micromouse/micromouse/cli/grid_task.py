@@ -8,8 +8,8 @@ from micromouse.errors import InputError
 from micromouse.maze.grid import OccupancyGrid, cell_under
 from micromouse.maze.walls import Maze
 from micromouse.planning import planners
+from micromouse.planning.cells.maze_problem import maze_of_blocks
 from micromouse.planning.grid_planner import GridPlan, GridPlanner, Outcome, warm_up
-from micromouse.planning.maze_problem import maze_of_blocks
 
 
 class GridTask:

@@ -19,7 +19,7 @@ def mms(robot: str, diagonals: bool) -> None:
     """
     from micromouse.mms.mouse import Mouse
     from micromouse.mms.protocol import Failed, Simulator
-    from micromouse.robot import load_robot
+    from micromouse.robot.reader import load_robot
 
     def log(message: str) -> None:
         click.echo(message, err=True)

@@ -103,7 +103,7 @@ def race(
         if trace:
             contest.trace.save_csv(trace)
         if plot:
-            from micromouse.cli.pictures import plot_race
+            from micromouse.viz import plot_race
 
             status.update("drawing")
             plot_race(plot, truth, mouse, contest.trace, contest.speed_runs, contest.maps)

@@ -69,7 +69,7 @@ def solve(
             )
         run.save_csv(trajectory)
     if plot:
-        from micromouse.cli.pictures import plot_routes
+        from micromouse.viz import plot_routes
 
         plot_routes(plot, task.world, task.robot, given, task.name)
     if as_json and len(given) == 1:

@@ -10,7 +10,8 @@ from micromouse.maze.formats import load_map
 from micromouse.maze.grid import OccupancyGrid, locate_maze
 from micromouse.maze.walls import OPEN, Maze
 from micromouse.planning.catalogue import Options
-from micromouse.robot import Robot, load_robot
+from micromouse.robot.description import Robot
+from micromouse.robot.reader import load_robot
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from micromouse.exploration.cruise import joins
+from micromouse.exploration.legs import Leg, LegStatus, Request, Task
 from micromouse.maze.geometry import Floats, Pose
 from micromouse.maze.walls import OPEN, Maze
-from micromouse.motion.check import least_gap
-from micromouse.motion.trajectory import YAW, T, Trajectory, V, X, Y
-from micromouse.planning.cruise import joins
-from micromouse.planning.legs import Leg, Outcome, Request, Task
-from micromouse.robot import Robot
+from micromouse.robot.description import Robot
+from micromouse.trajectory.check import least_gap
+from micromouse.trajectory.trajectory import YAW, T, Trajectory, V, X, Y
 
 _KEPT = 0.25  # s of the past that a trajectory keeps, for a follower whose pose is old
 _TAKEN_UP = 0.3  # s within which motion is sure to have heard of a trajectory
@@ -50,7 +50,7 @@ class Pilot:
         self._patience = 1.0
         self.trajectory: Trajectory | None = None  #: None once the robot is at rest, or braking
         self.ask_at = -math.inf  #: the next time at which `ask` may have something to ask
-        self.outcome = Outcome.UNDER_WAY  #: of the trajectory, or of the last answer at rest
+        self.outcome = LegStatus.UNDER_WAY  #: of the trajectory, or of the last answer at rest
 
     def news(self, now: float) -> None:
         """Something has changed that could change the plan."""
@@ -58,7 +58,7 @@ class Pilot:
 
     def drop(self, until: float) -> None:
         """Forget the trajectory and any request, and ask again from rest, no sooner than that."""
-        self.trajectory, self.outcome = None, Outcome.UNDER_WAY
+        self.trajectory, self.outcome = None, LegStatus.UNDER_WAY
         self._serial += 1
         self._awaited_until, self.ask_at = -math.inf, until
 
@@ -118,7 +118,7 @@ class Pilot:
             self.ask_at = now
             return None
         elif leg.trajectory is None or self.trajectory is None:
-            self.outcome = Outcome.UNDER_WAY  # go on to rest, and ask again from there
+            self.outcome = LegStatus.UNDER_WAY  # go on to rest, and ask again from there
             return None
         else:
             self.outcome = leg.outcome

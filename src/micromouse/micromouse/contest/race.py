@@ -7,15 +7,15 @@ from enum import Enum
 from micromouse.contest.pilot import Ask, Drive, Pilot
 from micromouse.contest.rules import choose_rules
 from micromouse.contest.stopwatch import Stopwatch
+from micromouse.control.follower import SILENCES
 from micromouse.errors import InputError
+from micromouse.exploration.legs import Leg, LegStatus, Request, Task
 from micromouse.mapping.mapper import LOST
 from micromouse.maze.geometry import Pose
 from micromouse.maze.walls import Cell, Maze
-from micromouse.motion.follower import SILENCES
 from micromouse.planning.catalogue import EXPLORERS
-from micromouse.planning.flood import flood
-from micromouse.planning.legs import Leg, Outcome, Request, Task
-from micromouse.robot import Robot
+from micromouse.planning.cells.flood import flood
+from micromouse.robot.description import Robot
 
 _SETTLE = 0.3  # s at rest before moving, for the gyro's bias and the first walls
 _LOOK = 3.0  # s at rest that a wall may take to be seen
@@ -140,16 +140,16 @@ class Race:
             return [drive]
         if not from_rest:
             return []
-        if leg.outcome == Outcome.DONE:
+        if leg.outcome == LegStatus.DONE:
             self._next_phase(now, 0.0)
-        elif leg.outcome == Outcome.UNDER_WAY:  # it is waiting for the sensors
+        elif leg.outcome == LegStatus.UNDER_WAY:  # it is waiting for the sensors
             self._blind_since = min(self._blind_since, now)
             pilot.news(now + 0.5)
             if now - self._blind_since > _LOOK:
                 self._end(Phase.FAILED, "the sensors cannot tell whether there is a wall ahead")
-        elif leg.outcome == Outcome.NO_ROUTE and self.phase == Phase.SPEED_RUN:
+        elif leg.outcome == LegStatus.NO_ROUTE and self.phase == Phase.SPEED_RUN:
             self._begin(Phase.SEARCH, now)  # the map has changed since the search
-        elif leg.outcome == Outcome.NO_ROUTE and self._doubts < 2:
+        elif leg.outcome == LegStatus.NO_ROUTE and self._doubts < 2:
             self._doubts += 1
             self.message = "no route: looking again at the walls in the way"
             self._hold_until = now + _SETTLE
@@ -189,7 +189,7 @@ class Race:
             if fault:  # somebody has to look at the robot before it moves again
                 return self.cancel(now, fault)
             if not busy:
-                arrived = pilot.outcome == Outcome.DONE and self.phase == Phase.SPEED_RUN
+                arrived = pilot.outcome == LegStatus.DONE and self.phase == Phase.SPEED_RUN
                 pilot.drop(now)
                 if arrived:
                     self._next_phase(now, tracking_error)

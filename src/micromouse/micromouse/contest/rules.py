@@ -8,7 +8,7 @@ from typing import NamedTuple
 from micromouse.errors import InputError
 
 
-class Run(NamedTuple):
+class TimedRun(NamedTuple):
     """From leaving the start cell to entering the goal, in seconds since the first movement."""
 
     began: float
@@ -28,7 +28,7 @@ class Rules:
     maze_time_weight: float = 0.0  #: share of the time spent before a run that is added to it
     untouched_bonus: float = 0.0
 
-    def score(self, runs: Sequence[Run]) -> float | None:
+    def score(self, runs: Sequence[TimedRun]) -> float | None:
         """The best score in seconds, for a robot that nobody has touched. Lower is better."""
         scores = [
             run.time + self.maze_time_weight * run.began - self.untouched_bonus

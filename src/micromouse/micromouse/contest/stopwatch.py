@@ -1,6 +1,6 @@
 """Times and moves, as a timekeeper takes them from the cells that the robot is seen in."""
 
-from micromouse.contest.rules import Run
+from micromouse.contest.rules import TimedRun
 from micromouse.maze.walls import Cell, Maze
 
 
@@ -13,7 +13,7 @@ class Stopwatch:
         self._left_start: float | None = None
         self.began: float | None = None  #: when the robot first moved
         self.cell: Cell | None = None
-        self.runs: list[Run] = []
+        self.runs: list[TimedRun] = []
         self.searching = True
         self.search_moves = 0
         self.search_time = 0.0
@@ -41,6 +41,6 @@ class Stopwatch:
         if before == self._start:
             self._left_start = time
         if cell in self._goals and self._left_start is not None:
-            self.runs.append(Run(self._left_start, time))
+            self.runs.append(TimedRun(self._left_start, time))
             self._left_start = None
         return cell != before

@@ -10,7 +10,7 @@ from scipy.optimize import least_squares
 
 from micromouse.errors import InputError
 from micromouse.hardware.curves import distance_at
-from micromouse.robot import Curve, Robot, Sensor
+from micromouse.robot.description import Curve, Robot, Sensor
 
 WORST_RANGE_ERROR = 0.15  #: share of a distance; a fit that misses by more has a bad measurement
 WORST_WHEEL_ERROR = 0.05

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from micromouse.errors import InputError
-from micromouse.robot import Curve, Robot, Sensor
+from micromouse.robot.description import Curve, Robot, Sensor
 
 #: A Sharp's output peaks near 3 cm. No wall makes it read as this share of its `min_range`.
 _BEYOND_PEAK = 0.6

@@ -17,7 +17,7 @@ from micromouse.hardware.wheels import (
     top_count_rate,
     wrapped,
 )
-from micromouse.robot import Robot, Sensor
+from micromouse.robot.description import Robot, Sensor
 
 COMMAND_TIMEOUT = 0.18  #: s; with one frame to notice, the motors stop within 0.25 s
 BOOT_TIME = 4.0  #: s that a board may take to answer after its port is opened, which resets it

@@ -13,7 +13,7 @@ from micromouse.hardware.curves import reading_at, require
 from micromouse.hardware.link import BITS_PER_BYTE
 from micromouse.hardware.wheels import Counts, count_length, directions, wrapped
 from micromouse.maze.walls import Maze
-from micromouse.robot import Robot, Sensor
+from micromouse.robot.description import Robot, Sensor
 from micromouse.sim.simulator import Simulator
 
 AUTO_STOP = 2.0  #: s after the last `m` or `o`

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
-from micromouse.description import read_text
 from micromouse.errors import InputError
 from micromouse.hardware.calibration import Point, Run
-from micromouse.robot import Robot
+from micromouse.robot.description import Robot
+from micromouse.robot.reader import read_text
 
 MAX_BYTES = 10_000_000
 _METRES = {"": 1.0, "m": 1.0, "cm": 0.01, "mm": 0.001}

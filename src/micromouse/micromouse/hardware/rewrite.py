@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from yaml import MappingNode, Node
 
-from micromouse.description import parse_robot
 from micromouse.errors import InputError
-from micromouse.robot import Robot
+from micromouse.robot.description import Robot
+from micromouse.robot.reader import parse_robot
 from micromouse.yaml_tree import compose, entries
 
 _ANCHOR = re.compile(r"(&[\w-]+\s+)?")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from micromouse.errors import InputError
 from micromouse.hardware.driver import Driver, Sample
 from micromouse.hardware.wheels import Counts
-from micromouse.robot import Sensor
+from micromouse.robot.description import Sensor
 
 _READINGS = 25  # of which the median counts
 _SETTLING = 0.5  # s at rest before the counts are taken

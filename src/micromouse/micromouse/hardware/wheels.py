@@ -2,7 +2,7 @@
 
 import math
 
-from micromouse.robot import Robot
+from micromouse.robot.description import Robot
 
 SIDES = ("left", "right")
 OVERSPEED = 1.5  #: how far past the robot's limits a command may go, to leave room for feedback

@@ -13,7 +13,7 @@ from micromouse.mapping.belief import probability
 from micromouse.mapping.pose_filter import variance
 from micromouse.maze.geometry import Floats
 from micromouse.records import Record, Records, records
-from micromouse.robot import Robot
+from micromouse.robot.description import Robot
 
 _OUTLIERS = 0.01  # share of readings that have nothing to do with the walls
 

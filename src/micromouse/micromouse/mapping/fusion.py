@@ -5,6 +5,7 @@ import math
 from micromouse.jit import kernel
 from micromouse.mapping.beam import find_faces, likelihood, outlier_likelihood, wall_odds
 from micromouse.mapping.belief import KNOWN, READING, add_evidence
+from micromouse.mapping.health import LOST, SYMPTOMS, is_usable, keep_watch
 from micromouse.mapping.pose_filter import (
     CLOCK_JUMP,
     IR_SCALE,
@@ -16,11 +17,10 @@ from micromouse.mapping.pose_filter import (
     variance,
 )
 from micromouse.mapping.posts import MEMORY, sight_bare_post, watch_edges
-from micromouse.mapping.watch import LOST, SYMPTOMS, is_usable, keep_watch
 from micromouse.maze.geometry import Floats
 from micromouse.maze.walls import Lattice
 from micromouse.records import Record, Records, records
-from micromouse.robot import Robot
+from micromouse.robot.description import Robot
 
 # Errors of pose repeat from one reading to the next, so weak hints must not add up to a wall.
 _DECISIVE = 30.0

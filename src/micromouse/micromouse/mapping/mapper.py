@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from micromouse.mapping import belief, fusion, pose_filter, watch
+from micromouse.mapping import belief, fusion, health, pose_filter
 from micromouse.mapping.beam import new_faces
 from micromouse.maze.geometry import Floats, Pose, cell_pose
 from micromouse.maze.walls import UNKNOWN, WALL, Maze
 from micromouse.records import boxed
-from micromouse.robot import Robot
+from micromouse.robot.description import Robot
 
 BLIND = "the IR sensors are all silent, or have all failed"
 LOST = "the walls are not where the map has them: the robot is lifted, pushed or blocked"
@@ -44,7 +44,7 @@ class Mapper:
         pose_filter.place(mean, covariance, self.pose, self._robot.cell)
         odometer[0].time = math.nan
         self._sensors = fusion.new_sensors(self._robot)
-        self._watch = boxed(watch.new_watch(self._robot))
+        self._watch = boxed(health.new_watch(self._robot))
         self._watch[0].revision = self.revision
         self._seen_at = self._obstacle_at = self._lost_at = -math.inf
 
@@ -102,7 +102,7 @@ class Mapper:
         for mount, sensor in zip(self._robot.sensors, self._sensors, strict=True):
             if abs(now - sensor.stamp) > self._silence:
                 found[mount.name] = "is silent"
-            elif fault := watch.fault(sensor):
+            elif fault := health.fault(sensor):
                 found[mount.name] = fault
         return found
 

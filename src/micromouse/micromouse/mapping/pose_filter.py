@@ -11,7 +11,7 @@ import numpy as np
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats, Pose, wrap
 from micromouse.records import Record, Records, boxed, record
-from micromouse.robot import Robot
+from micromouse.robot.description import Robot
 
 # The state. After the pose, each entry is an error that is 0 on a perfect robot.
 X, Y, YAW = range(3)

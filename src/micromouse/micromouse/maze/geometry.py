@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from micromouse.jit import kernel
 from micromouse.maze.walls import OPEN, Cell, Lattice
-from micromouse.robot import Footprint
+from micromouse.robot.description import Footprint
 
 Floats = NDArray[np.float64]
 Pose = tuple[float, float, float]  #: x, y and yaw of the middle of the axle

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from micromouse.exploration.explorer import Explorer, Stage
 from micromouse.maze.walls import NORTH, OPEN, UNKNOWN, WALL, Cell, Maze, wall_index
 from micromouse.mms.moves import moves_along
 from micromouse.mms.protocol import Failed, Simulator
-from micromouse.planning.explore import Explorer, Stage
-from micromouse.planning.flood import UNREACHABLE, flood
-from micromouse.planning.route import fastest_route
-from micromouse.robot import Robot
+from micromouse.planning.cells.flood import UNREACHABLE, flood
+from micromouse.planning.route.fastest_route import fastest_route
+from micromouse.robot.description import Robot
 
 _GOAL, _VISITED, _ROUTE = "G", "B", "Y"  # dark green, blue and yellow: mms writes in grey
 

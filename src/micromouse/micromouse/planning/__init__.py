@@ -1,1 +1,1 @@
-"""Flood fill, A*, fastest time and exploration."""
+"""Planners on a known map."""

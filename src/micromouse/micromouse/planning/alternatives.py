@@ -13,7 +13,9 @@ from numpy.typing import NDArray
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats
 from micromouse.maze.walls import Maze
-from micromouse.planning.lattice import (
+from micromouse.planning.route.costs import racing_prices
+from micromouse.planning.route.fastest_route import Route, goal_array
+from micromouse.planning.route.graph import (
     ENTERING,
     FINISH,
     GOAL,
@@ -27,9 +29,7 @@ from micromouse.planning.lattice import (
     trace,
     turned,
 )
-from micromouse.planning.prices import racing_prices
-from micromouse.planning.route import Route, goal_array
-from micromouse.robot import Robot
+from micromouse.robot.description import Robot
 
 
 class Alternatives:

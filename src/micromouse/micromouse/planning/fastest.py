@@ -7,17 +7,17 @@ import numpy as np
 
 from micromouse.maze.geometry import cell_at
 from micromouse.maze.walls import Maze
-from micromouse.motion.check import ROUNDING, faults, limit_use
-from micromouse.motion.line import SQUARED, Line
-from micromouse.motion.line_solver import EXACT, STEADY, optimise
-from micromouse.motion.trajectory import YAW, W
-from micromouse.planning.detours import quickest_route
-from micromouse.planning.draft import COARSE, draft, first_turn
-from micromouse.planning.lattice import Ints
-from micromouse.planning.prices import spin
+from micromouse.planning.racing_line.detours import quickest_route
+from micromouse.planning.racing_line.initial_guess import COARSE, draft, first_turn
+from micromouse.planning.racing_line.line import SQUARED, Line
+from micromouse.planning.racing_line.solver import EXACT, STEADY, optimise
+from micromouse.planning.route.costs import spin
+from micromouse.planning.route.graph import Ints
 from micromouse.planning.speed_run import SpeedRun
 from micromouse.planning.stop_and_turn import stop_and_turn, stop_and_turn_along
-from micromouse.robot import Robot
+from micromouse.robot.description import Robot
+from micromouse.trajectory.check import ROUNDING, faults, limit_use
+from micromouse.trajectory.trajectory import YAW, W
 
 FINE = 7.5  #: knots to a cell
 

@@ -11,12 +11,12 @@ from micromouse.maze.grid import OccupancyGrid, Origin, cell_under, locate_maze
 from micromouse.maze.walls import OPEN, Maze
 from micromouse.planning import planners
 from micromouse.planning.catalogue import Options
-from micromouse.planning.grid_in_maze import plan_in_maze
-from micromouse.planning.grid_on_pixels import COMPILED, plan_on_pixels, room_for
-from micromouse.planning.grid_outcome import GridPlan, Outcome
-from micromouse.planning.grid_request import Request
-from micromouse.planning.grid_room import Mask, Room
-from micromouse.robot import Robot
+from micromouse.planning.grid.in_maze import plan_in_maze
+from micromouse.planning.grid.inflated_map import Mask, Room
+from micromouse.planning.grid.on_pixels import COMPILED, plan_on_pixels, room_for
+from micromouse.planning.grid.outcome import GridPlan, Outcome
+from micromouse.planning.grid.request import Request
+from micromouse.robot.description import Robot
 
 __all__ = ["GridPlan", "GridPlanner", "Outcome", "warm_up"]
 

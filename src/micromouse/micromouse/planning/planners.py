@@ -10,16 +10,16 @@ from numpy.typing import ArrayLike, NDArray
 from micromouse.errors import InputError
 from micromouse.maze.geometry import path_length
 from micromouse.maze.walls import OPEN, Maze
-from micromouse.motion.trajectory import YAW, X
-from micromouse.planning.astar import Ints, astar
 from micromouse.planning.catalogue import PLANNERS, TIMED, Options
-from micromouse.planning.flood import UNREACHABLE, flood, flood_route
-from micromouse.planning.maze_problem import maze_of_blocks
+from micromouse.planning.cells.astar import Ints, astar
+from micromouse.planning.cells.flood import UNREACHABLE, flood, flood_route
+from micromouse.planning.cells.maze_problem import maze_of_blocks
+from micromouse.planning.cells.stepwise import search_cells
 from micromouse.planning.speed_run import SpeedRun
-from micromouse.planning.stepwise import search_cells
 from micromouse.planning.stop_and_turn import stop_and_turn, stop_and_turn_along, stop_and_turn_time
-from micromouse.robot import Robot
+from micromouse.robot.description import Robot
 from micromouse.search import Outcome
+from micromouse.trajectory.trajectory import YAW, X
 
 __all__ = ["PLANNERS", "Options", "Outcome", "Plan", "plan", "plan_on_blocks", "warm_up"]
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from micromouse.maze.walls import Cell, Maze, heading_between
-from micromouse.motion.trajectory import Trajectory
-from micromouse.planning.lattice import MOST_ROOM, Ints
+from micromouse.planning.route.graph import MOST_ROOM, Ints
+from micromouse.trajectory.trajectory import Trajectory
 
 
 @dataclass(frozen=True, eq=False)

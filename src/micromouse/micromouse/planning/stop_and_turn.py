@@ -10,14 +10,14 @@ import numpy as np
 from micromouse.errors import InputError
 from micromouse.maze.geometry import Pose, cell_pose
 from micromouse.maze.walls import Cell, Maze, heading_between
-from micromouse.motion.check import faults
-from micromouse.motion.profile import STEP
-from micromouse.motion.trajectory import YAW, T, Trajectory, V, W, X, Y
-from micromouse.planning.lattice import Ints
-from micromouse.planning.prices import spin, stop_and_turn_prices, straight
-from micromouse.planning.route import cheapest_route
+from micromouse.planning.route.costs import spin, stop_and_turn_prices, straight
+from micromouse.planning.route.fastest_route import cheapest_route
+from micromouse.planning.route.graph import Ints
 from micromouse.planning.speed_run import SpeedRun, run_out
-from micromouse.robot import Robot
+from micromouse.robot.description import Robot
+from micromouse.trajectory.check import faults
+from micromouse.trajectory.profile import STEP
+from micromouse.trajectory.trajectory import YAW, T, Trajectory, V, W, X, Y
 
 
 def stop_and_turn(maze: Maze, robot: Robot) -> SpeedRun | None:

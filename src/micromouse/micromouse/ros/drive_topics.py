@@ -8,7 +8,7 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Imu, Range
 from tf2_msgs.msg import TFMessage
 
-from micromouse.ros import convert
+from micromouse.ros.conversions import convert
 from micromouse.ros.node import RobotNode
 
 _DEPTH = 10

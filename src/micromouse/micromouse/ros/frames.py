@@ -6,9 +6,10 @@ from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
 from micromouse.maze.geometry import Pose
-from micromouse.ros import convert
+from micromouse.robot.body import fixed_links
+from micromouse.robot.urdf import robot_urdf
+from micromouse.ros.conversions import convert
 from micromouse.ros.node import LATCHED, RobotNode
-from micromouse.sim.body import fixed_links, robot_urdf
 
 
 class Frames:

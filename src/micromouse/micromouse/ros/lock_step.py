@@ -12,7 +12,7 @@ from functools import partial
 from micromouse_msgs.msg import MotionState
 from std_msgs.msg import Header
 
-from micromouse.ros import convert
+from micromouse.ros.conversions import convert
 from micromouse.ros.node import LATCHED, WARN, RobotNode
 
 # Motion notices that the pose is missing only on the second tick without it, so one miss is no

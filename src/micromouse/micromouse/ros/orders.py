@@ -13,8 +13,8 @@ from rclpy.task import Future
 
 from micromouse.contest.pilot import Ask, Drive
 from micromouse.contest.race import Doubt, Halt, Order, Race
-from micromouse.ros import convert
-from micromouse.ros.legs import read_leg, request_message
+from micromouse.ros.conversions import convert
+from micromouse.ros.conversions.legs import read_leg, request_message
 from micromouse.ros.node import WARN, RobotNode
 
 _LATE = 0.25  # s, after which the planner is reported

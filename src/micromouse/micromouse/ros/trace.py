@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from micromouse.motion.trajectory import COLUMNS
 from micromouse.resources import user_path
+from micromouse.trajectory.trajectory import COLUMNS
 
 
 class TraceFile:

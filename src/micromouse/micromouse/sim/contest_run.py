@@ -12,14 +12,14 @@ import numpy as np
 from micromouse.contest.pilot import Ask, Drive
 from micromouse.contest.race import Halt, Order, Phase, Race
 from micromouse.contest.stopwatch import Stopwatch
+from micromouse.control.follower import Follower, Refused
 from micromouse.errors import InputError
+from micromouse.exploration.navigator import Navigator
 from micromouse.mapping.mapper import Mapper
 from micromouse.maze.walls import OPEN, UNKNOWN, WALL, Maze
-from micromouse.motion.follower import Follower, Refused
-from micromouse.motion.trajectory import Trajectory
-from micromouse.planning.navigator import Navigator
-from micromouse.robot import Robot
+from micromouse.robot.description import Robot
 from micromouse.sim.simulator import Simulator
+from micromouse.trajectory.trajectory import Trajectory
 
 _LONGEST_WAIT = 60.0  # s in one cell. Nobody comes to clear the way in a simulation.
 

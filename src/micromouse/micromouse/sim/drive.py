@@ -8,7 +8,7 @@ from micromouse.jit import kernel
 from micromouse.maze.geometry import clearance
 from micromouse.maze.walls import Lattice
 from micromouse.records import Record, Records, record
-from micromouse.robot import Footprint, Robot
+from micromouse.robot.description import Footprint, Robot
 from micromouse.sim.conditions import Conditions
 
 GRIP_RESERVE = 1.25  #: the tyres slide beyond this multiple of the robot's grip ellipse

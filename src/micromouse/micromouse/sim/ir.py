@@ -8,7 +8,7 @@ from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats, Pose, wrap
 from micromouse.maze.walls import WALL, Lattice, Maze
 from micromouse.records import Record, Records, boxed, record, records
-from micromouse.robot import Robot
+from micromouse.robot.description import Robot
 from micromouse.sim.conditions import CLASSIC_CELL, named_conditions
 
 _BATCH = 1024  # ticks of random numbers drawn at a time

@@ -8,7 +8,7 @@ import numpy as np
 from micromouse.maze.geometry import Pose, cell_pose
 from micromouse.maze.walls import WALL, Maze
 from micromouse.records import boxed
-from micromouse.robot import Robot
+from micromouse.robot.description import Robot
 from micromouse.sim.conditions import CLASSIC_CELL, named_conditions
 from micromouse.sim.drive import Motion, drive_tick, new_drive
 from micromouse.sim.ir import IrSensors

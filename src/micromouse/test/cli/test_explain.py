@@ -8,11 +8,11 @@ from click.testing import CliRunner
 from PIL import Image
 
 from micromouse import load_maze, load_robot
-from micromouse.cli.explainer.story import tell
 from micromouse.cli.main import main
 from micromouse.cli.task import Task
 from micromouse.maze.formats import draw_maze, save_map
 from micromouse.planning.catalogue import PLANNERS, TIMED, Options
+from micromouse.viz.explainer.story import tell
 
 STEPWISE = [name for name in PLANNERS if name not in TIMED]
 TASK = Task("small-1", load_maze("small-1"), load_robot("club"), Options())

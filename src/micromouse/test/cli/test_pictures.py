@@ -6,12 +6,12 @@ import pytest
 from PIL import Image, ImageColor, ImageSequence
 
 from micromouse import load_maze, load_robot
-from micromouse.cli.pictures import palette, plot_race
-from micromouse.cli.pictures.shapes import solid_runs, wall_runs
 from micromouse.maze.formats import parse_maze
 from micromouse.maze.walls import WALL
-from micromouse.motion.trajectory import Trajectory
 from micromouse.planning.planners import plan
+from micromouse.trajectory.trajectory import Trajectory
+from micromouse.viz import palette, plot_race
+from micromouse.viz.shapes import solid_runs, wall_runs
 
 MAZE, CLUB = load_maze("small-1"), load_robot("club")
 

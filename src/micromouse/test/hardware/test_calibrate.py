@@ -11,15 +11,15 @@ from click.testing import CliRunner
 from micromouse import InputError, load_robot
 from micromouse.cli import calibrate as command
 from micromouse.cli.main import main
-from micromouse.description import CURVES, parse_robot
 from micromouse.hardware.calibration import Point, Run, fit_curve, fit_wheels
 from micromouse.hardware.curves import distance_at, reading_at
 from micromouse.hardware.measurements import read_points, read_runs
 from micromouse.hardware.rewrite import with_calibration
 from micromouse.hardware.rig import Rig
 from micromouse.resources import ROBOTS, find
-from micromouse.robot import Curve
-from serial_bench import LAB, Bench
+from micromouse.robot.description import Curve
+from micromouse.robot.reader import CURVES, parse_robot
+from micromouse_testing.serial_bench import LAB, Bench
 
 TEXT = find("lab", ROBOTS).read_text()
 SHARP = LAB.sensors[0]

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from micromouse import InputError
-from micromouse.description import CURVES
 from micromouse.hardware.curves import distance_at, pick_counts, reading_at, to_range
-from serial_bench import LAB
+from micromouse.robot.reader import CURVES
+from micromouse_testing.serial_bench import LAB
 
 SHARP = LAB.sensors[0]
 

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from micromouse import InputError, load_maze, load_robot
-from micromouse.description import CURVES
 from micromouse.hardware.curves import to_range
 from micromouse.hardware.wheels import StallWatch, WheelSpeeds, count_length
-from micromouse.robot import Board
-from serial_bench import LAB, Bench
+from micromouse.robot.description import Board
+from micromouse.robot.reader import CURVES
+from micromouse_testing.serial_bench import LAB, Bench
 
 GRIPPY = replace(LAB, accel=20.0, lateral=20.0)  # so that its body keeps up with sudden commands
 FORWARD = (0.15, 0.0)

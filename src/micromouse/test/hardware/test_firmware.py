@@ -14,7 +14,7 @@ from micromouse.hardware.driver import Driver
 from micromouse.hardware.emulator import Emulator
 from micromouse.hardware.firmware import BOOT, Firmware
 from micromouse.hardware.link import Link, LinkError
-from serial_bench import HALL, LAB
+from micromouse_testing.serial_bench import HALL, LAB
 
 
 @pytest.fixture

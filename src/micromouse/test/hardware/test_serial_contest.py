@@ -12,7 +12,7 @@ from micromouse.hardware.curves import to_range
 from micromouse.mapping.mapper import Mapper
 from micromouse.maze.formats import parse_maze
 from micromouse.sim.contest_run import ContestRun
-from serial_bench import LAB, Bench
+from micromouse_testing.serial_bench import LAB, Bench
 
 
 class SerialBase:

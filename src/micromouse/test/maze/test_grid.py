@@ -6,7 +6,7 @@ import pytest
 from micromouse import InputError, load_maze
 from micromouse.maze.grid import OccupancyGrid, locate_maze, to_grid
 from micromouse.maze.walls import WALL
-from random_mazes import any_maze
+from micromouse_testing.random_mazes import any_maze
 
 MAZE = load_maze("classic-1")
 

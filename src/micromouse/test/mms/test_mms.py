@@ -15,7 +15,7 @@ from micromouse.maze.walls import OPEN, WALL, Maze
 from micromouse.mms.mouse import Mouse
 from micromouse.mms.moves import moves_along
 from micromouse.mms.protocol import Failed, Simulator
-from mms_server import Server
+from micromouse_testing.mms_server import Server
 
 ROBOT = load_robot("club")
 

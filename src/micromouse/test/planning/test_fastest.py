@@ -9,12 +9,12 @@ import pytest
 from micromouse import InputError, Maze, fastest_route, fastest_trajectory, load_maze, load_robot
 from micromouse.maze.geometry import cell_at, cell_pose, clearance
 from micromouse.maze.walls import EAST, OPEN, SOUTH, UNKNOWN, WALL, heading_between, wall_index
-from micromouse.motion.check import limit_use
-from micromouse.motion.profile import STEP
 from micromouse.planning import fastest
-from micromouse.planning.detours import quickest_route
+from micromouse.planning.racing_line.detours import quickest_route
 from micromouse.planning.stop_and_turn import stop_and_turn, stop_and_turn_along, stop_and_turn_time
-from random_mazes import any_maze
+from micromouse.trajectory.check import limit_use
+from micromouse.trajectory.profile import STEP
+from micromouse_testing.random_mazes import any_maze
 
 ROBOTS = [load_robot(name) for name in ("club", "racer", "halfsize", "lab")]
 CLUB, RACER, _, LAB = ROBOTS

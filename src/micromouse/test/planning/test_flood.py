@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 
 from micromouse.maze.walls import EAST, NORTH, OPEN, UNKNOWN, WALL, Maze
-from micromouse.planning.flood import flood, flood_route
-from micromouse.planning.maze_problem import maze_of_blocks
-from micromouse.planning.modified_flood import FloodValues
-from search_mazes import scattered_walls, true_distances
+from micromouse.planning.cells.flood import flood, flood_route
+from micromouse.planning.cells.maze_problem import maze_of_blocks
+from micromouse.planning.cells.modified_flood import FloodValues
+from micromouse_testing.search_mazes import scattered_walls, true_distances
 
 
 def test_flood_matches_scipy():

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from micromouse import InputError, grid_path
-from micromouse.planning.grid_path import reachable
+from micromouse.planning.grid.path import reachable
 
 
 def dijkstra(free, start, diagonal):

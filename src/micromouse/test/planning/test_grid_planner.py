@@ -6,9 +6,9 @@ import pytest
 
 from micromouse import flood, load_maze, load_robot
 from micromouse.maze.grid import OccupancyGrid, rotation, to_grid
-from micromouse.motion.check import limit_use
+from micromouse.planning.grid.inflated_map import inflate
 from micromouse.planning.grid_planner import GridPlanner, Outcome
-from micromouse.planning.grid_room import inflate
+from micromouse.trajectory.check import limit_use
 
 ROBOT = load_robot("club")
 PLANNERS = ["flood", "astar", "fastest"]

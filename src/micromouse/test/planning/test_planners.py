@@ -8,12 +8,12 @@ import pytest
 
 from micromouse import InputError, grid_path, load_maze, load_robot, search
 from micromouse.maze.walls import OPEN, Maze, heading_between
-from micromouse.planning.astar import astar
 from micromouse.planning.catalogue import PLANNERS, TIMED
-from micromouse.planning.maze_problem import MazeProblem
+from micromouse.planning.cells.astar import astar
+from micromouse.planning.cells.maze_problem import MazeProblem
+from micromouse.planning.cells.stepwise import search_cells
 from micromouse.planning.planners import Options, Outcome, plan, plan_on_blocks
-from micromouse.planning.stepwise import search_cells
-from search_mazes import scattered_walls, true_distances
+from micromouse_testing.search_mazes import scattered_walls, true_distances
 
 CLUB = load_robot("club")
 SHORTEST = [

@@ -9,10 +9,10 @@ import pytest
 from micromouse import Maze, fastest_route, load_maze, load_robot
 from micromouse.maze.walls import EAST, OPEN, SOUTH, UNKNOWN, heading_between, wall_index
 from micromouse.planning.alternatives import Alternatives
-from micromouse.planning.lattice import FINISH, OPPOSITE, SAME, START, ZIGZAG
-from micromouse.planning.prices import diagonal_play, racing_prices
+from micromouse.planning.route.costs import diagonal_play, racing_prices
+from micromouse.planning.route.graph import FINISH, OPPOSITE, SAME, START, ZIGZAG
 from micromouse.planning.speed_run import run_out
-from random_mazes import any_maze
+from micromouse_testing.random_mazes import any_maze
 
 ROBOTS = [load_robot(name) for name in ("club", "racer", "halfsize", "lab")]
 CLUB = ROBOTS[0]

@@ -6,8 +6,8 @@ import pytest
 
 from micromouse.maze.formats import load_maze, parse_maze
 from micromouse.maze.walls import NORTH, OPEN, WALL, Maze, neighbour, wall_index
-from micromouse.planning.walkers import WALKERS, NoRoute, Stuck
-from search_mazes import scattered_walls, true_distances
+from micromouse.planning.cells.walkers import WALKERS, NoRoute, Stuck
+from micromouse_testing.search_mazes import scattered_walls, true_distances
 
 HANDS = ["left-hand", "right-hand"]
 FORK = parse_maze("""

@@ -30,7 +30,7 @@ def pytest_pycollect_makemodule(module_path, parent):
 @pytest.fixture
 def ros(tmp_path):
     """A ROS domain of the test's own."""
-    from ros_harness import Ros
+    from micromouse_testing.ros_harness import Ros
 
     with Ros(tmp_path) as domain:
         yield domain
@@ -39,7 +39,7 @@ def ros(tmp_path):
 @pytest.fixture
 def gazebo(monkeypatch):
     """Gazebo's traffic stays on this machine, and apart from any other test's."""
-    import real_gazebo
+    from micromouse_testing import real_gazebo
 
     if not real_gazebo.release():
         pytest.skip("needs Gazebo and its Python bindings")

@@ -1,7 +1,6 @@
-"""sim.launch.py under launch_testing. Run it with `launch_test`, or through test_launch.py."""
+"""sim.launch.py under launch_testing. test_launch.py runs it."""
 
 import os
-import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -11,11 +10,9 @@ from launch.launch_description import LaunchDescription
 from launch_testing.actions import ReadyToTest
 from launch_testing.asserts import assertExitCodes, assertInStderr
 
-sys.path.insert(0, str(Path(__file__).parents[1]))  # as pytest does, for the two helpers
-
-import ros_scenarios as scenarios
-from micromouse.ros.launching import include
-from ros_harness import Ros, new_domain
+from micromouse.ros.launching.actions import include
+from micromouse_testing import ros_scenarios as scenarios
+from micromouse_testing.ros_harness import Ros, new_domain
 
 
 class Session:

@@ -23,15 +23,15 @@ from micromouse.hardware.emulator import Emulator
 from micromouse.hardware.firmware import BOOT, Firmware
 from micromouse.maze.formats import draw_maze, parse_maze
 from micromouse.maze.geometry import cell_at, cell_pose
-from micromouse.ros import convert
-from micromouse.ros.course import course_parameters
-from micromouse.ros.ir_ranges import IrRangesNode
-from micromouse.ros.mapper import MapperNode
+from micromouse.ros.conversions import convert
+from micromouse.ros.conversions.course import course_parameters
 from micromouse.ros.node import LATCHED
-from micromouse.ros.planner import PlannerNode
-from micromouse.ros.race import RaceNode
-from ros_harness import Ros
-from stepped_board import SteppedBoard
+from micromouse.ros.nodes.ir_ranges import IrRangesNode
+from micromouse.ros.nodes.mapper import MapperNode
+from micromouse.ros.nodes.planner import PlannerNode
+from micromouse.ros.nodes.race import RaceNode
+from micromouse_testing.ros_harness import Ros
+from micromouse_testing.stepped_board import SteppedBoard
 
 LAB = load_robot("lab")
 MAZE = parse_maze("o---o---o\n|     G |\no   o   o\n| S |   |\no---o---o\n")

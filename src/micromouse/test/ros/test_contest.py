@@ -1,7 +1,7 @@
 """The five nodes as plain processes."""
 
-import ros_scenarios as scenarios
 from micromouse import load_maze
+from micromouse_testing import ros_scenarios as scenarios
 
 
 def test_a_contest_is_completed_and_ctrl_c_brakes_the_next(ros, tmp_path):

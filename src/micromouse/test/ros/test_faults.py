@@ -13,8 +13,8 @@ from std_srvs.srv import Trigger
 
 from micromouse.maze.walls import EAST, UNKNOWN, WALL, wall_index
 from micromouse.resources import ROBOTS, find
-from micromouse.ros import convert
-from ros_rig import SHORT, Rig
+from micromouse.ros.conversions import convert
+from micromouse_testing.ros_rig import SHORT, Rig
 
 
 def driving(ros, share=0.95, **options):

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from micromouse.maze.walls import OPEN, Maze
-from micromouse.robot import load_robot
-from micromouse.sim.model import IR_NOISE
-from real_gazebo import paused_world, planar
+from micromouse.robot.reader import load_robot
+from micromouse.sim.gazebo.model import IR_NOISE
+from micromouse_testing.real_gazebo import paused_world, planar
 
 pytestmark = [pytest.mark.gazebo, pytest.mark.usefixtures("gazebo")]
 CLUB = load_robot("club")

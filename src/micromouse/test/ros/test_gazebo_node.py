@@ -8,9 +8,9 @@ from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Imu, Range
 
-from gazebo_race import TABLE
-from micromouse.ros import convert
-from stand_in_bridge import CONVERSIONS
+from micromouse.ros.conversions import convert
+from micromouse_testing.gazebo_race import TABLE
+from micromouse_testing.stand_in_bridge import CONVERSIONS
 
 #: What bridge_config.cpp of ros_gz_bridge reads in every release from Jazzy on.
 KEYS = {"ros_topic_name", "gz_topic_name", "ros_type_name", "gz_type_name", "direction"}

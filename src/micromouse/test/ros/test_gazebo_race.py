@@ -8,13 +8,13 @@ from geometry_msgs.msg import PoseStamped
 from micromouse_msgs.msg import RaceStatus
 from nav_msgs.msg import Odometry
 
-import real_gazebo
-from gazebo_race import final_status, simulation, timed, true_path
 from micromouse import load_maze, load_robot
-from micromouse.motion.check import least_gap
-from micromouse.ros import convert
+from micromouse.ros.conversions import convert
 from micromouse.ros.node import LATCHED
 from micromouse.sim.contest_run import ContestRun
+from micromouse.trajectory.check import least_gap
+from micromouse_testing import real_gazebo
+from micromouse_testing.gazebo_race import final_status, simulation, timed, true_path
 
 pytestmark = pytest.mark.gazebo
 CLUB = load_robot("club")

@@ -1,6 +1,8 @@
 """The launch files. test_contest.py has the same scenario for machines without `launch`."""
 
+import os
 import shutil
+import sys
 from pathlib import Path
 
 import psutil
@@ -10,7 +12,7 @@ from rcl_interfaces.srv import GetParameters
 from rclpy.parameter import parameter_value_to_python
 from rosgraph_msgs.msg import Clock
 
-import ros_scenarios as scenarios
+from micromouse_testing import ros_scenarios as scenarios
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("ros2") and shutil.which("launch_test")), reason="needs launch and ros2cli"
@@ -24,7 +26,8 @@ def launch(ros, *arguments, **environment):
 
 
 def test_a_contest_under_launch_testing(ros):
-    process = ros.run("launch_test", ["launch_test", Path(__file__).with_name("launch_contest.py")])
+    command = ["launch_test", Path(__file__).with_name("launch_contest.py")]
+    process = ros.run("launch_test", command, PYTHONPATH=os.pathsep.join(sys.path))
     process.may_exit = True
     ros.wait_until(lambda: process.status is not None, "launch_test to end", 1800)
     assert process.status == 0, process.log

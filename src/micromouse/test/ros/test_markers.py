@@ -8,8 +8,9 @@ from visualization_msgs.msg import Marker
 
 from micromouse import load_robot
 from micromouse.maze.walls import OPEN, UNKNOWN, Maze
-from micromouse.motion.trajectory import Trajectory
-from micromouse.ros import convert, markers
+from micromouse.ros.conversions import convert
+from micromouse.ros.displays import markers
+from micromouse.trajectory.trajectory import Trajectory
 
 CLUB, HEADER = load_robot("club"), convert.header(1.0, "map")
 

@@ -13,15 +13,16 @@ from sensor_msgs.msg import Range
 
 from micromouse import load_maze
 from micromouse.errors import InputError
+from micromouse.exploration import legs
+from micromouse.mapping.gyro import Gyro
 from micromouse.maze.grid import OccupancyGrid
-from micromouse.motion.trajectory import Trajectory
-from micromouse.planning import grid_planner, legs
-from micromouse.ros import convert
-from micromouse.ros.course import blank_maze, course_parameters, with_ends
-from micromouse.ros.gyro import Gyro
-from micromouse.ros.legs import read_request, request_message
-from micromouse.ros.sim import SimNode
-from ros_rig import NODES
+from micromouse.planning import grid_planner
+from micromouse.ros.conversions import convert
+from micromouse.ros.conversions.course import blank_maze, course_parameters, with_ends
+from micromouse.ros.conversions.legs import read_request, request_message
+from micromouse.ros.nodes.sim import SimNode
+from micromouse.trajectory.trajectory import Trajectory
+from micromouse_testing.ros_rig import NODES
 
 PARAMETERS = Path(__file__).parents[4] / "config" / "params.yaml"
 HEADER = convert.header(1_800_000_000.25, "map")
@@ -56,7 +57,7 @@ def test_a_request_for_a_leg_comes_back_the_same():
     ("numbers", "message"),
     [
         (legs.Task, PlanLeg.Request),
-        (legs.Outcome, PlanLeg.Response),
+        (legs.LegStatus, PlanLeg.Response),
         (grid_planner.Outcome, Plan.Response),
     ],
 )

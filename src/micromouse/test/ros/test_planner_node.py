@@ -11,11 +11,11 @@ from nav_msgs.srv import GetPlan
 
 from micromouse import load_maze, load_robot
 from micromouse.maze.grid import OccupancyGrid, to_grid
-from micromouse.motion.check import faults
 from micromouse.planning.catalogue import PLANNERS
-from micromouse.ros import convert
+from micromouse.ros.conversions import convert
 from micromouse.ros.node import LATCHED
-from micromouse.ros.planner import PlannerNode
+from micromouse.ros.nodes.planner import PlannerNode
+from micromouse.trajectory.check import faults
 
 ROBOT, Outcome = load_robot("club"), Plan.Response
 

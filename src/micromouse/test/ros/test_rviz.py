@@ -16,16 +16,16 @@ from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
 from micromouse import load_maze, load_robot
-from micromouse.ros import convert
-from micromouse.ros.course import course_parameters
-from micromouse.ros.mapper import MapperNode
-from micromouse.ros.motion import MotionNode
+from micromouse.robot.body import fixed_links
+from micromouse.ros.conversions import convert
+from micromouse.ros.conversions.course import course_parameters
+from micromouse.ros.launching.rviz import fitted_config
 from micromouse.ros.node import LATCHED
-from micromouse.ros.planner import PlannerNode
-from micromouse.ros.race import RaceNode
-from micromouse.ros.rviz import fitted_config
-from micromouse.ros.sim import SimNode
-from micromouse.sim.body import fixed_links
+from micromouse.ros.nodes.mapper import MapperNode
+from micromouse.ros.nodes.motion import MotionNode
+from micromouse.ros.nodes.planner import PlannerNode
+from micromouse.ros.nodes.race import RaceNode
+from micromouse.ros.nodes.sim import SimNode
 
 CONFIG = Path(get_package_share_directory("micromouse"), "config", "micromouse.rviz").read_text()
 #: Each display's message type and property names, as in RViz's source for Jazzy.

@@ -13,14 +13,14 @@ from rclpy.executors import SingleThreadedExecutor
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
-import ros_harness
+from micromouse.exploration.navigator import Navigator
 from micromouse.maze.walls import UNKNOWN
-from micromouse.motion.trajectory import Trajectory
-from micromouse.planning.navigator import Navigator
-from micromouse.ros import convert
-from micromouse.ros.motion import MotionNode
+from micromouse.ros.conversions import convert
 from micromouse.ros.node import LATCHED
-from ros_rig import SHORT, Rig
+from micromouse.ros.nodes.motion import MotionNode
+from micromouse.trajectory.trajectory import Trajectory
+from micromouse_testing import ros_harness
+from micromouse_testing.ros_rig import SHORT, Rig
 
 Result = FollowTrajectory.Result
 

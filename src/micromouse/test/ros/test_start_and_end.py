@@ -10,11 +10,11 @@ from nav_msgs.msg import Odometry
 from std_msgs.msg import String
 
 from micromouse.mapping.mapper import BLIND
-from micromouse.ros import convert
-from micromouse.ros.mapper import MapperNode
+from micromouse.ros.conversions import convert
 from micromouse.ros.node import ERROR, LATCHED, OK
-from ros_harness import program
-from ros_rig import SHORT, Rig
+from micromouse.ros.nodes.mapper import MapperNode
+from micromouse_testing.ros_harness import program
+from micromouse_testing.ros_rig import SHORT, Rig
 
 
 def test_ctrl_c_during_the_imports_is_quiet(ros):

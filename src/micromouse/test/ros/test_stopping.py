@@ -7,7 +7,7 @@ import pytest
 from action_msgs.msg import GoalStatus
 from std_srvs.srv import Trigger
 
-from ros_rig import Rig
+from micromouse_testing.ros_rig import Rig
 
 
 def racing(ros, **options):

@@ -10,9 +10,9 @@ import pytest
 from micromouse import load_maze, load_robot
 from micromouse.errors import InputError
 from micromouse.maze.walls import OPEN, UNKNOWN, WALL, Maze
-from micromouse.sim.body import robot_urdf
-from micromouse.sim.model import ir_rate, physics_step
-from micromouse.sim.world import VIEW_WIDTH, overview, world_sdf
+from micromouse.robot.urdf import robot_urdf
+from micromouse.sim.gazebo.model import ir_rate, physics_step
+from micromouse.sim.gazebo.world import VIEW_WIDTH, overview, world_sdf
 
 ROBOTS = [load_robot(name) for name in ("club", "racer", "halfsize", "lab")]
 CLUB = ROBOTS[0]

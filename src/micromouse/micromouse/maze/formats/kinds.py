@@ -7,7 +7,7 @@ import numpy as np
 from micromouse.errors import InputError
 from micromouse.maze.grid import OccupancyGrid, cell_under, heading_nearest, locate_maze
 from micromouse.maze.walls import MAX_SIDE, OPEN, Cell, Maze, check_size, walls_round
-from micromouse.robot import Robot
+from micromouse.robot.description import Robot
 
 CLASSIC, HALF_SIZE = (0.18, 0.012), (0.09, 0.006)  #: cell and wall
 

@@ -12,7 +12,7 @@ from micromouse.maze.formats.text import LineError
 from micromouse.maze.grid import OccupancyGrid
 from micromouse.maze.walls import MAX_SIDE, Maze
 from micromouse.resources import MAZES, find
-from micromouse.robot import Robot
+from micromouse.robot.description import Robot
 
 MAX_BYTES = 70_000_000  #: the largest grid, as text
 MAX_LINES = 200_000

@@ -9,7 +9,7 @@ from micromouse.maze.formats.files import refuse_existing, write_atomically
 from micromouse.maze.grid import OccupancyGrid, to_grid
 from micromouse.maze.walls import Maze
 from micromouse.resources import user_path
-from micromouse.robot import Robot
+from micromouse.robot.description import Robot
 
 
 def save_map(

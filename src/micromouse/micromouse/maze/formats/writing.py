@@ -12,7 +12,7 @@ from micromouse.maze.formats.drawn import draw_maze
 from micromouse.maze.formats.reading import parse
 from micromouse.maze.grid import FREE, OCCUPIED, OccupancyGrid
 from micromouse.maze.walls import UNKNOWN, Maze
-from micromouse.robot import Robot
+from micromouse.robot.description import Robot
 
 OF_WALLS: dict[str, Callable[[Maze], str | bytes]] = {
     "text": draw_maze,

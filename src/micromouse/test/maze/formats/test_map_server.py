@@ -11,7 +11,7 @@ from PIL import Image
 from micromouse import InputError, load_maze, load_robot
 from micromouse.maze.formats import load_map, save_map
 from micromouse.maze.grid import OccupancyGrid
-from random_mazes import any_maze
+from micromouse_testing.random_mazes import any_maze
 
 ROBOT = load_robot("club")
 GREYS = np.array([[0, 50, 100], [205, 254, 255]], np.uint8)

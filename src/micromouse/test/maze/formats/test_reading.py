@@ -8,7 +8,7 @@ from micromouse.maze.formats import load_map, load_scenario
 from micromouse.maze.formats.reading import parse
 from micromouse.maze.formats.writing import encode
 from micromouse.maze.walls import EAST, NORTH, OPEN, UNKNOWN, WALL
-from random_mazes import any_maze
+from micromouse_testing.random_mazes import any_maze
 
 ROBOT = load_robot("club")
 DRAWN = "o---o---o---o\n| G     .   |\no   o---o   o\n|   | S     |\no---o---o---o\n"

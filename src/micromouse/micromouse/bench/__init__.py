@@ -1,0 +1,1 @@
+"""Sweeps of many races, and their results."""

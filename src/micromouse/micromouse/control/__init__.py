@@ -1,0 +1,1 @@
+"""Following a trajectory: the controller, the drive model and the safety supervisor."""

@@ -1,0 +1,1 @@
+"""Where to search next, and how to drive there."""

@@ -1,0 +1,42 @@
+"""From rest anywhere, back to the middle of a cell: after a speed run, or an emergency stop."""
+
+import math
+from itertools import product
+
+from micromouse.maze.geometry import Pose, cell_at, cell_pose, wrap
+from micromouse.maze.walls import Maze
+from micromouse.robot.description import Robot
+from micromouse.trajectory.check import least_gap
+from micromouse.trajectory.primitives import Pieces
+from micromouse.trajectory.trajectory import Trajectory
+
+_SHIFTS = (0.0, -0.06, 0.06, -0.15, 0.15, -0.3, 0.3, -0.5, 0.5)  # cells, to make room for a spin
+
+
+def recentre(maze: Maze, robot: Robot, pose: Pose) -> Trajectory | None:
+    """Shift, spin, drive to a cell's middle and square up. None if no such move is clear."""
+    x, y, yaw = pose
+    safest, widest = None, robot.margin / 4
+    for shift in _SHIFTS:
+        there = x + shift * robot.cell * math.cos(yaw), y + shift * robot.cell * math.sin(yaw)
+        cell = cell_at(*there, robot.cell)
+        if not maze.contains(cell):
+            continue
+        cells = [cell, *(other for _, other in maze.exits(cell))]
+        for target, direction in product(cells, (-1, 1)):
+            middle_x, middle_y, _ = cell_pose(target, 0, robot.cell)
+            dx, dy = direction * (middle_x - there[0]), direction * (middle_y - there[1])
+            bearing = math.atan2(dy, dx) if math.hypot(dx, dy) > robot.cell / 90 else yaw
+            if abs(wrap(bearing - yaw)) > math.pi / 2:
+                continue
+            pieces = Pieces(robot, pose)
+            pieces.straight(shift * robot.cell)
+            pieces.spin(wrap(bearing - yaw))
+            pieces.straight(direction * math.hypot(dx, dy))
+            pieces.spin(-math.remainder(bearing, math.pi / 2))
+            move = pieces.trajectory()
+            if move is not None and (gap := least_gap(move, maze, robot)) > 1.05 * widest:
+                safest, widest = move, gap
+                if gap > 0.9 * robot.margin:
+                    return move
+    return safest

@@ -1,1 +1,0 @@
-"""Racing lines, velocity profiles and tracking."""

@@ -1,0 +1,1 @@
+"""Paths and trajectories on any occupancy grid."""

@@ -1,0 +1,131 @@
+"""Planning on a grid of any layout. The robot is the circle that it spins in, plus its margin."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from micromouse.maze.geometry import path_length
+from micromouse.maze.grid import OccupancyGrid, Pixel, Point
+from micromouse.planning import planners
+from micromouse.planning.catalogue import Options
+from micromouse.planning.grid.inflated_map import Mask, Room, fits_along, inflate
+from micromouse.planning.grid.line import smooth_run
+from micromouse.planning.grid.outcome import GridPlan, Outcome, path_along, path_through
+from micromouse.planning.grid.path import reachable, search_grid
+from micromouse.planning.grid.request import FOUND, NO_ROUTE, Request, from_cells
+from micromouse.robot.description import Robot
+
+COMPILED = ("flood", "astar", "fastest")  #: the other planners step through Python
+
+
+def room_for(grid: OccupancyGrid, robot: Robot, unknown_is_free: bool) -> Room:
+    blocked = grid.occupied() if unknown_is_free else grid.blocked()
+    return inflate(blocked, (_turning_radius(robot) + robot.margin) / grid.resolution)
+
+
+def plan_on_pixels(request: Request, room: Room) -> GridPlan:
+    grid = request.grid
+    # A robot that stands inside its margin may leave it, but no goal may lie there.
+    body = min(_turning_radius(request.robot) / grid.resolution, room.radius)
+    first = _foothold(request, room, request.start, body)
+    if first is None:
+        return _unfit(request, request.start, "start")
+    if request.start in request.goals:
+        there = GridPlan(Outcome.SUCCESS, FOUND, cells=np.array([first[::-1]]))
+        return _completed(request, room, there, request.start)
+
+    ends = {
+        pixel: goal
+        for goal in request.goals
+        if (pixel := _foothold(request, room, goal, room.radius))
+    }
+    if ends:
+        plan = _search(request, room.free, first, list(ends))
+    else:
+        plan = _unfit(request, request.goals[0], "goal")
+    if request.tolerance and not plan.found and plan.outcome is not Outcome.GAVE_UP:
+        places = np.array([_place(grid, goal) for goal in request.goals])
+        end = request.fall_short(plan, reachable(room.free, first), places, grid.resolution)
+        if isinstance(end, GridPlan):
+            return end
+        message, row, column = end
+        x, y = grid.to_metres(np.array([column, row]) + 0.5).tolist()
+        ends = {(row, column): (x, y)}
+        plan = _search(request, room.free, first, list(ends))
+        plan = replace(plan, message=message) if plan.found else plan
+    if not plan.found:
+        return plan
+    column, row = plan.cells[-1].tolist()
+    return _completed(request, room, plan, ends[row, column])
+
+
+def _turning_radius(robot: Robot) -> float:
+    return math.hypot(max(robot.front, robot.rear), robot.width / 2)
+
+
+def _place(grid: OccupancyGrid, point: Point) -> Point:
+    """A point in the coordinates of a `Room`."""
+    x, y = grid.to_pixels(point)
+    return x - 0.5, y - 0.5
+
+
+def _foothold(request: Request, room: Room, point: Point, body: float) -> Pixel | None:
+    """The nearest free pixel that a circle of radius `body` can get to."""
+    if request.refusal(point, "goal"):
+        return None
+    x, y = _place(request.grid, point)
+    reach = room.radius - body + 1.5
+    low, left = max(math.ceil(y - reach), 0), max(math.ceil(x - reach), 0)
+    window = room.free[low : math.floor(y + reach) + 1, left : math.floor(x + reach) + 1]
+    pixels = np.argwhere(window) + np.array([low, left])
+    order = np.argsort(np.hypot(*(pixels - (y, x)).T), kind="stable")
+    for row, column in pixels[order[:16]].tolist():
+        if fits_along(room, x, y, float(column), float(row), body):
+            return row, column
+    return None
+
+
+def _unfit(request: Request, point: Point, role: str) -> GridPlan:
+    what = "an obstacle" if request.unknown_is_free else "an obstacle or unknown space"
+    need = _turning_radius(request.robot) + request.robot.margin
+    cause = f"is too near {what}: the robot needs {need:.3f} m all round"
+    return request.refusal(point, role) or request.bad_end(point, role, cause)
+
+
+def _search(request: Request, free: Mask, start: Pixel, goals: list[Pixel]) -> GridPlan:
+    """A plan with only its cells, as (column, row), and its counts."""
+    options = request.options or Options(diagonal=request.grid.diagonal)
+    if request.planner not in COMPILED:
+        return from_cells(planners.plan_on_blocks(free, start, goals, request.planner, options))
+    diagonal = request.planner != "flood" and (options.diagonal or request.grid.diagonal)
+    plan, shortest, expanded = NO_ROUTE, math.inf, 0
+    if len(goals) > 1:  # one sweep, in place of one for each goal that is walled off
+        ours = reachable(free, start)
+        goals = sorted(filter(ours.__getitem__, goals), key=lambda goal: math.dist(start, goal))
+    for goal in goals:
+        if math.dist(start, goal) >= shortest:
+            break
+        path, count = search_grid(free, start, goal, diagonal)
+        expanded += count
+        if len(path) and (length := path_length(path)) < shortest:
+            plan, shortest = GridPlan(Outcome.SUCCESS, FOUND, cells=path[:, ::-1]), length
+    return replace(plan, expanded=expanded)
+
+
+def _completed(request: Request, room: Room, plan: GridPlan, end: Point) -> GridPlan:
+    """Add the way in metres, from and to the very points asked for."""
+    grid, cells = request.grid, plan.cells.copy()
+    middle = cells if request.start != end else cells[:0]
+    points = np.vstack((_place(grid, request.start), middle, _place(grid, end)))
+    points = points[np.append(True, (abs(np.diff(points, axis=0)) > 1e-6).any(axis=1))]
+    if grid.rows_down:
+        cells[:, 1] = grid.height - 1 - cells[:, 1]
+    plan = replace(plan, cells=cells)
+    if request.planner == "fastest":
+        if run := smooth_run(grid, room, points, request.facing, request.robot):
+            path = path_along(run, grid.resolution / 2)
+            return replace(plan, path=path, length=run.length, trajectory=run, time=run.duration)
+        plan = replace(plan, message=f"{plan.message}, but it is over a day's drive: not timed")
+    path = path_through(grid.to_metres(points + 0.5), request.facing)
+    return replace(plan, path=path, length=path_length(points) * grid.resolution)

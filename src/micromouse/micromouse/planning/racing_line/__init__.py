@@ -1,0 +1,1 @@
+"""The racing line along a route: its shape and speeds, optimised together."""

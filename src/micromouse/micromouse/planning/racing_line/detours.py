@@ -1,0 +1,113 @@
+"""Choosing among the routes that the lattice's prices cannot tell apart.
+
+Each is the cheapest route with one detour. A detour is tried by drafting lines along just the part
+that differs, and kept if it is quicker, so that the choice may hold several of them.
+"""
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from micromouse.maze.walls import Cell, Maze
+from micromouse.planning.alternatives import Alternatives
+from micromouse.planning.racing_line.initial_guess import draft, first_turn
+from micromouse.planning.racing_line.solver import FAIR, optimise
+from micromouse.planning.route.costs import spin
+from micromouse.planning.route.fastest_route import Route
+from micromouse.planning.route.graph import Ints
+from micromouse.robot.description import Robot
+
+WITHIN = 1.08  #: times the cheapest route's price, at most
+MOST_DETOURS = 40
+EFFORT = 4  #: cells drafted, at most, for each cell of the route
+CONTEXT = 7  #: cells drafted before and after a detour
+#: The error that a price may have: this many cells' time, by the root of the cells that differ.
+DOUBT = 0.2
+
+Path = tuple[Cell, ...]
+
+
+def quickest_route(maze: Maze, robot: Robot) -> Route | None:
+    """The route whose racing line is quickest, or None if there is no route."""
+    alternatives = Alternatives(maze, robot, WITHIN)
+    if alternatives.best is None:
+        return None
+    chosen = base = as_path(alternatives.best.cells)
+    trials = Trials(maze, robot, len(base))
+    for other in islice(close_calls(alternatives), 1, None):
+        trial = _spliced(chosen, other, *_shared_ends(base, other))
+        if trials.saving(chosen, trial) > 0:
+            chosen = trial
+    return alternatives.best._replace(cells=np.array(chosen))
+
+
+def close_calls(alternatives: Alternatives) -> Iterator[Path]:
+    """The cheapest route, and then those priced so near it that they may in truth be quicker."""
+    routes = islice(alternatives.routes(), 1 + MOST_DETOURS)
+    if (cheapest := next(routes, None)) is None:
+        return
+    base = as_path(cheapest.cells)
+    yield base
+    for route in routes:
+        other = as_path(route.cells)
+        differing = len(base) + len(other) - 2 * sum(_shared_ends(base, other))
+        if route.time <= cheapest.time * (1 + DOUBT * math.sqrt(differing + CONTEXT) / len(base)):
+            yield other
+
+
+class Trials:
+    """Compares routes by their drafted lines, with an effort in proportion to their `length`."""
+
+    def __init__(self, maze: Maze, robot: Robot, length: int) -> None:
+        self._maze, self._robot = maze, robot
+        self._budget = EFFORT * max(length, 40)
+        self._times: dict[Path, float] = {}
+
+    def saving(self, path: Path, other: Path) -> float:
+        """The seconds by which the other is quicker. Zero once the effort is spent."""
+        if other == path or self._budget <= 0:
+            return 0.0
+        before, after = (max(count - CONTEXT, 0) for count in _shared_ends(path, other))
+        part = slice(before, -after or None)
+        return self._time(path[part]) - self._time(other[part])
+
+    def _time(self, part: Path) -> float:
+        if part not in self._times:
+            self._budget -= len(part)
+            self._times[part] = self._drafted_time(part)
+        return self._times[part]
+
+    def _drafted_time(self, part: Path) -> float:
+        maze, robot = self._maze, self._robot
+        # A draft's time is out by up to 2%, by where its knots happen to fall: so double them.
+        if line := draft(maze, robot, np.array(part)):
+            line = optimise(line.split(2), maze.lattice, robot, FAIR)
+        if line is None:
+            return math.inf
+        return line.time + spin(robot, first_turn(maze, line) * (part[0] == maze.start)).duration
+
+
+def as_path(cells: Ints) -> Path:
+    return tuple(map(tuple, cells.tolist()))
+
+
+def _shared_ends(one: Path, other: Path) -> tuple[int, int]:
+    """How many cells two paths have in common at their starts, and at their ends."""
+
+    def shared(one: Path, other: Path) -> int:
+        pairs = enumerate(zip(one, other, strict=False))
+        return next((i for i, (a, b) in pairs if a != b), len(one))
+
+    return shared(one, other), shared(one[::-1], other[::-1])
+
+
+def _spliced(path: Path, other: Path, before: int, after: int) -> Path:
+    """The path with the other's detour in it or, if that does not fit, the other itself."""
+    detour = other[before - 1 : len(other) - after + 1]
+    if detour[0] not in path or (after and detour[-1] not in path):
+        return other
+    joined = path[: path.index(detour[0])] + detour
+    joined += path[path.index(detour[-1]) + 1 :] if after else ()
+    return joined if len(set(joined)) == len(joined) else other

@@ -1,0 +1,1 @@
+"""The fastest discrete route, over straights and diagonals."""

@@ -1,0 +1,40 @@
+"""The fastest route through a known maze, as cells."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from micromouse.maze.geometry import Floats
+from micromouse.maze.walls import Cell, Maze
+from micromouse.planning.route.costs import racing_prices
+from micromouse.planning.route.graph import Ints, search
+from micromouse.robot.description import Robot
+
+
+class Route(NamedTuple):
+    cells: Ints  #: (x, y) of each cell, from the start to the first goal cell
+    time: float  #: seconds from rest until the goal is entered, by the lattice's prices
+    expanded: int  #: states that the search expanded
+
+
+def fastest_route(maze: Maze, robot: Robot) -> Route | None:
+    """The quickest route for this robot, with diagonals if it fits them. None if there is none.
+
+    The robot starts at rest in `maze.start`, facing `maze.heading`. Unknown walls count as present.
+    """
+    return cheapest_route(maze, racing_prices(robot, max(maze.lattice.shape) // 2))
+
+
+def cheapest_route(maze: Maze, prices: Floats) -> Route | None:
+    """The quickest route by any table of prices."""
+    if maze.start in maze.goals:
+        return Route(np.array([maze.start]), 0.0, 0)
+    x, y = maze.start
+    found = search(maze.lattice, goal_array(maze.goals), x, y, maze.heading, prices, False, 1.0)
+    return Route(*found[:3]) if len(found[0]) else None
+
+
+@lru_cache(maxsize=64)
+def goal_array(goals: tuple[Cell, ...]) -> Ints:
+    return np.array(goals, np.int64)

@@ -1,0 +1,1 @@
+"""A robot's description, its reader, and its body as URDF."""

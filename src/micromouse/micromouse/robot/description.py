@@ -1,0 +1,82 @@
+"""A robot's description: the one source of its body, limits and sensors. SI units."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+@dataclass(frozen=True)
+class Curve:
+    """An analogue sensor's reading at a distance: offset + (gain / (distance + shift)) ** power."""
+
+    gain: float
+    offset: float = 0.0  #: the reading with nothing in view
+    shift: float = 0.0
+    power: float = 1.0  #: 1 for a sensor that triangulates, 2 for one that measures brightness
+
+
+@dataclass(frozen=True)
+class Sensor:
+    """One IR range sensor, mounted in the robot's frame: x ahead of the axle, y to the left."""
+
+    name: str
+    x: float
+    y: float
+    yaw: float
+    min_range: float
+    max_range: float
+    period: float = 0.0  #: seconds between new values; 0 for one every control tick
+    folds_back: bool = False  #: nearer than `min_range` reads as far, as on a Sharp sensor
+    pin: int | None = None  #: its analogue input on the board
+    emitter: int | None = None  #: the digital output that lights its LED, if that is switched
+    curve: Curve | None = None
+
+
+@dataclass(frozen=True)
+class Board:
+    """The microcontroller of a real robot, running the ros_arduino_bridge firmware."""
+
+    port: str = "/dev/ttyUSB0"
+    baud: int = 57600
+    frame: float = 0.033  #: period of its speed loop; wheel speeds are in counts a frame
+    pid: tuple[int, ...] = ()  #: Kp, Kd, Ki and Ko, or none to keep the firmware's own
+    left_reversed: bool = False  #: the wheel turns and counts backwards
+    right_reversed: bool = False
+
+
+class Footprint(NamedTuple):
+    """The body and the maze it is built for, in the form that kernels take."""
+
+    cell: float
+    wall: float
+    front: float
+    rear: float
+    width: float
+
+
+@dataclass(frozen=True)
+class Robot:
+    name: str
+    cell: float  #: pitch of the maze that the robot is built for
+    wall: float  #: thickness of that maze's walls
+    front: float  #: body length ahead of the axle
+    rear: float  #: body length behind the axle
+    width: float
+    track: float  #: distance between the wheels
+    speed: float
+    accel: float  #: with `lateral`, the grip ellipse: (a / accel)² + (v w / lateral)² <= 1
+    lateral: float
+    yaw_rate: float
+    yaw_accel: float
+    margin: float  #: least distance that a planned trajectory keeps from walls and posts
+    control_rate: float  #: Hz
+    wheel_radius: float
+    encoder_counts: int  #: in one turn of a wheel
+    mass: float
+    gyro: bool
+    # Planners cache their tables by robot, and hashing these two would be a third of a search.
+    sensors: tuple[Sensor, ...] = field(hash=False)
+    board: Board = field(default=Board(), hash=False)
+
+    @property
+    def footprint(self) -> Footprint:
+        return Footprint(self.cell, self.wall, self.front, self.rear, self.width)

@@ -1,0 +1,223 @@
+"""Reading a robot's description, strictly: a mistake in it would drive a real robot into a wall."""
+
+import difflib
+import math
+import re
+import reprlib
+from collections.abc import Callable, Iterable
+from dataclasses import MISSING, fields
+from pathlib import Path
+from typing import Any
+
+from yaml import MappingNode, Node
+
+from micromouse.errors import InputError
+from micromouse.resources import ROBOTS, find
+from micromouse.robot.description import Board, Curve, Robot, Sensor
+from micromouse.yaml_tree import Mistake, compose, entries, one_value
+
+MAX_BYTES = 100_000
+MAX_SENSORS = 32
+
+#: For a 10-bit converter whose reference is the sensor's 5 V supply. The two Sharps are specified
+#: alike: 0.4 V at 30 cm and 2.65 V at 4 cm. Light from a wall falls with the square of distance.
+CURVES = {
+    "gp2d120": Curve(gain=21.24, offset=11.25),
+    "gp2y0a41": Curve(gain=21.24, offset=11.25),
+    "phototransistor": Curve(gain=1.5, shift=0.04, power=2.0),
+}
+
+Reader = Callable[[Node, str], Any]  #: takes a value and the name of its key
+
+
+def load_robot(name_or_path: str | Path) -> Robot:
+    """Read a robot description: a YAML file, or the name of a bundled one such as `club`."""
+    path = find(name_or_path, ROBOTS)
+    return parse_robot(read_text(path), path)
+
+
+def read_text(path: Path, limit: int = MAX_BYTES) -> str:
+    """A file's text, with its line ends as they are."""
+    if path.stat().st_size > limit:
+        raise InputError(f"{path}: too large; the limit is {limit:,} bytes")
+    try:
+        return path.read_bytes().decode("utf-8")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}: line {line}: not UTF-8 text; save it as UTF-8") from None
+
+
+def parse_robot(text: str, path: Path) -> Robot:
+    """`path` gives the robot its name, and error messages their file."""
+    try:
+        root = compose(text)
+        robot = _build(Robot, _ROBOT, root, "the description", name=path.stem)
+        _check_robot(robot, entries(root, "the description"))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return robot
+
+
+def _build(kind: Any, readers: dict[str, Reader], node: Node, what: str, **known: Any) -> Any:
+    """Fill the dataclass `kind` from a mapping."""
+    for name, (key, value) in entries(node, what).items():
+        if name not in readers:
+            raise Mistake(key, f"unknown key {name!r} in {what}; {_suggest(name, readers)}")
+        known[name] = readers[name](value, name)
+    missing = [f.name for f in fields(kind) if f.default is MISSING and f.name not in known]
+    if missing:
+        raise Mistake(node, f"{what} lacks {', '.join(missing)}")
+    return kind(**known)
+
+
+def _suggest(word: str, choices: Iterable[str]) -> str:
+    close = difflib.get_close_matches(word.lower(), list(choices), 1)
+    return f"did you mean {close[0]}?" if close else f"choose from {', '.join(choices)}"
+
+
+def _number(low: float, high: float, unit: str = "", whole: bool = False) -> Reader:
+    """The bounds are far outside any real robot's; they catch millimetres and degrees."""
+
+    def read(node: Node, name: str) -> float:
+        text = one_value(node, name)
+        try:
+            value = float(text.replace("\N{MINUS SIGN}", "-"))  # YAML itself takes 1e-3 for text
+        except ValueError:
+            hint = "with a decimal point" if "," in text else f"in {unit}" if unit else "in digits"
+            cause = f"{name} must be a plain number {hint}, not {reprlib.repr(text)}"
+            raise Mistake(node, cause) from None
+        if not low <= value <= high or (whole and not value.is_integer()):
+            allowed = f"{'a whole number ' * whole}from {low:g} to {high:g} {unit}".strip()
+            raise Mistake(node, f"{name} is {value:g}, but must be {allowed}")
+        return int(value) if whole else value
+
+    return read
+
+
+def _flag(node: Node, name: str) -> bool:
+    text = one_value(node, name).lower()
+    if text not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+        raise Mistake(node, f"{name} must be true or false, not {reprlib.repr(text)}")
+    return text in ("true", "yes", "on", "1")
+
+
+def _curve(node: Node, name: str) -> Curve:
+    if isinstance(node, MappingNode):
+        return _build(Curve, _CURVE, node, "the curve")
+    text = one_value(node, name)
+    if text.lower() not in CURVES:
+        raise Mistake(node, f"unknown curve {text!r}; {_suggest(text, CURVES)}")
+    return CURVES[text.lower()]
+
+
+def _pid(node: Node, name: str) -> tuple[int, ...]:
+    gain = _number(0, 32767, whole=True)
+    given = entries(node, name)
+    if set(given) != {"kp", "kd", "ki", "ko"}:
+        raise Mistake(node, "pid needs exactly kp, kd, ki and ko")
+    gains = tuple(gain(given[key][1], key) for key in ("kp", "kd", "ki", "ko"))
+    if gains[3] == 0:
+        raise Mistake(given["ko"][1], "ko is a divisor, and cannot be 0")
+    if len(":".join(map(str, gains))) > 15:
+        raise Mistake(node, "the firmware has room for 12 digits in all four gains")
+    return gains
+
+
+def _sensors(node: Node, name: str) -> tuple[Sensor, ...]:
+    mounts = entries(node, name)
+    if not 1 <= len(mounts) <= MAX_SENSORS:
+        raise Mistake(node, f"a robot has from 1 to {MAX_SENSORS} sensors, not {len(mounts)}")
+    sensors = []
+    for label, (key, mount) in mounts.items():
+        if not re.fullmatch(r"[A-Za-z](_?[A-Za-z0-9]){0,40}", label):
+            cause = "must be letters, digits and single underscores: it names a ROS topic"
+            raise Mistake(key, f"the sensor's name {label!r} {cause}")
+        sensors.append(_build(Sensor, _SENSOR, mount, f"sensor {label}", name=label))
+    return tuple(sensors)
+
+
+def _check_robot(robot: Robot, given: dict[str, tuple[Node, Node]]) -> None:
+    """Values that are each possible, but not together."""
+    corridor = robot.cell - robot.wall
+    room = f"a corridor is {corridor:g} m wide"
+    for key, possible, cause in (
+        ("wall", robot.wall < robot.cell / 2, "must be less than half of cell"),
+        ("width", robot.width < corridor, f"is too much: {room}"),
+        ("margin", robot.width + 2 * robot.margin < corridor, f"leaves no room: {room}"),
+        ("front", robot.front < corridor / 2, f"reaches the wall from a cell's middle: {room}"),
+        ("rear", robot.rear < corridor / 2, f"reaches the wall from a cell's middle: {room}"),
+        ("track", robot.track <= 1.1 * robot.width, "puts the wheels outside the body's width"),
+        ("wheel_radius", robot.wheel_radius < corridor / 2, f"is too much: {room}"),
+    ):
+        if not possible:
+            raise Mistake(given[key][1], f"{key} of {getattr(robot, key):g} m {cause}")
+    mounts = entries(given["sensors"][1], "sensors")
+    for sensor in robot.sensors:
+        _check_sensor(sensor, robot, entries(mounts[sensor.name][1], sensor.name))
+
+
+def _check_sensor(sensor: Sensor, robot: Robot, given: dict[str, tuple[Node, Node]]) -> None:
+    earlier = robot.sensors[: robot.sensors.index(sensor)]
+    shared = sensor.pin is not None and any(
+        (other.pin, other.emitter) == (sensor.pin, sensor.emitter) for other in earlier
+    )
+    for key, possible, cause in (
+        ("x", -robot.rear <= sensor.x <= robot.front, "is outside the body's rear and front"),
+        ("y", abs(sensor.y) <= robot.width / 2, "is outside the body's width"),
+        ("max_range", sensor.max_range > sensor.min_range, "must be more than min_range"),
+        ("pin", not shared, "is another sensor's too"),
+    ):
+        if not possible:
+            value = getattr(sensor, key)
+            raise Mistake(given[key][1], f"{key} of sensor {sensor.name}, {value:g}, {cause}")
+
+
+_LENGTH = _number(0.001, 1, "metres")
+_OFFSET = _number(-1, 1, "metres")
+_CURVE = {
+    "gain": _number(1e-6, 1e9),
+    "offset": _number(-1e6, 1e6, "counts"),
+    "shift": _OFFSET,
+    "power": _number(0.2, 10),
+}
+_SENSOR = {
+    "x": _OFFSET,
+    "y": _OFFSET,
+    "yaw": _number(-round(math.tau, 2), round(math.tau, 2), "radians"),
+    "min_range": _number(0, 1, "metres"),
+    "max_range": _number(0.01, 10, "metres"),
+    "period": _number(0, 1, "seconds"),
+    "folds_back": _flag,
+    "pin": _number(0, 255, whole=True),
+    "emitter": _number(2, 255, whole=True),  # 0 and 1 carry the serial line
+    "curve": _curve,
+}
+_BOARD = {
+    "port": one_value,
+    "baud": _number(9600, 4_000_000, whole=True),
+    "frame": _number(0.001, 0.2, "seconds"),
+    "pid": _pid,
+    "left_reversed": _flag,
+    "right_reversed": _flag,
+}
+_ROBOT = {
+    "cell": _number(0.03, 2, "metres"),
+    "wall": _LENGTH,
+    "front": _LENGTH,
+    "rear": _LENGTH,
+    "width": _LENGTH,
+    "mass": _number(0.001, 50, "kilograms"),
+    "track": _LENGTH,
+    "wheel_radius": _LENGTH,
+    "encoder_counts": _number(4, 1e8, whole=True),
+    "control_rate": _number(10, 10_000, "hertz"),
+    "speed": _number(0.01, 20, "m/s"),
+    "accel": _number(0.001, 200, "m/s²"),
+    "lateral": _number(0.001, 200, "m/s²"),
+    "yaw_rate": _number(0.05, 80, "rad/s"),
+    "yaw_accel": _number(0.05, 10_000, "rad/s²"),
+    "margin": _number(0, 1, "metres"),
+    "gyro": _flag,
+    "sensors": _sensors,
+    "board": lambda node, name: _build(Board, _BOARD, node, name),
+}

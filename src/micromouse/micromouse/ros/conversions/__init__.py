@@ -1,0 +1,1 @@
+"""Between the core's values and ROS messages or parameters."""

@@ -1,0 +1,94 @@
+"""The `base` node: a robot whose board runs ros_arduino_bridge, on a serial port.
+
+Takes `cmd_vel`. Gives `ir/NAME`, `odom` and `tf`. Calls `motion/stop` if it loses count.
+"""
+
+import math
+import time
+from typing import Any
+
+from rosgraph_msgs.msg import Clock
+from std_srvs.srv import Trigger
+
+from micromouse.errors import InputError
+from micromouse.hardware.curves import require, to_range
+from micromouse.hardware.driver import COMMAND_TIMEOUT, Driver
+from micromouse.hardware.link import REPLY_TIMEOUT, Link
+from micromouse.ros.conversions import convert
+from micromouse.ros.drive_topics import OdometryTopics, RangeTopics, subscribe_commands
+from micromouse.ros.node import NEWEST, WARN, RobotNode
+
+
+class BaseNode(RobotNode):
+    def __init__(self, **options: Any):
+        super().__init__("base", **options)
+        robot, ask = self.robot, self.parameter
+        port = ask("port", "", "The serial port, if not the one in the robot's file")
+        command_timeout = ask(
+            "command_timeout", COMMAND_TIMEOUT, "Seconds without a command before the motors stop"
+        )
+        reply_timeout = ask("reply_timeout", REPLY_TIMEOUT, "Seconds to wait for the board's reply")
+        if not (0 < command_timeout <= 2 and 0 < reply_timeout <= 60):
+            raise InputError("command_timeout must be from 0 to 2 s, and reply_timeout 0 to 60 s")
+        require(robot, "pin", "curve")
+        self._simulated_time: float | None = (
+            0.0 if self.get_parameter("use_sim_time").value else None
+        )
+        link = Link(port or robot.board.port, robot.board.baud, reply_timeout, self._time)
+        self.driver = Driver(robot, link, self._time, command_timeout)
+        self._stamps = dict.fromkeys(robot.sensors, -math.inf)
+        self._counts = dict.fromkeys(robot.sensors, 0)
+
+        self.ranges, self.odometry = RangeTopics(self), OdometryTopics(self)
+        self._stop = self.create_client(Trigger, "motion/stop")
+        subscribe_commands(self, self.driver.command)
+        if self._simulated_time is None:
+            self.every(robot.board.frame, self._poll)
+        else:  # a timer on a stepped clock may fire twice in one step, and not in the next
+            self.create_subscription(Clock, "/clock", self._step, NEWEST)
+
+    def figures(self) -> dict[str, object]:
+        driver = self.driver
+        return {
+            "port": driver.link.port,
+            "connected": driver.connected,
+            "bad replies": driver.bad_replies,
+            "encoders": "{} {}".format(*driver.odometer.totals),
+            **{f"ir/{sensor.name}": counts for sensor, counts in self._counts.items()},
+        }
+
+    def begin_closing(self) -> None:
+        self.driver.wind_down()
+
+    def settled(self) -> bool:
+        return not self.driver.moving
+
+    def close(self) -> None:
+        self.driver.close()
+
+    def _time(self) -> float:
+        """Not the time of day: setting that back must not hold up the watchdog."""
+        return time.monotonic() if self._simulated_time is None else self._simulated_time
+
+    def _step(self, message: Clock) -> None:
+        now = convert.seconds(message.clock)
+        if not 0 <= now - self._time() < 0.99 * self.robot.board.frame:
+            self._simulated_time = now
+            self._poll()
+
+    def _poll(self) -> None:
+        driver = self.driver
+        if sample := driver.poll():
+            if sample.astray and self._stop.service_is_ready():
+                self._stop.call_async(Trigger.Request())  # or it would race on from a wrong pose
+            offset = self.now() - self._time() if self._simulated_time is None else 0.0
+            for reading in sample.readings:
+                self._stamps[reading.sensor] = reading.time + offset
+                self._counts[reading.sensor] = reading.counts
+            ranges = [to_range(sensor, counts) for sensor, counts in self._counts.items()]
+            self.ranges.publish(self._stamps.values(), ranges)
+            self.odometry.publish(sample.time + offset, sample.odometry)
+        errors = driver.errors()
+        waiting = [] if driver.connected or errors else [f"waiting for {driver.link.port}"]
+        self.report("base", "; ".join(errors))
+        self.report("driver", "; ".join(waiting + driver.warnings()), WARN)

@@ -1,0 +1,171 @@
+"""The `planner` node: routes on whatever map is published, and the legs of a race.
+
+Takes `map`, `pose`, `goal_pose`, and `maze` for its start and goal. Services: `planner/flood_fill`,
+`astar` and `fastest` (GetPlan), `planner/plan` and `planner/leg`. Gives a latched path for each of
+the three planners, and markers.
+"""
+
+import math
+import time
+from functools import partial
+from typing import Any
+
+from geometry_msgs.msg import PoseStamped
+from micromouse_msgs import msg
+from micromouse_msgs.srv import Plan, PlanLeg
+from nav_msgs.msg import OccupancyGrid
+from nav_msgs.srv import GetPlan
+from rclpy.serialization import deserialize_message
+from std_msgs.msg import Header
+
+from micromouse import jit
+from micromouse.errors import InputError
+from micromouse.exploration import legs
+from micromouse.exploration.navigator import Navigator
+from micromouse.maze.geometry import cell_pose
+from micromouse.maze.walls import Maze
+from micromouse.planning import planners
+from micromouse.planning.grid_planner import GridPlan, GridPlanner, Outcome, warm_up
+from micromouse.ros.conversions import convert
+from micromouse.ros.conversions.legs import leg_message, read_request
+from micromouse.ros.displays.route_displays import SERVICES, RouteDisplays
+from micromouse.ros.node import LATCHED, NEWEST, WARN, RobotNode
+
+
+class PlannerNode(RobotNode):
+    def __init__(self, **options: Any):
+        super().__init__("planner", **options)
+        ask = self.parameter
+        self._hopeful = ask("allow_unknown", False, "Let routes on a map cross unknown space")
+        self._preview = ask("preview", False, "Show the three planners' routes for each new maze")
+        self._frame = self._own_frame = self.frame("map", "map")
+        self._map: GridPlanner | GridPlan = GridPlan(Outcome.NO_MAP, "no map has come yet")
+        self._pose: bytes | None = None
+        self._maze: Maze | None = None
+        about = "Compile the planners for maps that are not mazes at start-up, not at first use"
+        if ask("warm_up_grids", True, about) and jit.numba:
+            for planner in SERVICES:
+                warm_up(self.robot, planner)
+        self._navigator = self._make_navigator()
+
+        self._shown = RouteDisplays(self)
+        self.create_subscription(OccupancyGrid, "map", self._take_map, LATCHED)
+        # A publisher that does not latch cannot be heard by a subscriber that asks for latching.
+        self._unlatched_watch = self.every(1.0, self._hear_unlatched_map)
+        self.create_subscription(msg.Maze, "maze", self._take_maze, LATCHED)
+        # Poses come every tick and are seldom wanted, so they stay packed until they are.
+        self.create_subscription(PoseStamped, "pose", self._take_pose, NEWEST, raw=True)
+        self.create_subscription(PoseStamped, "goal_pose", self._show_routes_to, 1)
+        for planner, name in SERVICES.items():
+            self.create_service(GetPlan, f"planner/{name}", partial(self._get_plan, planner))
+        self.create_service(Plan, "planner/plan", self._serve_plan)
+        self.create_service(PlanLeg, "planner/leg", self._serve_leg)
+
+    def _make_navigator(self) -> Navigator | str:
+        """The navigator or, for a robot that can plan on maps but not race, the reason."""
+        try:
+            navigator = Navigator(self.robot)
+            if jit.numba:
+                navigator.warm_up()
+                for planner in SERVICES:
+                    planners.warm_up(self.robot, planner)
+        except InputError as error:
+            self.report("racing", str(error), WARN)
+            return str(error)
+        return navigator
+
+    def _hear_unlatched_map(self) -> None:
+        publishers = self.get_publishers_info_by_topic(self.resolve_topic_name("map"))
+        if any(end.qos_profile.durability != LATCHED.durability for end in publishers):
+            self._unlatched_watch.cancel()
+            self.create_subscription(OccupancyGrid, "map", self._take_map, 1)
+
+    def _take_map(self, message: OccupancyGrid) -> None:
+        try:
+            self._map = GridPlanner(convert.read_grid(message), self.robot, self._hopeful)
+            self._frame = message.header.frame_id or self._own_frame
+            self.report("map", "")
+        except InputError as error:
+            self._map = GridPlan(Outcome.INVALID, f"the newest map is broken: {error}")
+            self.report("map", str(error))
+
+    def _take_maze(self, message: msg.Maze) -> None:
+        try:
+            maze = convert.read_maze(message)
+        except InputError as error:
+            self.report("maze", str(error))
+            return
+        self._maze = maze
+        self._shown.flood(self._header(), maze)
+        if self._preview:
+            self._shown.routes(self._header(), maze)
+
+    def _take_pose(self, packed: bytes) -> None:
+        self._pose = packed
+
+    def _get_plan(
+        self, planner: str, request: GetPlan.Request, response: GetPlan.Response
+    ) -> GetPlan.Response:
+        """GetPlan has no outcome, so a failure is an empty path, and its cause is reported."""
+        plan = self._plan(planner, request.start, request.goal, request.tolerance)
+        response.plan = convert.path_message(self._header(), plan.path)
+        return response
+
+    def _serve_plan(self, request: Plan.Request, _: Plan.Response) -> Plan.Response:
+        began, start = time.perf_counter(), request.start if request.use_start else None
+        plan = self._plan(request.planner, start, request.goal, request.tolerance)
+        return Plan.Response(
+            planning_time=time.perf_counter() - began,
+            outcome=int(plan.outcome),
+            message=plan.message,
+            path=convert.path_message(self._header(), plan.path),
+            trajectory=convert.trajectory_message(Header(frame_id=self._frame), plan.trajectory),
+            length=float(plan.length),
+            driving_time=math.nan if plan.time is None else float(plan.time),
+            expanded=int(plan.expanded),
+            largest_frontier=int(plan.largest_frontier or 0),
+        )
+
+    def _serve_leg(self, message: PlanLeg.Request, _: PlanLeg.Response) -> PlanLeg.Response:
+        try:
+            if isinstance(self._navigator, str):
+                raise InputError(self._navigator)
+            request = read_request(message)
+            leg = self._navigator.plan(request)
+        except InputError as error:
+            return leg_message(legs.Leg(legs.LegStatus.STUCK, None, str(error)))
+        if request.task == legs.Task.SPEED_RUN and leg.trajectory is not None:
+            self._shown.routes(self._header(), request.maze)
+            self._shown.run(self._header(), leg.trajectory)
+        return leg_message(leg)
+
+    def _show_routes_to(self, goal: PoseStamped) -> None:
+        start = None
+        if self._pose is None and self._maze:  # with no robot, from the maze's start
+            pose = cell_pose(self._maze.start, self._maze.heading, self.robot.cell)
+            start = convert.pose_message(self._header(), *pose)
+        for planner in SERVICES:
+            self._plan(planner, start, goal, 0.0)
+
+    def _plan(
+        self, planner: str, start: PoseStamped | None, goal: PoseStamped, tolerance: float
+    ) -> GridPlan:
+        """Plan, report and show. With no start, from the robot's pose."""
+        if start is None and self._pose is not None:
+            start = deserialize_message(self._pose, PoseStamped)
+        if isinstance(self._map, GridPlan):
+            plan = self._map
+        elif start is None:
+            plan = GridPlan(Outcome.NO_POSE, "no start was given, and no pose has come yet")
+        elif others := {start.header.frame_id, goal.header.frame_id} - {"", self._frame}:
+            cause = f"the map is in the frame {self._frame!r}, and not in {min(others)!r}"
+            plan = GridPlan(Outcome.WRONG_FRAME, cause)
+        else:
+            ends = convert.read_pose(start.pose), [convert.read_pose(goal.pose)[:2]]
+            plan = self._map.plan(planner, *ends, tolerance)
+        self.report("last plan", "" if plan.found else plan.message, WARN)
+        self._shown.plan(self._header(), planner, plan)
+        return plan
+
+    def _header(self) -> Header:
+        return convert.header(self.now(), self._frame)

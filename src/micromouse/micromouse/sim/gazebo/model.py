@@ -1,0 +1,176 @@
+"""The robot as a Gazebo model, using only what Harmonic, Ionic and Jetty share."""
+
+import math
+from xml.etree.ElementTree import Element
+
+from micromouse.maze.geometry import Pose
+from micromouse.robot.body import GRAVITY, Link, Shape, Vector, chassis, ir_frames, wheels
+from micromouse.robot.description import Robot, Sensor
+from micromouse.robot.markup import Value, fields, group, system, tag
+from micromouse.sim.conditions import CLASSIC_CELL
+
+LONGEST_STEP = 0.01  #: s
+SEEN_BY_IR, HIDDEN_FROM_IR = 1, 2  #: visibility flags
+FLOOR, WALLS = 1, 2  #: collision bits: two shapes collide if they share one
+IR_NOISE = 0.003  #: m; Gazebo's noise is the same at every range
+GYRO_NOISE, GYRO_BIAS = math.radians(0.2), math.radians(0.25)
+
+
+def physics_step(robot: Robot) -> float:
+    """A whole share of the control period, in which a wheel turns by half a radian at most.
+
+    Every step is also a `/clock` message to every node, so no shorter than need be.
+    """
+    longest = min(LONGEST_STEP, 0.5 * robot.wheel_radius / robot.speed)
+    return 1 / (robot.control_rate * math.ceil(1 / (robot.control_rate * longest)))
+
+
+def ir_rate(robot: Robot, sensor: Sensor) -> float:
+    """Each reading is a rendered picture, so take only six a cell at top speed, or 25 a second."""
+    wanted = max(6 * robot.speed / robot.cell, 25)
+    ticks = max(int(robot.control_rate / wanted + 1e-9), 1)
+    return 1 / max(ticks / robot.control_rate, sensor.period)
+
+
+def robot_model(robot: Robot, pose: Pose, prefix: str = "", lidars: bool = True) -> Element:
+    """The `<model>`, standing at `pose`, with its topics under `prefix`."""
+    base = _link(chassis(robot))
+    base.extend(_hull(robot))
+    if robot.gyro:
+        base.append(_imu(robot, prefix))
+    if lidars:
+        for sensor, frame in zip(robot.sensors, ir_frames(robot), strict=True):
+            base.append(_lidar(robot, sensor, frame, prefix))
+    x, y, yaw = pose
+    model = tag("model", *fields(pose=(x, y, 0, 0, 0, yaw)), base, name="mouse")
+    grip = max(1.0, 2 * max(robot.accel, robot.lateral) / GRAVITY)
+    for wheel in wheels(robot):
+        link = _link(wheel)
+        # A ball meets the floor at one point, so the track is exact and the tyre does not scrub.
+        # It is far wider than the tyre, though, so the walls are left to the body.
+        ball = group("sphere", radius=robot.wheel_radius)
+        link.append(collision("tyre", ball, (0, 0, 0), FLOOR, grip))
+        joint = tag(
+            "joint",
+            *fields(parent="base_link", child=wheel.name),
+            group("axis", xyz=(0, 1, 0)),
+            name=f"{wheel.name}_joint",
+            type="revolute",
+        )
+        model.extend((link, joint))
+    model.extend(_systems(robot, prefix))
+    return model
+
+
+def visual(name: str, shape: Shape, flags: int = HIDDEN_FROM_IR) -> Element:
+    return tag(
+        "visual",
+        *fields(pose=shape.position + shape.rotation, visibility_flags=flags),
+        tag("geometry", group(shape.kind, **shape.dimensions)),
+        group("material", ambient=shape.colour, diffuse=shape.colour),
+        name=name,
+    )
+
+
+def collision(name: str, shape: Element, position: Vector, bits: int, grip: float) -> Element:
+    """Where two shapes meet, the lesser `grip` counts."""
+    friction = tag("friction", group("ode", mu=grip, mu2=grip))
+    return tag(
+        "collision",
+        *fields(pose=(*position, 0, 0, 0)),
+        tag("geometry", shape),
+        tag("surface", friction, group("contact", collide_bitmask=bits)),
+        name=name,
+    )
+
+
+def _link(link: Link) -> Element:
+    return tag(
+        "link",
+        *fields(pose=(*link.position, 0, 0, link.yaw)),
+        tag(
+            "inertial",
+            *fields(pose=(*link.centre, 0, 0, 0), mass=link.mass),
+            group("inertia", **link.inertia),
+        ),
+        *(visual(f"shape_{number}", shape) for number, shape in enumerate(link.shapes)),
+        name=link.name,
+    )
+
+
+def _hull(robot: Robot) -> list[Element]:
+    """The body's whole rectangle, just clear of the floor, and the skid under its nose."""
+    length, skid = robot.front + robot.rear, robot.wheel_radius / 4
+    box = group("box", size=(length, robot.width, 4 * skid))
+    ball = group("sphere", radius=skid)
+    return [
+        collision("body", box, (robot.front - length / 2, 0, 2.5 * skid), FLOOR | WALLS, 0.2),
+        collision("skid", ball, (robot.front - 2 * skid, 0, skid), FLOOR, 0.0),
+    ]
+
+
+def _sensor(kind: str, name: str, *children: Element, **settings: Value) -> Element:
+    return tag("sensor", *fields(**settings, always_on=True), *children, name=name, type=kind)
+
+
+def _lidar(robot: Robot, sensor: Sensor, frame: Link, prefix: str) -> Element:
+    lidar = tag(
+        "lidar",
+        # One ray: the bridge reports the least of several, which noise would make read short.
+        tag("scan", group("horizontal", samples=1, min_angle=0, max_angle=0)),
+        group("range", min=sensor.min_range, max=sensor.max_range),
+        group("noise", type="gaussian", mean=0, stddev=IR_NOISE * robot.cell / CLASSIC_CELL),
+        *fields(visibility_mask=SEEN_BY_IR),
+    )
+    return _sensor(
+        "gpu_lidar",
+        frame.name,
+        lidar,
+        pose=(*frame.position, 0, 0, frame.yaw),
+        # All share a topic, so that one bridge table suits any robot. The frame tells them apart.
+        topic=f"{prefix}/ir",
+        update_rate=ir_rate(robot, sensor),
+    )
+
+
+def _imu(robot: Robot, prefix: str) -> Element:
+    noise = tag("noise", *fields(stddev=GYRO_NOISE, bias_stddev=GYRO_BIAS), type="gaussian")
+    return _sensor(
+        "imu",
+        "imu_link",
+        tag("imu", tag("angular_velocity", tag("z", noise))),
+        pose=(0, 0, robot.wheel_radius, 0, 0, 0),
+        topic=f"{prefix}/imu",
+        update_rate=robot.control_rate,
+    )
+
+
+def _systems(robot: Robot, prefix: str) -> list[Element]:
+    # Both plugins wait a full period after each message: a hair less keeps them on the tick.
+    rate = robot.control_rate * 1.001
+    push, twist = 1.5 * max(robot.accel, robot.lateral), 1.5 * robot.yaw_accel
+    drive = system(
+        "diff-drive",
+        left_joint="left_wheel_joint",
+        right_joint="right_wheel_joint",
+        wheel_separation=robot.track,
+        wheel_radius=robot.wheel_radius,
+        # The motors' torque: without a limit, each new command would jolt the wheels loose.
+        min_linear_acceleration=-push,
+        max_linear_acceleration=push,
+        min_angular_acceleration=-twist,
+        max_angular_acceleration=twist,
+        topic=f"{prefix}/cmd_vel",
+        odom_topic=f"{prefix}/odom",
+        frame_id="odom",
+        child_frame_id="base_link",
+        odom_publish_frequency=rate,
+    )
+    truth = system(
+        "odometry-publisher",
+        odom_topic=f"{prefix}/ground_truth",
+        odom_frame="map",
+        robot_base_frame="base_link",
+        odom_publish_frequency=rate,
+    )
+    return [drive, truth]

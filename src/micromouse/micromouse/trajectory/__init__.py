@@ -1,0 +1,1 @@
+"""Timed paths: their primitives, their velocity profiles and the exact check."""

@@ -1,0 +1,78 @@
+"""Checks of a finished trajectory, which take nothing on trust from the planner that made it."""
+
+import math
+
+import numpy as np
+
+from micromouse.jit import kernel
+from micromouse.maze.geometry import Floats, clearance
+from micromouse.maze.walls import Lattice, Maze
+from micromouse.robot.description import Footprint, Robot
+from micromouse.trajectory.trajectory import YAW, Trajectory, X, Y
+
+ROUNDING = 1e-3  #: the share by which a limit may seem exceeded, from taking differences
+
+
+def faults(trajectory: Trajectory, maze: Maze, robot: Robot) -> list[str]:
+    """What is wrong with a trajectory: nothing, if it keeps the robot's margin and limits."""
+    if not np.isfinite(trajectory.table).all():
+        return ["is not finite"]
+    use = limit_use(trajectory, robot)
+    found = [f"exceeds {name}" for name, share in use.items() if share > 1 + ROUNDING]
+    if least_gap(trajectory, maze, robot) < max(robot.margin - 1e-9, 1e-9):
+        found.append("is inside the margin")
+    return found
+
+
+def limit_use(trajectory: Trajectory, robot: Robot) -> dict[str, float]:
+    """The peak share of each limit that is used, from the poses alone.
+
+    `slide` is sideways speed, as a share of 2 mm/s plus 1% of the speed ahead.
+    """
+    t, yaw = trajectory.t, trajectory.yaw
+    steps = np.diff(t)
+    spans = (steps[1:] + steps[:-1]) / 2
+    velocity, w = np.diff(trajectory.x + 1j * trajectory.y) / steps, np.diff(yaw) / steps
+    # Turned into the robot's frame, the real part is ahead and the imaginary part to the left.
+    accel = np.diff(velocity) / spans * np.exp(-1j * yaw[1:-1])
+    velocity *= np.exp(-0.5j * (yaw[1:] + yaw[:-1]))
+    shares = {
+        "speed": velocity.real / robot.speed,
+        "grip": np.hypot(accel.real / robot.accel, accel.imag / robot.lateral),
+        "yaw_rate": w / robot.yaw_rate,
+        "yaw_accel": np.diff(w) / spans / robot.yaw_accel,
+        "slide": velocity.imag / (0.002 + 0.01 * np.abs(velocity.real)),
+    }
+    return {name: float(np.abs(share).max(initial=0)) for name, share in shares.items()}
+
+
+def least_gap(trajectory: Trajectory, maze: Maze, robot: Robot) -> float:
+    """The least distance from the body to a wall or post, between the samples as well as at them.
+
+    Unknown walls count as present. It is 0 on contact, and at most a quarter of a cell.
+    """
+    return _least_gap(trajectory.table, maze.lattice, robot.footprint)
+
+
+@kernel
+def _least_gap(table: Floats, lattice: Lattice, body: Footprint) -> float:
+    # A gap closes no faster than the body sweeps, so wide gaps are crossed in long strides.
+    shortest = body.cell / 400
+    reach = math.hypot(max(body.front, body.rear), body.width / 2)
+    last = len(table) - 1
+    least = clearance(
+        lattice, body, table[last, X], table[last, Y], table[last, YAW], body.cell / 4
+    )
+    ahead = 0.0  # the sweep from this sample to the next look
+    for i in range(last):
+        x, y, yaw = table[i, X], table[i, Y], table[i, YAW]
+        dx, dy, turn = table[i + 1, X] - x, table[i + 1, Y] - y, table[i + 1, YAW] - yaw
+        sweep = math.hypot(dx, dy) + reach * abs(turn)
+        while ahead < sweep:
+            u = ahead / sweep
+            cap = least + body.cell / 16
+            gap = clearance(lattice, body, x + u * dx, y + u * dy, yaw + u * turn, cap)
+            least = min(least, gap)
+            ahead += max(gap - least, shortest)
+        ahead -= sweep
+    return least

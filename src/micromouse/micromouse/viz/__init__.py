@@ -1,0 +1,6 @@
+"""Pictures of maps, routes and races: PNG and SVG by matplotlib, GIF by Pillow."""
+
+from micromouse.viz.race import plot_race
+from micromouse.viz.routes import plot_map, plot_routes
+
+__all__ = ["plot_map", "plot_race", "plot_routes"]

@@ -1,0 +1,148 @@
+import math
+
+import numpy as np
+import pytest
+
+from micromouse import load_robot
+from micromouse.control.drive_model import LAGS
+from micromouse.control.follower import Follower, Refused
+from micromouse.maze.walls import OPEN, Maze
+from micromouse.sim.simulator import Simulator
+from micromouse.trajectory.primitives import Pieces
+from micromouse.trajectory.trajectory import T, Trajectory, V, X
+
+CLUB = load_robot("club")
+
+
+class Rig:
+    """A follower that is told the true pose, in an empty hall."""
+
+    def __init__(self, robot=CLUB, conditions="standard", seed=0):
+        hall = Maze.filled(40, 40, OPEN, start=(20, 5))
+        hall.lattice[1:-1, 1:-1] = OPEN
+        self.robot, self.follower = robot, Follower(robot)
+        self.sim = Simulator(hall, robot, conditions, seed)
+        self.tick()
+
+    def tick(self, pose=True, odometry=True):
+        sim = self.sim
+        if pose:
+            self.follower.observe_pose(sim.time, *sim.pose)
+        if odometry:
+            self.follower.observe_odometry(sim.time, *sim.odometry[3:])
+        self.command = self.follower.command(sim.time)
+        sim.step(*self.command)
+
+    def dash(self):
+        pieces = Pieces(self.robot, self.sim.pose)
+        pieces.straight(12 * self.robot.cell, self.robot.speed / 4)
+        pieces.turn(math.pi / 2, 1.5 * self.robot.cell, 0.3)
+        pieces.straight(2 * self.robot.cell)
+        pieces.spin(-math.pi)
+        return pieces.trajectory().starting_at(self.sim.time + 0.04)
+
+    def run(self, until=60.0, **heard):
+        while self.follower.busy and self.sim.time < until:
+            self.tick(**heard)
+
+    def at_full_speed(self):
+        self.follower.follow(self.dash(), self.sim.time)
+        self.run(until=0.7)
+        assert self.sim.truth[3] == pytest.approx(self.robot.speed, rel=0.05)
+        return self
+
+
+@pytest.mark.parametrize("name", ["club", "racer", "halfsize", "lab"])
+@pytest.mark.parametrize("conditions", ["ideal", "standard", "harsh"])
+def test_it_arrives_and_rests(name, conditions):
+    rig = Rig(load_robot(name), conditions, seed=4)
+    trajectory = rig.dash()
+    rig.follower.follow(trajectory, rig.sim.time)
+    rig.run()
+    assert rig.follower.fault == ""
+    assert rig.command == (0, 0)
+    assert math.dist(rig.sim.pose[:2], trajectory.end_pose[:2]) < rig.robot.cell / 40
+    assert rig.sim.pose[2] == pytest.approx(trajectory.end_pose[2], abs=0.03)
+
+
+@pytest.mark.parametrize("conditions, delay, lag", [("standard", 1, 0.015), ("harsh", 2, 0.03)])
+def test_it_learns_the_delay_and_the_lag(conditions, delay, lag):
+    response = Rig(conditions=conditions).at_full_speed().follower._response[0][0]
+    assert (response.delay, LAGS[response.lag]) == (delay, lag)
+
+
+@pytest.mark.parametrize("conditions, slip", [("ideal", 0), ("standard", 0.02), ("harsh", 0.04)])
+def test_it_learns_how_the_tyres_slip(conditions, slip):
+    rig = Rig(conditions=conditions)
+    pieces = Pieces(CLUB, rig.sim.pose)
+    pieces.straight(0.4, 1.2)
+    for side in (1, -1) * 5:
+        pieces.turn(side * 0.6, 0.35, 0.3)
+    pieces.straight(0.4)
+    rig.follower.follow(pieces.trajectory().starting_at(rig.sim.time + 0.04), rig.sim.time)
+    rig.run()
+    assert rig.follower._response[0][0].slip == pytest.approx(slip, rel=0.3, abs=0.003)
+
+
+def test_a_stop_brakes_as_hard_as_grip_allows():
+    rig = Rig().at_full_speed()
+    where = rig.sim.pose
+    rig.follower.stop("asked to")
+    rig.run()
+    assert (rig.command, rig.follower.fault) == ((0, 0), "asked to")
+    assert math.dist(rig.sim.pose[:2], where[:2]) < 1.05 * CLUB.speed**2 / (2 * CLUB.accel)
+
+
+@pytest.mark.parametrize("silent", ["pose", "odometry"])
+def test_silence_starts_the_braking_within_a_fifth_of_a_second(silent):
+    rig = Rig().at_full_speed()
+    rig.run(until=0.9, **{silent: False})
+    assert f"{silent} is silent" in rig.follower.fault
+    assert rig.sim.truth[3] < 0.95 * CLUB.speed
+    rig.run(**{silent: False})
+    assert rig.command == (0, 0)
+
+
+def test_frozen_encoders_stop_it():
+    rig = Rig().at_full_speed()
+    while rig.follower.busy and rig.sim.time < 5:
+        rig.follower.observe_odometry(rig.sim.time, 0.0, 0.0)
+        rig.tick(odometry=False)
+    assert "encoders" in rig.follower.fault
+    assert rig.sim.time < 1.5
+
+
+def test_a_push_stops_it():
+    rig = Rig().at_full_speed()
+    x, y, yaw = rig.sim.pose
+    rig.sim.place((x + 0.04, y, yaw))
+    rig.run()
+    assert "off its line" in rig.follower.fault
+
+
+def spoilt(table, row, column, value):
+    table = table.copy()
+    table[row, column] = value
+    return table
+
+
+@pytest.mark.parametrize(
+    "spoil, cause",
+    [
+        (lambda table: spoilt(table, 9, X, math.nan), "finite"),
+        (lambda table: spoilt(table, 9, T, 0.0), "times"),
+        (lambda table: spoilt(table, 9, V, 2.0), "speed"),
+        (lambda table: spoilt(table, 9, X, 1.0), "do not match"),
+        (lambda table: Trajectory(table).slowed(1.2).table, "grip"),
+        (lambda table: table[:40], "end at rest"),
+        (lambda table: table[:1], "two samples"),
+        (lambda table: table + np.array([0, 0.1, 0, 0, 0, 0]), "where the robot is"),
+        (lambda table: table - np.array([0.5, 0, 0, 0, 0, 0]), "start"),
+    ],
+)
+def test_it_refuses_what_it_cannot_drive(spoil, cause):
+    rig = Rig()
+    with pytest.raises(Refused, match=cause):
+        rig.follower.follow(Trajectory(spoil(rig.dash().table)), rig.sim.time)
+    rig.tick()
+    assert rig.command == (0, 0)

@@ -1,0 +1,190 @@
+"""The real stack around a simulator whose readings a test can spoil, and whose truth it can see."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import yaml
+from micromouse_msgs.action import Race
+from micromouse_msgs.msg import Maze
+from rclpy.qos import QoSProfile
+from rosgraph_msgs.msg import Clock
+
+from micromouse.maze.formats import load_maze
+from micromouse.maze.walls import OPEN, UNKNOWN
+from micromouse.resources import ROBOTS, find
+from micromouse.ros.conversions import convert
+from micromouse.ros.conversions.course import course_parameters
+from micromouse.ros.node import LATCHED
+from micromouse.ros.nodes.mapper import MapperNode
+from micromouse.ros.nodes.motion import MotionNode
+from micromouse.ros.nodes.planner import PlannerNode
+from micromouse.ros.nodes.race import RaceNode
+from micromouse.ros.nodes.sim import SimNode
+
+NODES = {"mapper": MapperNode, "planner": PlannerNode, "motion": MotionNode, "race": RaceNode}
+
+#: Long enough to reach top speed and brake again, with openings on the left as the robot goes east.
+STRAIGHT = """
+o---o---o---o---o---o---o---o---o
+|                               |
+o---o---o   o---o   o   o---o---o
+| S                           G |
+o---o---o---o---o---o---o---o---o
+"""
+SHORT = """
+o---o---o---o---o
+|               |
+o---o   o   o---o
+| S           G |
+o---o---o---o---o
+"""
+
+
+def quick_robot(folder):
+    """`club` at half its control rate, and so at half the cost."""
+    description = yaml.safe_load(find("club", ROBOTS).read_text()) | {"control_rate": 50.0}
+    file = folder / "club.yaml"
+    file.write_text(yaml.safe_dump(description, sort_keys=False))
+    return str(file)
+
+
+@dataclass
+class Readings:
+    time: float
+    stamps: list
+    ranges: list
+    odometry: tuple | None
+    yaw_rate: float
+
+
+class SpoiltSim(SimNode):
+    def __init__(self, **options):
+        super().__init__(**options)
+        self.spoil = lambda readings: [readings]  # to the readings that are sent instead
+        self.clock_offset = 0.0
+        self.path = []  # t, x, y, yaw, v, w
+        self.commands = []  # t, v, w
+
+    def now(self):
+        return self.simulator.time + self.clock_offset
+
+    def publish_readings(self):
+        sim = self.simulator
+        self.path.append((sim.time, *sim.truth))
+        time, stamps = self.now(), sim.stamps + self.clock_offset
+        self.clock.publish(Clock(clock=convert.stamp(time)))
+        true = Readings(time, list(stamps), list(sim.ranges), sim.odometry, sim.yaw_rate)
+        for readings in self.spoil(true):
+            self.ranges.publish(readings.stamps, readings.ranges)
+            if readings.odometry:
+                self.odometry.publish(readings.time, readings.odometry, readings.yaw_rate)
+
+    def _obey(self, v, w):
+        self.commands.append((self.simulator.time, v, w))
+        super()._obey(v, w)
+
+
+class Rig:
+    """With `known`, the robot has the map already.
+
+    Nodes named in `apart` run as processes, and those in `absent` wait for `start`.
+    """
+
+    def __init__(
+        self, ros, drawing=STRAIGHT, known=False, apart=(), absent=(), namespace="", **parameters
+    ):
+        self.ros, self.namespace = ros, namespace
+        self.prefix = f"{namespace}/" if namespace else ""
+        file = ros.folder / f"{namespace}maze.txt"
+        file.write_text(drawing)
+        self.maze = load_maze(file)
+        parameters.setdefault("robot", quick_robot(ros.folder))
+        self.remap = {"/clock": "clock"}
+        self.parameters = {"rules": "practice", **course_parameters(self.maze), **parameters}
+        self.parameters |= {"map": str(file)} if known else {}
+        self.nodes = {}
+        for name in NODES:
+            if name not in absent:
+                self.start(name, name in apart)
+        own = {"maze": str(file), "real_time_factor": 0, **parameters}
+        self.sim = ros.host(SpoiltSim, namespace, self.remap, **own)
+        self.simulator, self.robot = self.sim.simulator, self.sim.robot
+        self._maps = ros.listen(
+            Maze, f"{self.prefix}maze", QoSProfile(depth=100, durability=LATCHED.durability)
+        )
+
+    def start(self, name, apart=False):
+        start, what = (self.ros.start, name) if apart else (self.ros.host, NODES[name])
+        self.nodes[name] = start(
+            what, self.namespace, self.remap, use_sim_time=True, **self.parameters
+        )
+
+    @property
+    def time(self):
+        return self.simulator.time
+
+    @property
+    def speed(self):
+        return self.simulator.truth[3]
+
+    @property
+    def cell(self):
+        return tuple(int(place // self.robot.cell) for place in self.simulator.pose[:2])
+
+    @property
+    def maps(self):
+        return [convert.read_maze(message) for message in self._maps]
+
+    @property
+    def map(self):
+        return convert.read_maze(self._maps[-1])
+
+    def race(self, **fields):
+        """Begin a race, and return a future of its end."""
+        self.goal = self.ros.send_goal(Race, f"{self.prefix}race", **fields)
+        return self.goal.get_result_async()
+
+    def status(self, ending):
+        self.until(ending.done, "the race to end", 60)
+        return ending.result().result.status
+
+    def until(self, condition, what, within=10.0):
+        """Wait for at most `within` simulated seconds."""
+        deadline = self.time + within
+        self.ros.wait_until(lambda: condition() or self.time > deadline, what)
+        assert condition() or self.time <= deadline, f"waited in vain for {what}"
+
+    def wait(self, seconds):
+        end = self.time + seconds
+        self.ros.wait_until(lambda: self.time >= end, "the clock")
+
+    def until_fast(self, share=0.95):
+        self.until(lambda: self.speed > share * self.robot.speed, "top speed")
+
+    def until_at_rest(self, within=3.0):
+        self.until(
+            lambda: self.sim.settled() and np.abs(self.simulator.truth[3:]).max() < 1e-3,
+            "rest",
+            within,
+        )
+
+    def until_reported(self, name, text, within=5.0):
+        def said():
+            return any(
+                s.name == self.prefix + name and text in s.message for s in self.ros.diagnostics
+            )
+
+        self.until(said, f"{name} to report {text!r}", within)
+
+    def braking_began(self, since):
+        """Seconds after `since` at which a command was first clearly slower than any before."""
+        t, v, _ = np.transpose([command for command in self.sim.commands if command[0] >= since])
+        return t[np.argmax(v < np.maximum.accumulate(v) - 0.05 * self.robot.speed)] - since
+
+    def assert_unharmed(self):
+        """No contact, the motors off, and no wrong wall on the map."""
+        assert self.simulator.contacts == 0
+        assert self.sim.commands[-1][1:] == (0.0, 0.0)
+        believed = self.map.lattice
+        wrong = (believed != UNKNOWN) & ((believed == OPEN) != (self.maze.lattice == OPEN))
+        assert not wrong[1::2, ::2].any() and not wrong[::2, 1::2].any()
