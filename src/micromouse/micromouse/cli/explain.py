@@ -41,12 +41,12 @@ def explain(
     **settings: Any,
 ) -> None:
     """Show a search step by step, as a web page or a GIF."""
-    from micromouse.cli.task import load_task
+    from micromouse.cli.query import load_query
     from micromouse.viz.explainer.animation import write_gif
     from micromouse.viz.explainer.page import write_page
     from micromouse.viz.explainer.story import tell
 
-    story = tell(load_task(source, **settings), planner)
+    story = tell(load_query(source, **settings), planner)
     out = out or Path(f"{Path(source).stem}-{planner}.html")
     (write_gif if out.suffix.lower() == ".gif" else write_page)(out, story)
     steps = story.last_step

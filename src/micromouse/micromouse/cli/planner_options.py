@@ -18,7 +18,7 @@ def _finite(ctx: click.Context, param: click.Parameter, value: float) -> float:
 
 
 def planner_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds the options that `task.load_task` takes."""
+    """Adds the options that `query.load_query` takes."""
     for option in (
         click.option(
             "--max-nodes",

@@ -16,8 +16,9 @@ from micromouse.errors import InputError
 from micromouse.planning.catalogue import PLANNERS
 
 if TYPE_CHECKING:
-    from micromouse.cli.answer import Answer
-    from micromouse.cli.task import Task
+    from micromouse.maze.walls import Maze
+    from micromouse.planning.query import Query
+    from micromouse.planning.result import Plan
 
 _COLUMNS = {  # a JSON key's heading and format in the table
     "moves": ("moves", ","),
@@ -53,16 +54,17 @@ def solve(
     **settings: Any,
 ) -> None:
     """Plan a route on a known maze or grid."""
-    from micromouse.cli.task import load_task
+    from micromouse.cli.query import load_query
 
     if trajectory and (len(set(planners)) > 1 or "all" in planners):
         raise click.UsageError("--trajectory holds one run: name one planner")
-    task = load_task(source, **settings)
-    given = _answers(task, planners)
-    found = any(answer.found for answer in given)
+    query = load_query(source, **settings)
+    plans = _plans(query, planners)
+    first = next(iter(plans))
+    found = any(plan.found for plan in plans.values())
 
     if trajectory and found:
-        run = given[0].trajectory()
+        run = plans[first].trajectory
         if run is None:
             raise InputError(
                 f"this route by {planners[0]} has no trajectory: try --planner fastest"
@@ -71,38 +73,36 @@ def solve(
     if plot:
         from micromouse.viz import plot_routes
 
-        plot_routes(plot, task.world, task.robot, given, task.name)
-    if as_json and len(given) == 1:
-        click.echo(json.dumps(given[0].figures()))
+        plot_routes(plot, query.world, query.robot, plans, query.name)
+    if as_json and len(plans) == 1:
+        click.echo(json.dumps(_figures(first, plans[first])))
     elif as_json:
-        click.echo(
-            json.dumps({"found": found, "planners": {a.planner: a.figures() for a in given}})
-        )
-    elif len(given) == 1:
-        click.echo(_summary(given[0]))
+        figures = {name: _figures(name, plan) for name, plan in plans.items()}
+        click.echo(json.dumps({"found": found, "planners": figures}))
+    elif len(plans) == 1:
+        click.echo(_summary(first, plans[first]))
     else:
-        _print_table(given)
+        _print_table(plans)
     if not found:
         raise click.exceptions.Exit(1)
 
 
-def _answers(task: Task, planners: tuple[str, ...]) -> list[Answer]:
-    from micromouse.cli.answer import answer_on_maze
+def _plans(query: Query, planners: tuple[str, ...]) -> dict[str, Plan]:
     from micromouse.maze.walls import Maze
 
     names = list(PLANNERS if "all" in planners else dict.fromkeys(planners))
-    ask: Callable[[str], Answer]
-    if isinstance(task.world, Maze):
-        ask = partial(answer_on_maze, task.world, task.robot, options=task.options)
+    plan_by: Callable[[str], Plan]
+    if isinstance(query.world, Maze):
+        plan_by = partial(_plan_in_maze, query.world, query)
     else:
-        from micromouse.cli.grid_task import GridTask  # slow to import
+        from micromouse.planning.grid.query import GridQuery  # slow to import
 
-        grid = GridTask(task)
-        ask = grid.answer
+        grid = GridQuery(query)
+        plan_by = grid.plan
         if "all" in planners and not grid.is_maze:
             names.remove("stop-and-turn")
     if len(names) == 1:
-        return [ask(names[0])]
+        return {names[0]: plan_by(names[0])}
 
     from rich.console import Console
     from rich.progress import track
@@ -116,29 +116,52 @@ def _answers(task: Task, planners: tuple[str, ...]) -> list[Answer]:
         auto_refresh=False,
         disable=not console.is_terminal,
     )
-    return [ask(name) for name in bar]
+    return {name: plan_by(name) for name in bar}
 
 
-def _summary(answer: Answer) -> str:
-    work = f"{answer.expanded:,} nodes expanded in {answer.planning_time * 1e3:.2f} ms"
-    if not answer.found:
-        return f"{answer.planner}: {answer.message}\n{work}"
-    driving = "" if answer.time is None else f", {answer.time:.3f} s to the goal"
-    return f"{answer.planner}: {answer.moves} moves, {answer.length:.3f} m{driving}\n{work}"
+def _plan_in_maze(maze: Maze, query: Query, planner: str) -> Plan:
+    from micromouse.planning import planners
+
+    planners.warm_up(query.robot, planner)
+    return planners.plan(maze, query.robot, planner, query.options)
 
 
-def _print_table(given: list[Answer]) -> None:
+def _figures(planner: str, plan: Plan) -> dict[str, Any]:
+    return {
+        "planner": planner,
+        "found": plan.found,
+        "outcome": plan.verdict,
+        "message": plan.message,
+        "moves": plan.moves if plan.found else None,
+        "length_m": round(plan.length, 6) if plan.found else None,
+        "time_s": None if plan.time is None else round(plan.time, 6),
+        "expanded": int(plan.expanded),
+        "largest_frontier": plan.largest_frontier,
+        "planning_ms": round(plan.planning_time * 1e3, 4),
+        "cells": plan.cells.tolist(),
+    }
+
+
+def _summary(planner: str, plan: Plan) -> str:
+    work = f"{plan.expanded:,} nodes expanded in {plan.planning_time * 1e3:.2f} ms"
+    if not plan.found:
+        return f"{planner}: {plan.message}\n{work}"
+    driving = "" if plan.time is None else f", {plan.time:.3f} s to the goal"
+    return f"{planner}: {plan.moves} moves, {plan.length:.3f} m{driving}\n{work}"
+
+
+def _print_table(plans: dict[str, Plan]) -> None:
     from rich.console import Console
     from rich.table import Table
 
     table = Table("planner", "found", box=None, pad_edge=False, padding=(0, 1, 0, 0))
     for title, _ in _COLUMNS.values():
         table.add_column(title, justify="right")
-    for answer in given:
-        figures = answer.figures()
+    for planner, plan in plans.items():
+        figures = _figures(planner, plan)
         table.add_row(
-            answer.planner,
-            "yes" if answer.found else answer.outcome,
+            planner,
+            "yes" if plan.found else plan.verdict,
             *(
                 "-" if figures[key] is None else format(figures[key], style)
                 for key, (_, style) in _COLUMNS.items()

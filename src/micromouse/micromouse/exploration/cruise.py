@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,6 +38,12 @@ class Corner:
     speed: float
 
 
+class Straight(NamedTuple):
+    length: float
+    speed: float  #: the greatest at its end
+    angle: float  #: to turn by there
+
+
 class Cruise:
     def __init__(self, robot: Robot) -> None:
         self._robot = robot
@@ -49,10 +56,14 @@ class Cruise:
         (dx, dy), cell = STEPS[heading], cell_at(x, y, pitch)
         middle_x, middle_y, _ = cell_pose(cell, heading, pitch)
         distance = dx * (middle_x - x) + dy * (middle_y - y)
-        aside = dx * (middle_y - y) - dy * (middle_x - x)
+        cross_track = dx * (middle_y - y) - dy * (middle_x - x)
         # At rest the pose is an estimate, and feedback can take up a little.
         near = pitch / 30
-        if abs(aside) > near or abs(wrap(yaw - heading * QUARTER)) > 0.1 or not maze.contains(cell):
+        if (
+            abs(cross_track) > near
+            or abs(wrap(yaw - heading * QUARTER)) > 0.1
+            or not maze.contains(cell)
+        ):
             return None
         if speed == 0 and abs(distance) < near:
             distance = 0.0
@@ -95,8 +106,7 @@ class Cruise:
 
     def _follow(self, pieces: Pieces, lane: Lane, ways: list[int], unsure: bool) -> None:
         pitch, corner, accel = self._robot.cell, self._corner, self._robot.accel
-        # Each straight's length, the greatest speed at its end, and the angle to turn there
-        runs: list[tuple[float, float, float]] = []
+        straights: list[Straight] = []
         length, heading, speed = lane.distance, lane.heading, lane.speed
         for way in ways:
             if way != heading:
@@ -111,19 +121,21 @@ class Cruise:
                 )
                 if corner is not None and smooth:
                     speed = min(corner.speed, math.sqrt(speed**2 + max(reach, 0.0)))
-                    runs.append((max(run_up, 0.0), speed, angle))
+                    straights.append(Straight(max(run_up, 0.0), speed, angle))
                     length = -pitch / 2
                 else:
-                    runs.append((length, 0.0, angle))
+                    straights.append(Straight(length, 0.0, angle))
                     length = speed = 0.0
             length, heading = length + pitch, way
         # Enter the last cell slowly enough to turn in it, should a wall prove to be open.
         if unsure and corner is not None and length > pitch / 2 + _ROUNDING:
             reach = 2 * accel * (length - pitch / 2)
             if speed**2 - reach < corner.speed**2 + 2 * accel * _ROUNDING:
-                runs.append((length - pitch / 2, min(corner.speed, (speed**2 + reach) ** 0.5), 0.0))
+                straights.append(
+                    Straight(length - pitch / 2, min(corner.speed, (speed**2 + reach) ** 0.5), 0.0)
+                )
                 length = pitch / 2
-        for straight, speed, angle in [*runs, (length, 0.0, 0.0)]:
+        for straight, speed, angle in [*straights, Straight(length, 0.0, 0.0)]:
             pieces.straight(straight, speed)
             if angle and speed and corner is not None:
                 pieces.turn(angle, corner.length, corner.easing)
@@ -138,8 +150,8 @@ def joins(table: Floats, pitch: float) -> Floats:
     for row in table:
         if row[W] == 0 and row[V] >= 0:
             quarters = round(row[YAW] / QUARTER)
-            aside = row[X if quarters % 2 else Y] % pitch - pitch / 2
-            if abs(row[YAW] - quarters * QUARTER) < 1e-6 and abs(aside) < pitch / 1000:
+            cross_track = row[X if quarters % 2 else Y] % pitch - pitch / 2
+            if abs(row[YAW] - quarters * QUARTER) < 1e-6 and abs(cross_track) < pitch / 1000:
                 for column in range(len(row)):
                     found[count, column] = row[column]
                 count += 1

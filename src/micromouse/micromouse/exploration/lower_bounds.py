@@ -21,7 +21,7 @@ _RIVALS = 0.03  # the share of the best route's time that its rivals may lose, i
 _SLACK = 0.03  # the share by which the best may slow, before the whole maze is surveyed again
 
 
-class Prospects:
+class LowerBounds:
     """The routes that there could be, with unknown walls taken as open."""
 
     def __init__(self, maze: Maze, robot: Robot) -> None:

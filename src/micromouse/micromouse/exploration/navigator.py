@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from micromouse.errors import InputError
 from micromouse.exploration.cruise import QUARTER, Cruise, Lane
-from micromouse.exploration.explorer import HOME_GAMBLE, Explorer, Stage, Step, go_home
+from micromouse.exploration.explorer import UNKNOWN_PENALTY, Explorer, Stage, Step, go_home
 from micromouse.exploration.legs import Leg, LegStatus, Request, Task
 from micromouse.exploration.manoeuvre import recentre
 from micromouse.exploration.travel import places, travel
@@ -40,12 +40,12 @@ class Navigator:
         """Compile all that `plan` may need, so that nothing compiles while the robot moves."""
         if numba is None:
             return
-        room = Maze.filled(3, 3, OPEN, goals=[(2, 2)])
-        x, y, yaw = cell_pose(room.start, room.heading, self._robot.cell)
-        self.plan(Request(Task.SPEED_RUN, room, x, y, yaw))
-        self.plan(Request(Task.SEARCH, room.unexplored(), x, y, yaw, trail=room.goals))
+        empty = Maze.filled(3, 3, OPEN, goals=[(2, 2)])
+        x, y, yaw = cell_pose(empty.start, empty.heading, self._robot.cell)
+        self.plan(Request(Task.SPEED_RUN, empty, x, y, yaw))
+        self.plan(Request(Task.SEARCH, empty.unexplored(), x, y, yaw, trail=empty.goals))
         for explorer in ("flood", "modified-flood"):
-            self.plan(Request(Task.SEARCH, room, x, y, yaw, explorer=explorer))
+            self.plan(Request(Task.SEARCH, empty, x, y, yaw, explorer=explorer))
 
     def plan(self, request: Request) -> Leg:
         maze, pose = request.maze, (request.x, request.y, request.yaw)
@@ -63,7 +63,7 @@ class Navigator:
         target = maze.start if request.task == Task.LINE_UP else request.target
         if not maze.contains(target):
             return Leg(LegStatus.NO_ROUTE, None, f"cell {target} is outside the maze")
-        cells = travel(maze, lane.cell, lane.heading, places((target,)), HOME_GAMBLE)
+        cells = travel(maze, lane.cell, lane.heading, places((target,)), UNKNOWN_PENALTY)
         leg = self._leg(maze, lane, cells, True, f"going to cell {target}")
         if (
             request.task == Task.LINE_UP

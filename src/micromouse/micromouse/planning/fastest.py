@@ -1,27 +1,24 @@
 """The fastest speed run: a route is chosen, its line is optimised, and the result is checked."""
 
-import math
 from dataclasses import replace
 
-import numpy as np
-
-from micromouse.maze.geometry import cell_at
+from micromouse.maze.geometry import cell_at, cell_pose
 from micromouse.maze.walls import Maze
 from micromouse.planning.racing_line.detours import quickest_route
-from micromouse.planning.racing_line.initial_guess import COARSE, draft, first_turn
+from micromouse.planning.racing_line.initial_guess import COARSE, first_turn, initial_guess
 from micromouse.planning.racing_line.line import SQUARED, Line
 from micromouse.planning.racing_line.solver import EXACT, STEADY, optimise
-from micromouse.planning.route.costs import spin
 from micromouse.planning.route.graph import Ints
 from micromouse.planning.speed_run import SpeedRun
 from micromouse.planning.stop_and_turn import stop_and_turn, stop_and_turn_along
 from micromouse.robot.description import Robot
 from micromouse.trajectory.check import ROUNDING, faults, limit_use
-from micromouse.trajectory.trajectory import YAW, W
+from micromouse.trajectory.profile import spin
+from micromouse.trajectory.sampling import spinning
 
 FINE = 7.5  #: knots to a cell
 
-#: Knots to a cell in the draft, precision, and cells of extra margin. Few need the second.
+#: Knots to a cell in the initial guess, precision, and cells of extra margin. Few need the second.
 ATTEMPTS = ((COARSE, EXACT, 0.0), (FINE / 2, STEADY, 0.0), (FINE, STEADY, 0.002))
 
 
@@ -45,7 +42,7 @@ def trajectory_along(maze: Maze, robot: Robot, cells: Ints) -> SpeedRun | None:
     """The optimised run along a given route to the goal, or None if none passes the checks."""
     for density, precision, extra in ATTEMPTS:
         wary = replace(robot, margin=robot.margin + extra * robot.cell)
-        if line := draft(maze, wary, cells, density):
+        if line := initial_guess(maze, wary, cells, density):
             line = optimise(line.split(round(FINE / density)), maze.lattice, wary, precision)
         if line is None:
             continue
@@ -62,10 +59,8 @@ def trajectory_along(maze: Maze, robot: Robot, cells: Ints) -> SpeedRun | None:
 
 def _drive(maze: Maze, robot: Robot, line: Line, cells: Ints) -> SpeedRun:
     """Spin to face along the line, and then follow it."""
+    start = cell_pose(tuple(cells[0].tolist()), maze.heading, robot.cell)
     angle = first_turn(maze, line)
-    turn = spin(robot, angle)
-    trajectory = line.trajectory(turn.duration)
-    turned, w = turn.at(trajectory.t)
-    trajectory.table[:, YAW] += maze.heading * math.pi / 2 - line.yaw + np.sign(angle) * turned
-    trajectory.table[:, W] += np.sign(angle) * w
+    turn = spinning(start, angle, spin(robot, angle))
+    trajectory = line._replace(yaw=start[2] + angle).trajectory([turn])
     return SpeedRun(trajectory.table, turn.duration + line.time, cells, optimised=True)

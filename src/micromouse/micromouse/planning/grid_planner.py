@@ -12,13 +12,11 @@ from micromouse.maze.walls import OPEN, Maze
 from micromouse.planning import planners
 from micromouse.planning.catalogue import Options
 from micromouse.planning.grid.in_maze import plan_in_maze
-from micromouse.planning.grid.inflated_map import Mask, Room
-from micromouse.planning.grid.on_pixels import COMPILED, plan_on_pixels, room_for
-from micromouse.planning.grid.outcome import GridPlan, Outcome
-from micromouse.planning.grid.request import Request
+from micromouse.planning.grid.inflated_map import InflatedMap, Mask
+from micromouse.planning.grid.on_pixels import COMPILED, inflate_for, plan_on_pixels
+from micromouse.planning.grid.request import GridRequest
+from micromouse.planning.result import Plan, PlanStatus
 from micromouse.robot.description import Robot
-
-__all__ = ["GridPlan", "GridPlanner", "Outcome", "warm_up"]
 
 _FAR = 1e12  # metres
 _SPLIT, _MOST_TO_SPLIT = 3, 2048  # parts of a pixel's side, and pixels of a map's side
@@ -35,19 +33,19 @@ class GridPlanner:
         """The maze of the robot's pitch that the grid pictures, and its south-west post's pose."""
         found = locate_maze(self.grid, self.robot.cell, self.robot.wall)
         if found and self.unknown_is_free:
-            hopeful = found[0].assuming(OPEN)
-            hopeful.lattice[::2, ::2] = found[0].lattice[::2, ::2] != OPEN  # unseen posts stand
-            return hopeful, found[1]
+            optimistic = found[0].assuming(OPEN)
+            optimistic.lattice[::2, ::2] = found[0].lattice[::2, ::2] != OPEN  # unseen posts stand
+            return optimistic, found[1]
         return found
 
     @cached_property
-    def room(self) -> Room:
-        return room_for(self.grid, self.robot, self.unknown_is_free)
+    def inflated(self) -> InflatedMap:
+        return inflate_for(self.grid, self.robot, self.unknown_is_free)
 
     @property
     def free(self) -> Mask:
         """The pixels at whose centre the robot fits."""
-        return self.room.free
+        return self.inflated.free
 
     def plan(
         self,
@@ -56,7 +54,7 @@ class GridPlanner:
         goals: Sequence[Sequence[float]],
         tolerance: float = 0.0,
         options: Options | None = None,
-    ) -> GridPlan:
+    ) -> Plan:
         """From (x, y) or (x, y, yaw) to the nearest goal, in metres in the map's frame.
 
         If no goal can be reached, the route may end up to `tolerance` from one.
@@ -64,13 +62,13 @@ class GridPlanner:
         try:
             planners.check_name(planner)
         except InputError as error:
-            return GridPlan(Outcome.UNKNOWN_PLANNER, str(error))
+            return Plan(PlanStatus.UNKNOWN_PLANNER, str(error))
         here, ends = (start[0], start[1]), [(goal[0], goal[1]) for goal in goals]
         if not ends or not (np.abs([*start, *np.ravel(ends)]) < _FAR).all():
-            return GridPlan(Outcome.INVALID, "a start and a goal are needed, in finite numbers")
+            return Plan(PlanStatus.INVALID, "a start and a goal are needed, in finite numbers")
         if not tolerance >= 0:
-            return GridPlan(Outcome.INVALID, f"the tolerance cannot be {tolerance:g}")
-        request = Request(
+            return Plan(PlanStatus.INVALID, f"the tolerance cannot be {tolerance:g}")
+        request = GridRequest(
             self.grid,
             self.robot,
             self.unknown_is_free,
@@ -88,9 +86,9 @@ class GridPlanner:
                 return plan_in_maze(request, *self.maze)
             return self._plan_on_pixels(request)
         except InputError as error:
-            return GridPlan(Outcome.INVALID, str(error))
+            return Plan(PlanStatus.INVALID, str(error))
 
-    def _plan_on_pixels(self, request: Request) -> GridPlan:
+    def _plan_on_pixels(self, request: GridRequest) -> Plan:
         """A passage may fit the robot and yet at no pixel's centre, so look again more closely."""
         grid = self.grid
         if (
@@ -98,11 +96,11 @@ class GridPlanner:
             or max(grid.data.shape) > _MOST_TO_SPLIT
             or request.planner not in COMPILED
         ):
-            return plan_on_pixels(request, self.room)
-        plan = plan_on_pixels(replace(request, tolerance=0.0), self.room)
+            return plan_on_pixels(request, self.inflated)
+        plan = plan_on_pixels(replace(request, tolerance=0.0), self.inflated)
         if plan.found:
             return plan
-        plan = plan_on_pixels(replace(request, grid=self._finer.grid), self._finer.room)
+        plan = plan_on_pixels(replace(request, grid=self._finer.grid), self._finer.inflated)
         cells = plan.cells // _SPLIT
         return replace(plan, cells=cells[np.diff(cells, axis=0, prepend=-1).any(axis=1)])
 

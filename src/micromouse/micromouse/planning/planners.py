@@ -1,8 +1,9 @@
 """Plan on a known maze with any planner, by name: what `solve` and the planner node share."""
 
+import math
 import time
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,73 +16,16 @@ from micromouse.planning.cells.astar import Ints, astar
 from micromouse.planning.cells.flood import UNREACHABLE, flood, flood_route
 from micromouse.planning.cells.maze_problem import maze_of_blocks
 from micromouse.planning.cells.stepwise import search_cells
+from micromouse.planning.result import Drive, Plan, path_along, path_through
 from micromouse.planning.speed_run import SpeedRun
 from micromouse.planning.stop_and_turn import stop_and_turn, stop_and_turn_along, stop_and_turn_time
 from micromouse.robot.description import Robot
 from micromouse.search import Outcome
 from micromouse.trajectory.trajectory import YAW, X
 
-__all__ = ["PLANNERS", "Options", "Outcome", "Plan", "plan", "plan_on_blocks", "warm_up"]
+__all__ = ["PLANNERS", "Options", "Plan", "plan", "plan_on_blocks", "warm_up"]
 
-MESSAGES = {
-    Outcome.FOUND: "found a route",
-    Outcome.NONE_EXISTS: "no route from the start to the goal",
-    Outcome.CUT_OFF: "cut off at the limit on nodes or depth; a route may exist",
-    Outcome.STUCK: "stuck where this planner sees no way on; a route may exist",
-}
 _DEFAULTS = Options()
-
-
-@dataclass(frozen=True, eq=False)
-class Plan:
-    outcome: Outcome
-    cells: Ints  #: (x, y) from the start to the first goal cell; none unless found
-    expanded: int
-    largest_frontier: int | None  #: None if the planner does not count it
-    planning_time: float = 0.0  #: seconds
-    line: SpeedRun | None = None  #: the planner's own trajectory, if it makes one
-    maze: Maze | None = field(default=None, repr=False)
-    robot: Robot | None = field(default=None, repr=False)
-
-    @property
-    def found(self) -> bool:
-        return self.outcome is Outcome.FOUND
-
-    @property
-    def message(self) -> str:
-        return MESSAGES[self.outcome]
-
-    @property
-    def moves(self) -> int:
-        return max(len(self.cells) - 1, 0)
-
-    @property
-    def length(self) -> float:
-        """Metres, or blocks if there is no robot, as far as the middle of the first goal cell."""
-        pitch = self.robot.cell if self.robot else 1.0
-        if self.line is None:
-            return pitch * path_length(self.cells)
-        inside = np.searchsorted(self.line.t, self.line.time)
-        middle = (self.cells[-1] + 0.5) * pitch
-        return path_length(np.vstack((self.line.table[:inside, X:YAW], middle)))
-
-    @cached_property
-    def run(self) -> SpeedRun | None:
-        """The planner's own line, or else stop-and-turn along the cells."""
-        if self.line is None and self.maze and self.robot and self._drivable():
-            return stop_and_turn_along(self.maze, self.robot, self.cells)
-        return self.line
-
-    @cached_property
-    def time(self) -> float | None:
-        """Seconds from rest until `run` enters the goal."""
-        if self.line is None and self.maze and self.robot and self._drivable():
-            return stop_and_turn_time(self.maze, self.robot, self.cells)  # with no samples made
-        return self.line.time if self.line else None
-
-    def _drivable(self) -> bool:
-        """A diagonal step goes through the place of a post."""
-        return self.found and bool((abs(np.diff(self.cells, axis=0)).sum(axis=1) == 1).all())
 
 
 def plan(
@@ -94,7 +38,10 @@ def plan(
         made = _plan_timed(maze, robot, planner)
     else:
         made = _plan_cells(maze, planner, options or _DEFAULTS)
-    return replace(made, planning_time=time.perf_counter() - began, maze=maze, robot=robot)
+    spent, make_drive = time.perf_counter() - began, made.make_drive
+    if made.found and planner not in TIMED:
+        make_drive = partial(_drive_cells, maze, robot, made.cells)
+    return replace(made, planning_time=spent, make_drive=make_drive)
 
 
 def plan_on_blocks(
@@ -128,12 +75,13 @@ def _plan_timed(maze: Maze, robot: Robot, planner: str) -> Plan:
     if planner == "fastest":
         from micromouse.planning.fastest import fastest_trajectory  # slow to import
 
-        line = fastest_trajectory(maze, robot)
+        run = fastest_trajectory(maze, robot)
     else:
-        line = stop_and_turn(maze, robot)
-    if line is None:
+        run = stop_and_turn(maze, robot)
+    if run is None:
         return _complete([], 0, None)
-    return Plan(Outcome.FOUND, line.cells, line.expanded, None, line=line)
+    made = Plan.of_search(Outcome.FOUND, run.cells, run.expanded)
+    return replace(made, make_drive=partial(_drive_run, run, robot.cell))
 
 
 def _plan_cells(maze: Maze, planner: str, options: Options) -> Plan:
@@ -145,11 +93,27 @@ def _plan_cells(maze: Maze, planner: str, options: Options) -> Plan:
         return _complete(*astar(maze))
     result = search_cells(maze, planner, options)
     cells = np.array(result.states if result.found else [], np.int64).reshape(-1, 2)
-    return Plan(result.outcome, cells, result.expanded, result.largest_frontier)
+    return Plan.of_search(result.outcome, cells, result.expanded, result.largest_frontier)
 
 
 def _complete(cells: ArrayLike, expanded: int, largest_frontier: int | None) -> Plan:
     """The plan of a planner that finds a route whenever there is one."""
     route = np.array(cells, np.int64).reshape(-1, 2)
     outcome = Outcome.FOUND if len(route) else Outcome.NONE_EXISTS
-    return Plan(outcome, route, expanded, largest_frontier)
+    return Plan.of_search(outcome, route, expanded, largest_frontier)
+
+
+def _drive_run(run: SpeedRun, pitch: float) -> Drive:
+    inside = np.searchsorted(run.t, run.time)
+    middle = (run.cells[-1] + 0.5) * pitch
+    length = path_length(np.vstack((run.table[:inside, X:YAW], middle)))
+    return Drive(path_along(run, pitch / 16), length, run.time, lambda: run)
+
+
+def _drive_cells(maze: Maze, robot: Robot, cells: Ints) -> Drive:
+    path = path_through((cells + 0.5) * robot.cell, maze.heading * math.pi / 2)
+    length = robot.cell * path_length(cells)
+    if (abs(np.diff(cells, axis=0)).sum(axis=1) > 1).any():  # a diagonal step goes through a post
+        return Drive(path, length)
+    seconds = stop_and_turn_time(maze, robot, cells)
+    return Drive(path, length, seconds, partial(stop_and_turn_along, maze, robot, cells))

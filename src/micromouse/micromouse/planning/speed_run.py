@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from micromouse.maze.walls import Cell, Maze, heading_between
-from micromouse.planning.route.graph import MOST_ROOM, Ints
+from micromouse.planning.route.graph import MOST_DEPTH, Ints
 from micromouse.trajectory.trajectory import Trajectory
 
 
@@ -23,7 +23,7 @@ def run_out(maze: Maze, route: Ints) -> list[Cell]:
     if len(route) > 1:
         before, cell = ((x, y) for x, y in route[-2:].tolist())
         heading = heading_between(before, cell)
-        while cell in maze.goals and len(cells) < MOST_ROOM:
+        while cell in maze.goals and len(cells) < MOST_DEPTH:
             ahead = dict(maze.exits(cell)).get(heading)
             if ahead is None or ahead not in maze.goals:
                 break

@@ -58,6 +58,14 @@ class Trapezoid(NamedTuple):
         return math.sqrt(2 * ramp / self.accel) + (covered - ramp) / self.peak
 
 
+def spin(robot: Robot, angle: float) -> Trapezoid:
+    return Trapezoid(abs(angle), robot.yaw_rate, robot.yaw_accel)
+
+
+def straight(robot: Robot, cells: float) -> Trapezoid:
+    return Trapezoid(cells * robot.cell, robot.speed, robot.accel)
+
+
 @kernel
 def speed_profile(lengths: Floats, curvature: Floats, ceiling: Floats, limits: Limits) -> Floats:
     """The greatest speed at each of n points that keeps to the limits and under `ceiling`.

@@ -9,13 +9,13 @@ from PIL import Image
 
 from micromouse import load_maze, load_robot
 from micromouse.cli.main import main
-from micromouse.cli.task import Task
 from micromouse.maze.formats import draw_maze, save_map
 from micromouse.planning.catalogue import PLANNERS, TIMED, Options
+from micromouse.planning.query import Query
 from micromouse.viz.explainer.story import tell
 
 STEPWISE = [name for name in PLANNERS if name not in TIMED]
-TASK = Task("small-1", load_maze("small-1"), load_robot("club"), Options())
+QUERY = Query("small-1", load_maze("small-1"), load_robot("club"), Options())
 
 
 def explain(*arguments):
@@ -28,7 +28,7 @@ def cell_names(nodes):
 
 @pytest.mark.parametrize("planner", STEPWISE)
 def test_the_table_of_nodes_gives_the_lists_of_the_trace(planner):
-    story = tell(TASK, planner)
+    story = tell(QUERY, planner)
     for step, lists in enumerate(story.result.trace.snapshots()):
         listed = story.nodes[(story.nodes["opened"] <= step) & (step < story.nodes["dropped"])]
         waiting = np.sort(listed[listed["taken"] > step], order="place")
@@ -61,8 +61,8 @@ def test_grids_are_explained(tmp_path):
     grid.write_text("type octile\nheight 3\nwidth 4\nmap\n....\n.@@.\n..@.\n")
     assert "of 7 moves" in explain(grid, "--start", "0,2", "--goal", "3,2", "--out", out).output
     assert explain(grid, "--start", "1,1", "--goal", "3,2", "--out", out).exit_code == 2
-    save_map(TASK.world, tmp_path / "saved.yaml", TASK.robot)
-    assert tell(TASK, "astar").ending in explain(tmp_path / "saved.yaml", "--out", out).output
+    save_map(QUERY.world, tmp_path / "saved.yaml", QUERY.robot)
+    assert tell(QUERY, "astar").ending in explain(tmp_path / "saved.yaml", "--out", out).output
 
 
 @pytest.fixture(scope="module")
@@ -110,7 +110,7 @@ class Page:
 class TestInABrowser:
     def test_the_keys_step_through_open_and_closed(self, browser, tmp_path):
         page = Page(browser, tmp_path / "a.html", "small-1")
-        steps = list(tell(TASK, "astar").result.trace.snapshots())
+        steps = list(tell(QUERY, "astar").result.trace.snapshots())
         pictures = {}
         moves = [("LEFT", 0), ("RIGHT", 1), ("PAGE_DOWN", 11), ("LEFT", 10), ("PAGE_UP", 0)]
         for key, step in [*moves, ("END", len(steps) - 1), ("RIGHT", len(steps) - 1), ("HOME", 0)]:
@@ -144,7 +144,7 @@ class TestInABrowser:
 
     def test_a_file_name_stays_text(self, browser, tmp_path):
         name = "<img src=x onerror=alert(1)><!--$data&amp;é.txt"
-        (tmp_path / name).write_text(draw_maze(TASK.world))
+        (tmp_path / name).write_text(draw_maze(QUERY.world))
         page = Page(browser, tmp_path / "a.html", tmp_path / name)
         assert browser.title == f"astar on {name}" and name in page.texts("h1")[0]
         assert page.texts("img") == [] and page.step == 0

@@ -5,7 +5,7 @@ import pytest
 
 from micromouse import fastest_route, fastest_trajectory, load_robot
 from micromouse.exploration.explorer import Explorer, Stage
-from micromouse.exploration.lower_bounds import Prospects, walls_along
+from micromouse.exploration.lower_bounds import LowerBounds, walls_along
 from micromouse.maze.generator import generate
 from micromouse.maze.walls import OPEN, UNKNOWN, WALL, heading_between, wall_index
 
@@ -38,7 +38,7 @@ def test_one_explorer_proves_the_cheapest_route_of_one_maze_after_another():
 
 
 @pytest.mark.parametrize("side, seed", [(6, 39), (7, 138), (8, 141)])
-def test_it_finds_a_quicker_route_that_is_priced_no_lower(side, seed):
+def test_it_finds_a_quicker_route_that_costs_no_less(side, seed):
     truth = generate(side, side, seed)
     best = fastest_trajectory(truth, RACER)
     assert fastest_trajectory(explored(truth, Explorer(RACER)), RACER).time < 1.01 * best.time
@@ -57,11 +57,11 @@ def test_a_proof_is_taken_up_again_when_a_wall_is_overturned():
 def test_kept_prospects_agree_with_fresh_ones(seed):
     truth, random = generate(9, 9, seed), np.random.default_rng(seed)
     maze = truth.unexplored()
-    kept = Prospects(maze, CLUB)
+    kept = LowerBounds(maze, CLUB)
     for _ in range(25):
         seen = random.random(maze.lattice.shape) < 0.05
         maze = replace(maze, lattice=np.where(seen, truth.lattice, maze.lattice))
-        fresh = Prospects(maze, CLUB)
+        fresh = LowerBounds(maze, CLUB)
         assert kept.update(maze)
         exact = kept.times < kept.exact_below
         assert kept.times[exact] == pytest.approx(fresh.times[exact])

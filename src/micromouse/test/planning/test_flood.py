@@ -11,8 +11,8 @@ from micromouse_testing.search_mazes import scattered_walls, true_distances
 
 def test_flood_matches_scipy():
     for maze in scattered_walls(150, unknown=0.1):
-        for hopeful in (False, True):
-            assert np.array_equal(flood(maze, hopeful), true_distances(maze, hopeful))
+        for optimistic in (False, True):
+            assert np.array_equal(flood(maze, optimistic), true_distances(maze, optimistic))
 
 
 def test_ties_go_straight_ahead():

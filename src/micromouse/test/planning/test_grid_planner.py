@@ -7,7 +7,8 @@ import pytest
 from micromouse import flood, load_maze, load_robot
 from micromouse.maze.grid import OccupancyGrid, rotation, to_grid
 from micromouse.planning.grid.inflated_map import inflate
-from micromouse.planning.grid_planner import GridPlanner, Outcome
+from micromouse.planning.grid_planner import GridPlanner
+from micromouse.planning.result import PlanStatus
 from micromouse.trajectory.check import limit_use
 
 ROBOT = load_robot("club")
@@ -98,15 +99,15 @@ def test_fastest_takes_a_door_without_stopping():
 )
 def test_outcomes(planner, grid, start, goal, outcome, words):
     plan = GridPlanner(grid, ROBOT).plan(planner, start, [goal])
-    assert plan.outcome is Outcome[outcome]
+    assert plan.outcome is PlanStatus[outcome]
     assert words in plan.message
     assert bool(len(plan.path)) == plan.found
 
 
 def test_an_unknown_planner_and_one_that_gives_up():
     planner = GridPlanner(rooms(), ROBOT)
-    assert planner.plan("magic", (0.3, 1), [(1.7, 1)]).outcome is Outcome.UNKNOWN_PLANNER
-    assert planner.plan("hill-climbing", (0.3, 1), [(1.7, 1)]).outcome is Outcome.GAVE_UP
+    assert planner.plan("magic", (0.3, 1), [(1.7, 1)]).outcome is PlanStatus.UNKNOWN_PLANNER
+    assert planner.plan("hill-climbing", (0.3, 1), [(1.7, 1)]).outcome is PlanStatus.GAVE_UP
 
 
 def test_unknown_may_be_passable():
@@ -116,7 +117,9 @@ def test_unknown_may_be_passable():
 def test_no_slipping_through_a_diagonal_wall():
     grid = OccupancyGrid.from_blocks(np.eye(6, dtype=bool))
     for planner in PLANNERS:
-        assert GridPlanner(grid, ROBOT).plan(planner, (4, 1), [(1, 4)]).outcome is Outcome.NO_ROUTE
+        assert (
+            GridPlanner(grid, ROBOT).plan(planner, (4, 1), [(1, 4)]).outcome is PlanStatus.NO_ROUTE
+        )
 
 
 @pytest.mark.parametrize(
@@ -168,7 +171,7 @@ def test_outcomes_in_a_maze():
     grid = to_grid(load_maze("small-2").unexplored(), ROBOT.cell, ROBOT.wall)
     planner, start = GridPlanner(grid, ROBOT), grid.start
     assert planner.plan("fastest", start, [start]).moves == 0
-    assert planner.plan("astar", start, grid.goals).outcome is Outcome.NO_ROUTE
-    assert planner.plan("astar", start, [(0, 0.09)]).outcome is Outcome.GOAL_BLOCKED
+    assert planner.plan("astar", start, grid.goals).outcome is PlanStatus.NO_ROUTE
+    assert planner.plan("astar", start, [(0, 0.09)]).outcome is PlanStatus.GOAL_BLOCKED
     assert planner.plan("astar", start, [(0, 0.09)], 0.1).cells.tolist() == [[0, 0]]
     assert GridPlanner(grid, ROBOT, True).plan("astar", start, grid.goals).moves == 6

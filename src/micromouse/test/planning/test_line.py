@@ -3,7 +3,7 @@ import pytest
 
 from micromouse import load_maze, load_robot
 from micromouse.planning.racing_line import line_terms
-from micromouse.planning.racing_line.initial_guess import draft
+from micromouse.planning.racing_line.initial_guess import initial_guess
 from micromouse.planning.racing_line.line import CURVATURE, Line
 from micromouse.planning.racing_line.line_terms import TERMS, UNKNOWNS, VALUE, WALLS, drive_terms
 from micromouse.planning.racing_line.line_walls import wall_terms
@@ -18,7 +18,7 @@ MAZE = load_maze("small-1")
 
 @pytest.fixture(scope="module")
 def line():
-    return draft(MAZE, CLUB, fastest_route(MAZE, CLUB).cells, 6)
+    return initial_guess(MAZE, CLUB, fastest_route(MAZE, CLUB).cells, 6)
 
 
 def test_knots_on_a_circle_give_that_circle_at_an_even_speed():
@@ -39,7 +39,7 @@ def test_splitting_changes_nothing(line):
     assert line.split(3).trajectory().table == pytest.approx(line.trajectory().table, abs=1e-3)
 
 
-def test_the_optimum_is_held_by_grip_and_is_quicker_than_the_draft(line):
+def test_the_optimum_is_held_by_grip_and_is_quicker_than_the_initial_guess(line):
     best = optimise(line, MAZE.lattice, CLUB, EXACT)
     assert 0.97 * line.time < best.time < line.time
     assert limit_use(best.trajectory(), CLUB)["grip"] == pytest.approx(1, abs=0.003)
@@ -48,18 +48,18 @@ def test_the_optimum_is_held_by_grip_and_is_quicker_than_the_draft(line):
 @pytest.mark.parametrize("unknown", range(2 * UNKNOWNS))
 def test_derivatives_agree_with_differences(line, unknown):
     angles = np.random.default_rng(0).uniform(0, 7, len(line.knots))
-    rails = np.column_stack((np.cos(angles), np.sin(angles)))
+    normals = np.column_stack((np.cos(angles), np.sin(angles)))
     end, kind = divmod(unknown, UNKNOWNS)
     size = (1e-7, 1e-5, 1e-7, 1e-6)[kind]
 
     def terms_after(nudge):
-        knots, terms = line.knots.copy(), np.zeros((len(rails) - 1, TERMS, VALUE + 1))
+        knots, terms = line.knots.copy(), np.zeros((len(normals) - 1, TERMS, VALUE + 1))
         if kind:
             knots[2 + end : -2 : 2, kind + 1] += nudge
         else:
-            knots[2 + end : -2 : 2, :2] += nudge * rails[2 + end : -2 : 2]
-        drive_terms(knots, rails, Limits.of(CLUB), terms)
-        wall_terms(knots, rails, MAZE.lattice, CLUB.footprint, CLUB.margin, terms)
+            knots[2 + end : -2 : 2, :2] += nudge * normals[2 + end : -2 : 2]
+        drive_terms(knots, normals, Limits.of(CLUB), terms)
+        wall_terms(knots, normals, MAZE.lattice, CLUB.footprint, CLUB.margin, terms)
         return terms[2:-4:2]
 
     stated = terms_after(0)[..., unknown]

@@ -12,7 +12,8 @@ from micromouse.planning.catalogue import PLANNERS, TIMED
 from micromouse.planning.cells.astar import astar
 from micromouse.planning.cells.maze_problem import MazeProblem
 from micromouse.planning.cells.stepwise import search_cells
-from micromouse.planning.planners import Options, Outcome, plan, plan_on_blocks
+from micromouse.planning.planners import Options, plan, plan_on_blocks
+from micromouse.search import Outcome
 from micromouse_testing.search_mazes import scattered_walls, true_distances
 
 CLUB = load_robot("club")
@@ -41,10 +42,10 @@ def test_on_random_mazes(planner):
             assert all(maze.wall(a, heading_between(a, b)) == OPEN for a, b in pairwise(cells))
             assert made.length == pytest.approx(made.moves * CLUB.cell)
             assert made.moves == moves or planner not in SHORTEST
-        elif made.outcome is Outcome.STUCK:
+        elif made.search_outcome is Outcome.STUCK:
             assert planner in INCOMPLETE
         else:
-            assert (made.outcome, moves) == (Outcome.NONE_EXISTS, -1)
+            assert (made.search_outcome, moves) == (Outcome.NONE_EXISTS, -1)
 
 
 def test_the_compiled_planners_do_the_same_work_as_the_readable_ones():
@@ -89,7 +90,7 @@ def test_weakness_divide_and_conquer_searches_cells_again():
 @pytest.mark.parametrize("planner", ["bfs", "iterative-deepening", "divide-and-conquer", "tarry"])
 def test_a_limit_is_not_taken_for_no_route(planner):
     made = plan(load_maze("classic-1"), CLUB, planner, Options(max_nodes=10))
-    assert (made.outcome, made.expanded) == (Outcome.CUT_OFF, 10)
+    assert (made.search_outcome, made.expanded) == (Outcome.CUT_OFF, 10)
 
 
 @pytest.mark.parametrize("planner", PLANNERS)

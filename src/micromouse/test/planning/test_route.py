@@ -9,7 +9,7 @@ import pytest
 from micromouse import Maze, fastest_route, load_maze, load_robot
 from micromouse.maze.walls import EAST, OPEN, SOUTH, UNKNOWN, heading_between, wall_index
 from micromouse.planning.alternatives import Alternatives
-from micromouse.planning.route.costs import diagonal_play, racing_prices
+from micromouse.planning.route.costs import diagonal_play, racing_costs
 from micromouse.planning.route.graph import FINISH, OPPOSITE, SAME, START, ZIGZAG
 from micromouse.planning.speed_run import run_out
 from micromouse_testing.random_mazes import any_maze
@@ -20,12 +20,12 @@ CLUB = ROBOTS[0]
 
 def plain_search(maze, robot, along=None):
     """Dijkstra's search a cell at a time, with the length of the run so far in the state."""
-    prices = racing_prices(robot, max(maze.width, maze.height))
+    costs = racing_costs(robot, max(maze.width, maze.height))
     queue, done = [], set()
     for heading, cell in maze.exits(maze.start):
         spin = min((heading - maze.heading) % 4, (maze.heading - heading) % 4)
         for hand in (1, -1):
-            queue.append((prices[START, spin], False, cell, heading, hand, 0, 0, maze.start))
+            queue.append((costs[START, spin], False, cell, heading, hand, 0, 0, maze.start))
     heapq.heapify(queue)
     while queue:
         time, arrived, *state = heapq.heappop(queue)
@@ -35,10 +35,10 @@ def plain_search(maze, robot, along=None):
         if tuple(state) in done or (along and (before, cell) not in along):
             continue
         done.add(tuple(state))
-        closed = time + (prices[ZIGZAG, zigzag] if zigzag else 0)
+        closed = time + (costs[ZIGZAG, zigzag] if zigzag else 0)
         if cell in maze.goals:
             room = len(run_out(maze, np.array([before, cell])))
-            heapq.heappush(queue, (closed + prices[FINISH + room, straight], True, *state))
+            heapq.heappush(queue, (closed + costs[FINISH + room, straight], True, *state))
             continue
         for way, ahead in maze.exits(cell):
             turn = (way - heading + 1) % 4 - 1
@@ -47,8 +47,8 @@ def plain_search(maze, robot, along=None):
             elif zigzag and turn == -hand:
                 step = time, False, ahead, way, turn, zigzag + 1, 0
             elif turn != 2:
-                price = prices[SAME if turn == hand else OPPOSITE, straight]
-                step = closed + price, False, ahead, way, turn, 1, 0
+                cost = costs[SAME if turn == hand else OPPOSITE, straight]
+                step = closed + cost, False, ahead, way, turn, 1, 0
             else:
                 continue
             heapq.heappush(queue, (*step, cell))
@@ -83,7 +83,7 @@ def test_the_route_is_the_cheapest_there_is(seed):
 
 
 @pytest.mark.parametrize("name", ["classic-2", "classic-4", "halfsize-1", "open"])
-def test_alternatives_are_distinct_rightly_priced_and_in_order(name):
+def test_alternatives_are_distinct_rightly_costed_and_in_order(name):
     maze = Maze.filled(6, 5, OPEN) if name == "open" else load_maze(name)
     alternatives = Alternatives(maze, CLUB, 1.4)
     routes = list(alternatives.routes())[:12]

@@ -16,7 +16,7 @@ from micromouse.errors import InputError
 from micromouse.exploration import legs
 from micromouse.mapping.gyro import Gyro
 from micromouse.maze.grid import OccupancyGrid
-from micromouse.planning import grid_planner
+from micromouse.planning.result import PlanStatus
 from micromouse.ros.conversions import convert
 from micromouse.ros.conversions.course import blank_maze, course_parameters, with_ends
 from micromouse.ros.conversions.legs import read_request, request_message
@@ -58,7 +58,7 @@ def test_a_request_for_a_leg_comes_back_the_same():
     [
         (legs.Task, PlanLeg.Request),
         (legs.LegStatus, PlanLeg.Response),
-        (grid_planner.Outcome, Plan.Response),
+        (PlanStatus, Plan.Response),
     ],
 )
 def test_the_messages_number_things_as_the_core_does(numbers, message):

@@ -52,7 +52,8 @@ def _astar(lattice: Lattice, x: int, y: int, goals: Ints, boxes: Ints) -> tuple[
             if lattice[2 * y + 1 + dy, 2 * x + 1 + dx] != OPEN:
                 continue
             if 0 <= to_x < width and 0 <= to_y < height and g + 1 < moves[to_y, to_x]:
-                waiting += int(moves[to_y, to_x] == height * width)
+                if moves[to_y, to_x] == height * width:
+                    waiting += 1
                 moves[to_y, to_x], arrival[to_y, to_x] = g + 1, heading
                 h, age = _distance(to_x, to_y, boxes), age + 1
                 heapq.heappush(heap, (g + 1 + h, h, age, to_x, to_y))

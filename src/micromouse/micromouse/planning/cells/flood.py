@@ -85,7 +85,7 @@ _FIELD = (1 << _BITS) - 1
 def _flood(lattice: Lattice, goals: NDArray[np.int64], closed: int) -> Distances:
     """Breadth-first search from the goals, in which water passes through each opening once.
 
-    A maze makes every `if` a coin toss for the processor, so the loop is written to have none.
+    A maze makes every `if` a coin toss for the processor, so the walls are tested by none.
     Its indices are unsigned, which spares numba the test for a negative one.
     """
     rows, columns = lattice.shape
@@ -115,6 +115,6 @@ def _flood(lattice: Lattice, goals: NDArray[np.int64], closed: int) -> Distances
             tail += int(gaps[wall])
             gaps[wall] = 0
         head += 1
-        distance += head == wave_end
-        wave_end = tail if head == wave_end else wave_end
+        if head == wave_end:  # the compiler makes this a conditional move
+            distance, wave_end = distance + 1, tail
     return out

@@ -56,8 +56,11 @@ class MazeProblem(Problem):
         x, y = state
         least = math.inf
         for west, south, east, north in self._boxes:
-            dx = west - x if x < west else x - east if x > east else 0
-            dy = south - y if y < south else y - north if y > north else 0
+            dx = dy = 0  # found without `max`, whose calls are slow
+            if not west <= x <= east:
+                dx = west - x if x < west else x - east
+            if not south <= y <= north:
+                dy = south - y if y < south else y - north
             distance = dx + dy - (2 - _ROOT_2) * min(dx, dy) if self.diagonal else dx + dy
             if distance < least:
                 least = distance

@@ -11,13 +11,13 @@ import numpy as np
 
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats, wrap
-from micromouse.planning.grid.inflated_map import Room, fits_along
+from micromouse.planning.grid.inflated_map import InflatedMap, fits_along
 
 PIECES = 32  #: in a bend
 _SHARPEST = 2.6  #: radians; at a sharper corner the robot stops and spins
 
 
-class Wishes(NamedTuple):
+class BendLengths(NamedTuple):
     """The length of bend that the robot can take at full speed, and the least worth having."""
 
     per_radian: float  #: set by grip and by the turning speed
@@ -25,26 +25,28 @@ class Wishes(NamedTuple):
     shortest: float
 
 
-def round_corners(room: Room, points: Floats, wishes: Wishes) -> tuple[Floats, Floats, Floats]:
+def round_corners(
+    inflated: InflatedMap, points: Floats, wanted: BendLengths
+) -> tuple[Floats, Floats, Floats]:
     """The corners (x, y), ends included, each one's bend's length, and how much of a leg that uses.
 
     Consecutive `points` must be safe to drive between. A bend of no length is a spin on the spot.
     """
-    corners = _pull_tight(room, points)
+    corners = _pull_tight(inflated, points)
     for _ in range(2):
-        corners = _merge(room, _slide(room, corners), wishes)
+        corners = _merge(inflated, _slide(inflated, corners), wanted)
     for _ in range(2):
-        _fit_bends(room, corners, wishes, True)
-    return corners, *_fit_bends(room, corners, wishes, False)
+        _fit_bends(inflated, corners, wanted, True)
+    return corners, *_fit_bends(inflated, corners, wanted, False)
 
 
 @kernel
-def _sees(room: Room, a: Floats, b: Floats) -> bool:
-    return fits_along(room, a[0], a[1], b[0], b[1], room.radius)
+def _line_of_sight(inflated: InflatedMap, a: Floats, b: Floats) -> bool:
+    return fits_along(inflated, a[0], a[1], b[0], b[1], inflated.radius)
 
 
 @kernel
-def _pull_tight(room: Room, points: Floats) -> Floats:
+def _pull_tight(inflated: InflatedMap, points: Floats) -> Floats:
     """Go from each corner to a far point in plain sight, found by doubling and then halving."""
     corners = np.empty_like(points)
     corners[0] = points[0]
@@ -53,7 +55,7 @@ def _pull_tight(room: Room, points: Floats) -> Floats:
         seen, stride, growing = here + 1, 1, True
         while stride and seen < last:
             trial = min(seen + stride, last)
-            if _sees(room, points[here], points[trial]):
+            if _line_of_sight(inflated, points[here], points[trial]):
                 seen = trial
             else:
                 growing = False
@@ -64,19 +66,19 @@ def _pull_tight(room: Room, points: Floats) -> Floats:
 
 
 @kernel
-def _slide(room: Room, corners: Floats) -> Floats:
+def _slide(inflated: InflatedMap, corners: Floats) -> Floats:
     """Drop the corners that are not needed, and slide the others in along their legs."""
     count, trial = 1, np.empty(2)
     for i in range(1, len(corners) - 1):
         before, corner, after = corners[count - 1], corners[i], corners[i + 1]
-        if _sees(room, before, after):
+        if _line_of_sight(inflated, before, after):
             continue
         for along, other in ((before, after), (after, before)):
             share = 0.5
             while share > 0.01:
                 trial[0] = corner[0] + share * (along[0] - corner[0])
                 trial[1] = corner[1] + share * (along[1] - corner[1])
-                if _sees(room, trial, other):
+                if _line_of_sight(inflated, trial, other):
                     corner[0], corner[1] = trial[0], trial[1]
                 share /= 2
         corners[count] = corner
@@ -86,7 +88,7 @@ def _slide(room: Room, corners: Floats) -> Floats:
 
 
 @kernel
-def _merge(room: Room, corners: Floats, wishes: Wishes) -> Floats:
+def _merge(inflated: InflatedMap, corners: Floats, wanted: BendLengths) -> Floats:
     """Replace two near corners of one hand by the point where their outer legs meet."""
     count, meeting = 1, np.empty(2)
     for i in range(1, len(corners)):
@@ -100,11 +102,17 @@ def _merge(room: Room, corners: Floats, wishes: Wishes) -> Floats:
             heading, early, _ = _turn(before, first, second)
             _, late, _ = _turn(first, second, after)
             gap = math.hypot(second[0] - first[0], second[1] - first[1])
-            if early * late > 1e-9 and abs(early + late) < 2 and gap < _wish(early + late, wishes):
+            if (
+                early * late > 1e-9
+                and abs(early + late) < 2
+                and gap < _wanted_length(early + late, wanted)
+            ):
                 onward = gap * math.sin(late) / math.sin(early + late)
                 meeting[0] = first[0] + onward * math.cos(heading)
                 meeting[1] = first[1] + onward * math.sin(heading)
-                if _sees(room, first, meeting) and _sees(room, meeting, second):
+                if _line_of_sight(inflated, first, meeting) and _line_of_sight(
+                    inflated, meeting, second
+                ):
                     first[0], first[1] = meeting[0], meeting[1]
                     continue
         corners[count] = corners[i]
@@ -113,7 +121,9 @@ def _merge(room: Room, corners: Floats, wishes: Wishes) -> Floats:
 
 
 @kernel
-def _fit_bends(room: Room, corners: Floats, wishes: Wishes, widen: bool) -> tuple[Floats, Floats]:
+def _fit_bends(
+    inflated: InflatedMap, corners: Floats, wanted: BendLengths, widen: bool
+) -> tuple[Floats, Floats]:
     """The longest bend that fits each corner, and how much it takes of the legs.
 
     A tight path touches the obstacle just where a bend would cut inside. To `widen` is to move
@@ -129,15 +139,15 @@ def _fit_bends(room: Room, corners: Floats, wishes: Wishes, widen: bool) -> tupl
         take = _unit_bend(angle, shape)
         depth = math.hypot(shape[PIECES // 2, 0] - take, shape[PIECES // 2, 1])
         outward = heading + angle / 2 - math.copysign(math.pi / 2, angle)
-        length = min(max(_wish(angle, wishes), wishes.shortest), 0.49 * leg / take)
-        while length >= wishes.shortest:
-            if _bend_fits(room, corner, heading, shape, take, length):
+        length = min(max(_wanted_length(angle, wanted), wanted.shortest), 0.49 * leg / take)
+        while length >= wanted.shortest:
+            if _bend_fits(inflated, corner, heading, shape, take, length):
                 lengths[i], takes[i] = length, length * take
                 break
             if widen:
                 moved[0] = corner[0] + 1.3 * depth * length * math.cos(outward)
                 moved[1] = corner[1] + 1.3 * depth * length * math.sin(outward)
-                if _could_turn_at(room, before, moved, after, length):
+                if _could_turn_at(inflated, before, moved, after, length):
                     corner[0], corner[1] = moved[0], moved[1]
                     break
             length *= 0.75
@@ -146,18 +156,20 @@ def _fit_bends(room: Room, corners: Floats, wishes: Wishes, widen: bool) -> tupl
 
 @kernel
 def _could_turn_at(
-    room: Room, before: Floats, corner: Floats, after: Floats, length: float
+    inflated: InflatedMap, before: Floats, corner: Floats, after: Floats, length: float
 ) -> bool:
     heading, angle, _ = _turn(before, corner, after)
-    if abs(angle) > _SHARPEST or not (_sees(room, corner, before) and _sees(room, corner, after)):
+    if abs(angle) > _SHARPEST or not (
+        _line_of_sight(inflated, corner, before) and _line_of_sight(inflated, corner, after)
+    ):
         return False
     shape = np.empty((PIECES + 1, 2))
-    return _bend_fits(room, corner, heading, shape, _unit_bend(angle, shape), length)
+    return _bend_fits(inflated, corner, heading, shape, _unit_bend(angle, shape), length)
 
 
 @kernel
 def _bend_fits(
-    room: Room, corner: Floats, heading: float, shape: Floats, take: float, length: float
+    inflated: InflatedMap, corner: Floats, heading: float, shape: Floats, take: float, length: float
 ) -> bool:
     cos, sin = length * math.cos(heading), length * math.sin(heading)
     x, y = corner[0] - take * cos, corner[1] - take * sin
@@ -166,7 +178,7 @@ def _bend_fits(
         a, b = shape[piece], shape[piece + 1]
         from_x, from_y = x + cos * a[0] - sin * a[1], y + sin * a[0] + cos * a[1]
         to_x, to_y = x + cos * b[0] - sin * b[1], y + sin * b[0] + cos * b[1]
-        if not fits_along(room, from_x, from_y, to_x, to_y, room.radius):
+        if not fits_along(inflated, from_x, from_y, to_x, to_y, inflated.radius):
             return False
     return True
 
@@ -197,5 +209,5 @@ def _turn(before: Floats, corner: Floats, after: Floats) -> tuple[float, float, 
 
 
 @kernel
-def _wish(angle: float, wishes: Wishes) -> float:
-    return max(wishes.per_radian * abs(angle), wishes.per_root_radian * math.sqrt(abs(angle)))
+def _wanted_length(angle: float, wanted: BendLengths) -> float:
+    return max(wanted.per_radian * abs(angle), wanted.per_root_radian * math.sqrt(abs(angle)))

@@ -1,21 +1,23 @@
 """Planning on a grid that pictures a maze. The start and the goal stand for their cells."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from micromouse.maze.grid import Origin, cell_under, heading_nearest, rotation
 from micromouse.maze.walls import Maze
 from micromouse.planning import planners
+from micromouse.planning.catalogue import TIMED
 from micromouse.planning.cells.flood import UNREACHABLE, flood
-from micromouse.planning.grid.outcome import GridPlan, path_along, path_through
-from micromouse.planning.grid.request import FOUND, NO_ROUTE, Request, from_cells
-from micromouse.trajectory.trajectory import YAW, Trajectory, X
+from micromouse.planning.grid.request import NO_ROUTE, GridRequest
+from micromouse.planning.result import Drive, Plan, path_along, path_through
+from micromouse.trajectory.trajectory import YAW, X
 
 _LONGEST_RUN = 3600.0  # seconds; a wall follower's walk could be gigabytes of samples
 
 
-def plan_in_maze(request: Request, maze: Maze, corner: Origin) -> GridPlan:
+def plan_in_maze(request: GridRequest, maze: Maze, corner: Origin) -> Plan:
     """`corner` is the pose of the maze's south-west post in the grid's frame."""
     pitch, turn = request.robot.cell, rotation(corner[2])
     start = cell_under(request.start, corner, pitch)
@@ -27,14 +29,14 @@ def plan_in_maze(request: Request, maze: Maze, corner: Origin) -> GridPlan:
         for cell, refusal in zip(cells, refusals, strict=True)
         if not refusal and maze.contains(cell) and reachable[cell[::-1]]
     ]
-    message = FOUND
+    message = ""
     if not goals:
         failure = refusals[0] if refusals[0] and all(refusals) else NO_ROUTE
         places = np.subtract(request.goals, corner[:2]) @ turn.T / pitch - 0.5
         end = (
             request.fall_short(failure, reachable, places, pitch) if request.tolerance else failure
         )
-        if isinstance(end, GridPlan):
+        if isinstance(end, Plan):
             return end
         message, y, x = end
         goals = [(x, y)]
@@ -42,15 +44,16 @@ def plan_in_maze(request: Request, maze: Maze, corner: Origin) -> GridPlan:
     if request.facing is not None:
         maze = replace(maze, heading=heading_nearest(request.facing, corner))
 
-    made = planners.plan(maze, request.robot, request.planner, request.options)
-    plan = from_cells(made)
-    if not made.found:
+    plan = planners.plan(maze, request.robot, request.planner, request.options)
+    if not plan.found:
         return plan
-    path = path_through((made.cells + 0.5) * pitch @ turn + corner[:2], request.facing)
-    if made.time is not None and made.time < _LONGEST_RUN and made.run:
-        run = Trajectory(made.run.table.copy())
+    path = path_through((plan.cells + 0.5) * pitch @ turn + corner[:2], request.facing)
+    run = None
+    if plan.time is not None and plan.time < _LONGEST_RUN and plan.trajectory:
+        run = replace(plan.trajectory, table=plan.trajectory.table.copy())
         run.table[:, X:YAW] = run.table[:, X:YAW] @ turn + corner[:2]
         run.table[:, YAW] += corner[2]
-        plan = replace(plan, trajectory=run)
-        path = path_along(run, pitch / 16) if made.line else path
-    return replace(plan, message=message, path=path, length=made.length, time=made.time)
+        if request.planner in TIMED:
+            path = path_along(run, pitch / 16)
+    in_grid_frame = partial(Drive, path, plan.length, plan.time, lambda: run)
+    return replace(plan, message=message or plan.message, make_drive=in_grid_frame)

@@ -15,19 +15,19 @@ from micromouse.jit import kernel
 Mask = NDArray[np.bool_]
 
 
-class Room(NamedTuple):
+class InflatedMap(NamedTuple):
     blocked: Mask
     free: Mask  #: the centres that are at least `radius` from every blocked pixel
     radius: float
 
 
-def inflate(blocked: Mask, radius: float) -> Room:
+def inflate(blocked: Mask, radius: float) -> InflatedMap:
     """Takes the same time for any radius."""
     radius = min(radius, 2.0 * max(blocked.shape))
     gaps = np.maximum(np.arange(math.ceil(radius + 0.5)) - 0.5, 0)
     spans = np.ceil(np.sqrt(radius**2 - gaps**2) + 0.5).astype(np.int32)
     blocked = np.ascontiguousarray(blocked)
-    return Room(blocked, _inflate(blocked, np.append(spans, np.int32(0))), radius)
+    return InflatedMap(blocked, _inflate(blocked, np.append(spans, np.int32(0))), radius)
 
 
 @kernel
@@ -54,9 +54,11 @@ def _inflate(blocked: Mask, spans: NDArray[np.int32]) -> Mask:
 
 
 @kernel
-def fits_along(room: Room, x: float, y: float, to_x: float, to_y: float, radius: float) -> bool:
-    """Whether a segment stays on the map, and `radius` (at most the room's) from all obstacles."""
-    height, width = room.free.shape
+def fits_along(
+    inflated: InflatedMap, x: float, y: float, to_x: float, to_y: float, radius: float
+) -> bool:
+    """Whether a segment stays on the map, and `radius` (at most the map's) from all obstacles."""
+    height, width = inflated.free.shape
     if min(x, y, to_x, to_y) < -0.5 or max(x, to_x) > width - 0.5 or max(y, to_y) > height - 0.5:
         return False
     pieces = int(max(abs(to_x - x), abs(to_y - y))) + 1
@@ -69,8 +71,8 @@ def fits_along(room: Room, x: float, y: float, to_x: float, to_y: float, radius:
         if sure:
             for row in range(low, high + 1):
                 for column in range(left, right + 1):
-                    sure &= room.free[row, column]
-        if not sure and not _piece_fits(room.blocked, mid_x, mid_y, dx / 2, dy / 2, radius):
+                    sure &= inflated.free[row, column]
+        if not sure and not _piece_fits(inflated.blocked, mid_x, mid_y, dx / 2, dy / 2, radius):
             return False
     return True
 

@@ -32,9 +32,11 @@ _PIXEL, _WAY, _PARENT, _NEXT = range(4)  # the columns of a node
 
 
 @kernel
-def jump_search(pixels: Bytes, stride: int, start: int, goal: int, room: int) -> tuple[Pixels, int]:
+def jump_search(
+    pixels: Bytes, stride: int, start: int, goal: int, capacity: int
+) -> tuple[Pixels, int]:
     """The path between two indices, and the number of jump points expanded."""
-    nodes = np.empty((room + 9 * _LONGEST, 4), np.int32)
+    nodes = np.empty((capacity + 9 * _LONGEST, 4), np.int32)
     estimates = np.empty(len(nodes), np.int64)
     heads = np.full(_RING, -1, np.int32)
     goal_row, goal_column = divmod(goal, stride)
@@ -66,7 +68,7 @@ def jump_search(pixels: Bytes, stride: int, start: int, goal: int, room: int) ->
         estimates[new] = estimate
         return node + 1
 
-    def run(node: int, pixel: int, way: int, parent: int, cost: int) -> int:
+    def jump_straight(node: int, pixel: int, way: int, parent: int, cost: int) -> int:
         """Go straight on, and queue the first pixel that has passed a corner."""
         step = _ACROSS[way] + _DOWN[way] * stride
         side = stride + 1 - abs(step)
@@ -82,8 +84,8 @@ def jump_search(pixels: Bytes, stride: int, start: int, goal: int, room: int) ->
                 break
         return push(node, pixel, way, parent, cost)
 
-    def slant(node: int, pixel: int, way: int, parent: int, cost: int) -> int:
-        """Go diagonally, with a straight run to either side from each pixel."""
+    def jump_diagonally(node: int, pixel: int, way: int, parent: int, cost: int) -> int:
+        """Go diagonally, with a straight jump to either side from each pixel."""
         across, down = _ACROSS[way], _DOWN[way] * stride
         for _ in range(_LONGEST):
             if not (
@@ -94,8 +96,8 @@ def jump_search(pixels: Bytes, stride: int, start: int, goal: int, room: int) ->
             cost += _DIAGONAL
             if pixel == goal:
                 return push(node, pixel, way, parent, cost)
-            node = run(node, pixel, way - 1, parent, cost)
-            node = run(node, pixel, way + 1 & 7, parent, cost)
+            node = jump_straight(node, pixel, way - 1, parent, cost)
+            node = jump_straight(node, pixel, way + 1 & 7, parent, cost)
         return push(node, pixel, way, parent, cost)
 
     made = push(0, start, _ANY, -1, 0) if is_open(goal) else 0
@@ -113,7 +115,7 @@ def jump_search(pixels: Bytes, stride: int, start: int, goal: int, room: int) ->
         expanded += 1
         if here == goal:
             return _trace(nodes, node, stride, estimates[node] // _STRAIGHT + 1), expanded
-        if made > room:
+        if made > capacity:
             return np.empty((0, 2), np.int64), FULL
 
         cost = estimates[unsigned(node)] - remaining(here)
@@ -124,18 +126,18 @@ def jump_search(pixels: Bytes, stride: int, start: int, goal: int, room: int) ->
         else:
             ways = 1 << way
             behind = here - _ACROSS[way] - _DOWN[way] * stride
-            for turn in (1, -1):  # after a straight run, also go round each corner just passed
-                aside = way + 2 * turn & 7
-                side = _ACROSS[aside] + _DOWN[aside] * stride
+            for turn in (1, -1):  # after a straight jump, also go round each corner just passed
+                sideways = way + 2 * turn & 7
+                side = _ACROSS[sideways] + _DOWN[sideways] * stride
                 passed = int(is_open(here + side) > is_open(behind + side))
-                ways |= passed << aside | passed << (way + turn & 7)
+                ways |= passed << sideways | passed << (way + turn & 7)
         while ways:
             onward = int(_LOWEST_BIT[ways])
             ways &= ways - 1
             if onward & 1:
-                made = slant(made, here, onward, node, cost)
+                made = jump_diagonally(made, here, onward, node, cost)
             else:
-                made = run(made, here, onward, node, cost)
+                made = jump_straight(made, here, onward, node, cost)
     return np.empty((0, 2), np.int64), expanded
 
 
@@ -151,8 +153,10 @@ def _trace(nodes: NDArray[np.int32], node: int, stride: int, most: int) -> Pixel
         to_row, to_column = divmod(int(nodes[node, _PIXEL]), stride)
         while row != to_row or column != to_column:
             rows, columns = to_row - row, to_column - column
-            row += np.sign(rows) * (abs(rows) >= abs(columns))
-            column += np.sign(columns) * (abs(columns) >= abs(rows))
+            if abs(rows) >= abs(columns):
+                row += np.sign(rows)
+            if abs(columns) >= abs(rows):
+                column += np.sign(columns)
             first -= 1
             path[first, 0], path[first, 1] = row - 1, column - 1
     return path[first:]

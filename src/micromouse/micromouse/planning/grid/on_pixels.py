@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -9,55 +10,56 @@ from micromouse.maze.geometry import path_length
 from micromouse.maze.grid import OccupancyGrid, Pixel, Point
 from micromouse.planning import planners
 from micromouse.planning.catalogue import Options
-from micromouse.planning.grid.inflated_map import Mask, Room, fits_along, inflate
+from micromouse.planning.grid.inflated_map import InflatedMap, Mask, fits_along, inflate
 from micromouse.planning.grid.line import smooth_run
-from micromouse.planning.grid.outcome import GridPlan, Outcome, path_along, path_through
 from micromouse.planning.grid.path import reachable, search_grid
-from micromouse.planning.grid.request import FOUND, NO_ROUTE, Request, from_cells
+from micromouse.planning.grid.request import NO_ROUTE, GridRequest
+from micromouse.planning.result import Drive, Plan, PlanStatus, path_along, path_through
 from micromouse.robot.description import Robot
+from micromouse.search import Outcome
 
 COMPILED = ("flood", "astar", "fastest")  #: the other planners step through Python
 
 
-def room_for(grid: OccupancyGrid, robot: Robot, unknown_is_free: bool) -> Room:
+def inflate_for(grid: OccupancyGrid, robot: Robot, unknown_is_free: bool) -> InflatedMap:
     blocked = grid.occupied() if unknown_is_free else grid.blocked()
     return inflate(blocked, (_turning_radius(robot) + robot.margin) / grid.resolution)
 
 
-def plan_on_pixels(request: Request, room: Room) -> GridPlan:
+def plan_on_pixels(request: GridRequest, inflated: InflatedMap) -> Plan:
     grid = request.grid
     # A robot that stands inside its margin may leave it, but no goal may lie there.
-    body = min(_turning_radius(request.robot) / grid.resolution, room.radius)
-    first = _foothold(request, room, request.start, body)
+    body = min(_turning_radius(request.robot) / grid.resolution, inflated.radius)
+    first = _nearest_free(request, inflated, request.start, body)
     if first is None:
-        return _unfit(request, request.start, "start")
+        return _too_near(request, request.start, "start")
     if request.start in request.goals:
-        there = GridPlan(Outcome.SUCCESS, FOUND, cells=np.array([first[::-1]]))
-        return _completed(request, room, there, request.start)
+        there = Plan.of_search(Outcome.FOUND, np.array([first[::-1]]))
+        return _completed(request, inflated, there, request.start)
 
     ends = {
         pixel: goal
         for goal in request.goals
-        if (pixel := _foothold(request, room, goal, room.radius))
+        if (pixel := _nearest_free(request, inflated, goal, inflated.radius))
     }
     if ends:
-        plan = _search(request, room.free, first, list(ends))
+        plan = _search(request, inflated.free, first, list(ends))
     else:
-        plan = _unfit(request, request.goals[0], "goal")
-    if request.tolerance and not plan.found and plan.outcome is not Outcome.GAVE_UP:
+        plan = _too_near(request, request.goals[0], "goal")
+    if request.tolerance and not plan.found and plan.outcome is not PlanStatus.GAVE_UP:
         places = np.array([_place(grid, goal) for goal in request.goals])
-        end = request.fall_short(plan, reachable(room.free, first), places, grid.resolution)
-        if isinstance(end, GridPlan):
+        end = request.fall_short(plan, reachable(inflated.free, first), places, grid.resolution)
+        if isinstance(end, Plan):
             return end
         message, row, column = end
         x, y = grid.to_metres(np.array([column, row]) + 0.5).tolist()
         ends = {(row, column): (x, y)}
-        plan = _search(request, room.free, first, list(ends))
+        plan = _search(request, inflated.free, first, list(ends))
         plan = replace(plan, message=message) if plan.found else plan
     if not plan.found:
         return plan
     column, row = plan.cells[-1].tolist()
-    return _completed(request, room, plan, ends[row, column])
+    return _completed(request, inflated, plan, ends[row, column])
 
 
 def _turning_radius(robot: Robot) -> float:
@@ -65,39 +67,41 @@ def _turning_radius(robot: Robot) -> float:
 
 
 def _place(grid: OccupancyGrid, point: Point) -> Point:
-    """A point in the coordinates of a `Room`."""
+    """A point in the coordinates of an `InflatedMap`."""
     x, y = grid.to_pixels(point)
     return x - 0.5, y - 0.5
 
 
-def _foothold(request: Request, room: Room, point: Point, body: float) -> Pixel | None:
+def _nearest_free(
+    request: GridRequest, inflated: InflatedMap, point: Point, body: float
+) -> Pixel | None:
     """The nearest free pixel that a circle of radius `body` can get to."""
     if request.refusal(point, "goal"):
         return None
     x, y = _place(request.grid, point)
-    reach = room.radius - body + 1.5
+    reach = inflated.radius - body + 1.5
     low, left = max(math.ceil(y - reach), 0), max(math.ceil(x - reach), 0)
-    window = room.free[low : math.floor(y + reach) + 1, left : math.floor(x + reach) + 1]
+    window = inflated.free[low : math.floor(y + reach) + 1, left : math.floor(x + reach) + 1]
     pixels = np.argwhere(window) + np.array([low, left])
     order = np.argsort(np.hypot(*(pixels - (y, x)).T), kind="stable")
     for row, column in pixels[order[:16]].tolist():
-        if fits_along(room, x, y, float(column), float(row), body):
+        if fits_along(inflated, x, y, float(column), float(row), body):
             return row, column
     return None
 
 
-def _unfit(request: Request, point: Point, role: str) -> GridPlan:
+def _too_near(request: GridRequest, point: Point, role: str) -> Plan:
     what = "an obstacle" if request.unknown_is_free else "an obstacle or unknown space"
     need = _turning_radius(request.robot) + request.robot.margin
     cause = f"is too near {what}: the robot needs {need:.3f} m all round"
     return request.refusal(point, role) or request.bad_end(point, role, cause)
 
 
-def _search(request: Request, free: Mask, start: Pixel, goals: list[Pixel]) -> GridPlan:
+def _search(request: GridRequest, free: Mask, start: Pixel, goals: list[Pixel]) -> Plan:
     """A plan with only its cells, as (column, row), and its counts."""
     options = request.options or Options(diagonal=request.grid.diagonal)
     if request.planner not in COMPILED:
-        return from_cells(planners.plan_on_blocks(free, start, goals, request.planner, options))
+        return planners.plan_on_blocks(free, start, goals, request.planner, options)
     diagonal = request.planner != "flood" and (options.diagonal or request.grid.diagonal)
     plan, shortest, expanded = NO_ROUTE, math.inf, 0
     if len(goals) > 1:  # one sweep, in place of one for each goal that is walled off
@@ -109,11 +113,11 @@ def _search(request: Request, free: Mask, start: Pixel, goals: list[Pixel]) -> G
         path, count = search_grid(free, start, goal, diagonal)
         expanded += count
         if len(path) and (length := path_length(path)) < shortest:
-            plan, shortest = GridPlan(Outcome.SUCCESS, FOUND, cells=path[:, ::-1]), length
+            plan, shortest = Plan.of_search(Outcome.FOUND, path[:, ::-1]), length
     return replace(plan, expanded=expanded)
 
 
-def _completed(request: Request, room: Room, plan: GridPlan, end: Point) -> GridPlan:
+def _completed(request: GridRequest, inflated: InflatedMap, plan: Plan, end: Point) -> Plan:
     """Add the way in metres, from and to the very points asked for."""
     grid, cells = request.grid, plan.cells.copy()
     middle = cells if request.start != end else cells[:0]
@@ -123,9 +127,11 @@ def _completed(request: Request, room: Room, plan: GridPlan, end: Point) -> Grid
         cells[:, 1] = grid.height - 1 - cells[:, 1]
     plan = replace(plan, cells=cells)
     if request.planner == "fastest":
-        if run := smooth_run(grid, room, points, request.facing, request.robot):
+        if run := smooth_run(grid, inflated, points, request.facing, request.robot):
             path = path_along(run, grid.resolution / 2)
-            return replace(plan, path=path, length=run.length, trajectory=run, time=run.duration)
+            return replace(
+                plan, make_drive=partial(Drive, path, run.length, run.duration, lambda: run)
+            )
         plan = replace(plan, message=f"{plan.message}, but it is over a day's drive: not timed")
     path = path_through(grid.to_metres(points + 0.5), request.facing)
-    return replace(plan, path=path, length=path_length(points) * grid.resolution)
+    return replace(plan, make_drive=partial(Drive, path, path_length(points) * grid.resolution))

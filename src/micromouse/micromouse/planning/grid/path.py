@@ -39,25 +39,27 @@ def search_grid(free: ArrayLike, start: Pixel, goal: Pixel, diagonal: bool = Tru
     height, width = passable.shape
     check_pixels(width, height)
     first, last = _index(start, "start", height, width), _index(goal, "goal", height, width)
-    search, room = (jump_search, passable.size // 2) if diagonal else (step_search, height + width)
-    while True:  # the queue seldom needs more room, and a kernel that never grows it is quicker
-        room = max(room, 4096)
-        path, expanded = search(_padded(passable), width + 2, first, last, room)
+    search, capacity = (
+        (jump_search, passable.size // 2) if diagonal else (step_search, height + width)
+    )
+    while True:  # the queue seldom needs more capacity, and a kernel that never grows it is quicker
+        capacity = max(capacity, 4096)
+        path, expanded = search(_padded(passable), width + 2, first, last, capacity)
         if expanded != FULL:
             return Search(path, expanded)
-        room *= 8
+        capacity *= 8
 
 
 def reachable(free: NDArray[np.bool_], start: Pixel) -> NDArray[np.bool_]:
     """Which pixels have a path from `start`. Diagonal steps add none, as they cut no corner."""
     height, width = free.shape
-    first, room = _index(start, "start", height, width), 4096
+    first, capacity = _index(start, "start", height, width), 4096
     while True:
         pixels = _padded(np.ascontiguousarray(free))
         pixels[0] = FREE  # a goal in the border's corner, which nothing can reach
-        if step_search(pixels, width + 2, first, 0, room)[1] != FULL:
+        if step_search(pixels, width + 2, first, 0, capacity)[1] != FULL:
             return pixels.reshape(height + 2, width + 2)[1:-1, 1:-1] & ~np.uint8(3) == ENTERED
-        room *= 8
+        capacity *= 8
 
 
 def _index(pixel: Pixel, role: str, height: int, width: int) -> int:

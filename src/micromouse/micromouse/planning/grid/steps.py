@@ -15,16 +15,18 @@ Pixels = NDArray[np.int64]
 
 # A pixel's state. ENTERED and WAITING have the direction of the step into it added.
 BLOCKED, ENTERED, WAITING, FREE = 0, 4, 8, 12
-FULL = -1  #: in place of the number expanded: the queue needs more room
+FULL = -1  #: in place of the number expanded: the queue needs more capacity
 
 _ROWS, _COLUMNS = (0, 1, 0, -1), (1, 0, -1, 0)  # of each direction
 _INDEX, _COLUMN = (1 << 32) - 1, 1 << 32  # a stack entry packs a pixel's index and its column
 
 
 @kernel
-def step_search(pixels: Bytes, stride: int, start: int, goal: int, room: int) -> tuple[Pixels, int]:
+def step_search(
+    pixels: Bytes, stride: int, start: int, goal: int, capacity: int
+) -> tuple[Pixels, int]:
     """The path between two indices, and the number of pixels expanded. Those are marked."""
-    now, later = np.empty(room + 4, np.int64), np.empty(room + 4, np.int64)
+    now, later = np.empty(capacity + 4, np.int64), np.empty(capacity + 4, np.int64)
     goal_column = goal % stride
     goal_row = goal - goal_column  # the index at which it begins
     moves = abs(goal // stride - start // stride) + abs(goal_column - start % stride)
@@ -41,7 +43,7 @@ def step_search(pixels: Bytes, stride: int, start: int, goal: int, room: int) ->
             expanded += 1
             if here == goal:
                 return _trace(pixels, stride, goal, moves), expanded
-            if soon + waiting > room:
+            if soon + waiting > capacity:
                 return np.empty((0, 2), np.int64), FULL
             for way, step, toward in (
                 (1, stride, here < goal_row),
@@ -62,7 +64,8 @@ def step_search(pixels: Bytes, stride: int, start: int, goal: int, room: int) ->
         for i in range(waiting):
             there = unsigned(later[i] & _INDEX)
             now[unsigned(soon)] = later[i]
-            soon += int(pixels[there] >= WAITING)
+            if pixels[there] >= WAITING:  # or else a shorter way has entered it since
+                soon += 1
             pixels[there] = ENTERED + (pixels[there] & 3)
         moves, waiting = moves + 2, 0
     return np.empty((0, 2), np.int64), expanded

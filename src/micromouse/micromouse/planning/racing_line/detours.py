@@ -1,7 +1,7 @@
-"""Choosing among the routes that the lattice's prices cannot tell apart.
+"""Choosing among the routes that the search's costs cannot tell apart.
 
-Each is the cheapest route with one detour. A detour is tried by drafting lines along just the part
-that differs, and kept if it is quicker, so that the choice may hold several of them.
+Each is the cheapest route with one detour. A detour is tried by optimising coarse lines along
+just the part that differs, and kept if it is quicker, so that the choice may hold several of them.
 """
 
 import math
@@ -12,19 +12,19 @@ import numpy as np
 
 from micromouse.maze.walls import Cell, Maze
 from micromouse.planning.alternatives import Alternatives
-from micromouse.planning.racing_line.initial_guess import draft, first_turn
+from micromouse.planning.racing_line.initial_guess import first_turn, initial_guess
 from micromouse.planning.racing_line.solver import FAIR, optimise
-from micromouse.planning.route.costs import spin
 from micromouse.planning.route.fastest_route import Route
 from micromouse.planning.route.graph import Ints
 from micromouse.robot.description import Robot
+from micromouse.trajectory.profile import spin
 
-WITHIN = 1.08  #: times the cheapest route's price, at most
+WITHIN = 1.08  #: times the cheapest route's cost, at most
 MOST_DETOURS = 40
-EFFORT = 4  #: cells drafted, at most, for each cell of the route
-CONTEXT = 7  #: cells drafted before and after a detour
-#: The error that a price may have: this many cells' time, by the root of the cells that differ.
-DOUBT = 0.2
+EFFORT = 4  #: cells optimised, at most, for each cell of the route
+CONTEXT = 7  #: cells optimised before and after a detour
+#: The error that a cost may have: this many cells' time, by the root of the cells that differ.
+COST_ERROR = 0.2
 
 Path = tuple[Cell, ...]
 
@@ -44,7 +44,7 @@ def quickest_route(maze: Maze, robot: Robot) -> Route | None:
 
 
 def close_calls(alternatives: Alternatives) -> Iterator[Path]:
-    """The cheapest route, and then those priced so near it that they may in truth be quicker."""
+    """The cheapest route, and then those whose cost is so near that they may in truth be quicker."""
     routes = islice(alternatives.routes(), 1 + MOST_DETOURS)
     if (cheapest := next(routes, None)) is None:
         return
@@ -53,12 +53,14 @@ def close_calls(alternatives: Alternatives) -> Iterator[Path]:
     for route in routes:
         other = as_path(route.cells)
         differing = len(base) + len(other) - 2 * sum(_shared_ends(base, other))
-        if route.time <= cheapest.time * (1 + DOUBT * math.sqrt(differing + CONTEXT) / len(base)):
+        if route.time <= cheapest.time * (
+            1 + COST_ERROR * math.sqrt(differing + CONTEXT) / len(base)
+        ):
             yield other
 
 
 class Trials:
-    """Compares routes by their drafted lines, with an effort in proportion to their `length`."""
+    """Compares routes by their coarse lines, with an effort in proportion to their `length`."""
 
     def __init__(self, maze: Maze, robot: Robot, length: int) -> None:
         self._maze, self._robot = maze, robot
@@ -76,17 +78,18 @@ class Trials:
     def _time(self, part: Path) -> float:
         if part not in self._times:
             self._budget -= len(part)
-            self._times[part] = self._drafted_time(part)
+            self._times[part] = self._coarse_time(part)
         return self._times[part]
 
-    def _drafted_time(self, part: Path) -> float:
+    def _coarse_time(self, part: Path) -> float:
         maze, robot = self._maze, self._robot
-        # A draft's time is out by up to 2%, by where its knots happen to fall: so double them.
-        if line := draft(maze, robot, np.array(part)):
+        # A coarse line's time is out by up to 2%, by where its knots happen to fall: double them.
+        if line := initial_guess(maze, robot, np.array(part)):
             line = optimise(line.split(2), maze.lattice, robot, FAIR)
         if line is None:
             return math.inf
-        return line.time + spin(robot, first_turn(maze, line) * (part[0] == maze.start)).duration
+        angle = first_turn(maze, line) if part[0] == maze.start else 0.0
+        return line.time + spin(robot, angle).duration
 
 
 def as_path(cells: Ints) -> Path:

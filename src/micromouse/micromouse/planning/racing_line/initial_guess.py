@@ -17,9 +17,9 @@ from micromouse.trajectory.profile import Limits, speed_profile
 COARSE = 2.5  #: knots to a cell
 
 
-def draft(maze: Maze, robot: Robot, cells: Ints, density: float = COARSE) -> Line | None:
+def initial_guess(maze: Maze, robot: Robot, cells: Ints, density: float = COARSE) -> Line | None:
     """From rest in the first cell, facing the second, and timed until the last is entered."""
-    line = _first_line(maze, robot, cells, density)
+    line = _centre_line(maze, robot, cells, density)
     return optimise(line, maze.lattice, robot, ROUGH)
 
 
@@ -28,7 +28,7 @@ def first_turn(maze: Maze, line: Line) -> float:
     return wrap(line.yaw - maze.heading * math.pi / 2)
 
 
-def _first_line(maze: Maze, robot: Robot, cells: Ints, density: float) -> Line:
+def _centre_line(maze: Maze, robot: Robot, cells: Ints, density: float) -> Line:
     """Through the middle of each opening, with the corners rounded, at a cautious speed."""
     centres = (np.vstack((cells, *run_out(maze, cells))) + 0.5) @ (1, 1j)
     corners = np.concatenate((centres[:1], (centres[1:] + centres[:-1]) / 2, centres[-1:]))

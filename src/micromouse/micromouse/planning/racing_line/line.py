@@ -5,6 +5,7 @@ whole by its *knots*, and what the optimiser sees of a piece is exactly what the
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,8 @@ from scipy.linalg import solve_banded
 
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats, wrap
-from micromouse.trajectory.profile import STEP
+from micromouse.trajectory import trajectory as columns
+from micromouse.trajectory.sampling import Motion, sample
 from micromouse.trajectory.trajectory import Trajectory
 
 X, Y, CURVATURE, SQUARED, ACCEL = range(5)  #: the columns of knots; SQUARED is speed squared
@@ -77,25 +79,31 @@ class Line(NamedTuple):
         knots[:, :2] = _poses(self.knots, self.yaw, places)[:, :2]
         return Line(knots, self.yaw, self.finish * parts)
 
-    def trajectory(self, delay: float = 0.0) -> Trajectory:
-        """Sample it every `STEP`, setting off after `delay` seconds."""
-        times, speeds = self.times + delay, np.sqrt(self.knots[:, SQUARED])
-        t = STEP * np.arange(int(times[-1] / STEP) + 2, dtype=np.float64)
-        piece = np.clip(np.searchsorted(times, t) - 1, 0, len(times) - 2)
-        elapsed = np.clip(t, delay, times[-1]) - times[piece]
-
-        # With acceleration even in distance, the motion is a sum of sinh and cosh: here as series.
-        lengths = self.lengths
+    def motion(self) -> Motion:
+        times, speeds, lengths = self.times, np.sqrt(self.knots[:, SQUARED]), self.lengths
         rate = self._sags(lengths) / lengths**2
-        u = rate[piece] * elapsed**2
-        sinh = elapsed * (1 + u / 6 * (1 + u / 20 * (1 + u / 42 * (1 + u / 72))))
-        cosh = elapsed**2 / 2 * (1 + u / 12 * (1 + u / 30 * (1 + u / 56 * (1 + u / 90))))
-        speed, accel = speeds[piece], self.knots[piece, ACCEL]
-        places = piece + (speed * sinh + accel * cosh) / lengths[piece]
-        v = np.where(t < times[-1], speed * (1 + rate[piece] * cosh) + accel * sinh, 0)
-        x, y, yaw = _poses(self.knots, self.yaw, places).T
-        curvature = np.interp(places, np.arange(len(times)), self.knots[:, CURVATURE])
-        return Trajectory.from_columns(t, x, y, yaw, v, v * curvature)
+
+        def fill(rows: Floats) -> None:
+            t = rows[:, columns.T]
+            piece = np.clip(np.searchsorted(times, t) - 1, 0, len(times) - 2)
+            elapsed = t - times[piece]
+            # With acceleration even in distance, the motion is a sum of sinh and cosh: as series.
+            u = rate[piece] * elapsed**2
+            sinh = elapsed * (1 + u / 6 * (1 + u / 20 * (1 + u / 42 * (1 + u / 72))))
+            cosh = elapsed**2 / 2 * (1 + u / 12 * (1 + u / 30 * (1 + u / 56 * (1 + u / 90))))
+            speed, accel = speeds[piece], self.knots[piece, ACCEL]
+            places = piece + (speed * sinh + accel * cosh) / lengths[piece]
+            v = speed * (1 + rate[piece] * cosh) + accel * sinh
+            curvature = np.interp(places, np.arange(len(times)), self.knots[:, CURVATURE])
+            rows[:, columns.X : columns.V] = _poses(self.knots, self.yaw, places)
+            rows[:, columns.V], rows[:, columns.W] = v, v * curvature
+
+        return Motion(float(times[-1]), fill)
+
+    def trajectory(self, before: Sequence[Motion] = ()) -> Trajectory:
+        """Sample it, after any other motions."""
+        x, y, yaw = _poses(self.knots, self.yaw, np.arange(len(self.knots), dtype=float))[-1]
+        return sample([*before, self.motion()], (x, y, yaw))
 
     def _sags(self, lengths: Floats) -> Floats:
         """Each piece's length times its change of acceleration, so that speeds meet exactly."""

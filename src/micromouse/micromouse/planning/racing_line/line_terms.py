@@ -1,6 +1,6 @@
 """What each piece of a line costs and how near it is to the drive's limits, with derivatives.
 
-Each knot has four unknowns: how far it slides along its *rail*, a direction across the line; its
+Each knot has four unknowns: how far it slides along its *normal*, a direction across the line; its
 curvature; its speed squared; and its acceleration. A *term* of a piece is a row of nine numbers:
 the derivatives by the unknowns of its two knots, and then its value. A limit is kept when its value
 is at most zero.
@@ -38,17 +38,17 @@ NEITHER = (0.0, 0.0)
 
 
 @kernel
-def drive_terms(knots: Floats, rails: Floats, limits: Limits, terms: Floats) -> None:
+def drive_terms(knots: Floats, normals: Floats, limits: Limits, terms: Floats) -> None:
     """Fill in every term but the walls'."""
     for i in range(len(knots) - 1):
         piece, rows = piece_after(knots, i), terms[i]
         length = piece.length
         # Sliding either knot swings the chord and stretches the piece. Bending it stretches it too.
-        swing0 = (rails[i, 0] * piece.sin - rails[i, 1] * piece.cos) / piece.chord
-        swing1 = (rails[i + 1, 1] * piece.cos - rails[i + 1, 0] * piece.sin) / piece.chord
+        swing0 = (normals[i, 0] * piece.sin - normals[i, 1] * piece.cos) / piece.chord
+        swing1 = (normals[i + 1, 1] * piece.cos - normals[i + 1, 0] * piece.sin) / piece.chord
         stretch = (
-            -(rails[i, 0] * piece.cos + rails[i, 1] * piece.sin) / piece.chord,
-            (rails[i + 1, 0] * piece.cos + rails[i + 1, 1] * piece.sin) / piece.chord,
+            -(normals[i, 0] * piece.cos + normals[i, 1] * piece.sin) / piece.chord,
+            (normals[i + 1, 0] * piece.cos + normals[i + 1, 1] * piece.sin) / piece.chord,
             length * piece.turn / 24,
         )
         for end in range(2):
@@ -63,23 +63,23 @@ def drive_terms(knots: Floats, rails: Floats, limits: Limits, terms: Floats) -> 
         a0, a1 = knots[i, ACCEL], knots[i + 1, ACCEL]
         first = i & 0  # as a plain integer, so that `_put` is compiled once
         unit = 1 / (limits.accel * length)
-        gain, by_a = (b1 - b0) * unit, -1 / limits.accel
-        work = gain + by_a * (a0 + a1)
-        _put(rows[WORK], first, work, stretch, -gain, NEITHER, (-unit, unit), (by_a, by_a))
-        _put(rows[JERK], first, by_a * (a0 - a1), stretch, 0.0, NEITHER, NEITHER, (by_a, -by_a))
+        gain, jac_a = (b1 - b0) * unit, -1 / limits.accel
+        work = gain + jac_a * (a0 + a1)
+        _put(rows[WORK], first, work, stretch, -gain, NEITHER, (-unit, unit), (jac_a, jac_a))
+        _put(rows[JERK], first, jac_a * (a0 - a1), stretch, 0.0, NEITHER, NEITHER, (jac_a, -jac_a))
         unit = 1 / (limits.speed * limits.speed)
-        by_a = length * unit
-        used = b0 * unit + a0 * by_a
-        _put(rows[SPEED], first, used - 1, stretch, a0 * by_a, NEITHER, (unit, 0.0), (by_a, 0.0))
+        jac_a = length * unit
+        used = b0 * unit + a0 * jac_a
+        _put(rows[SPEED], first, used - 1, stretch, a0 * jac_a, NEITHER, (unit, 0.0), (jac_a, 0.0))
 
         # The start of the series in `Line.times`.
         v0, v1 = math.sqrt(b0) + 1e-9, math.sqrt(b1) + 1e-9
-        even, spread = 2 * length / (v0 + v1), length / ((v0 + v1) * (v0 + v1))
-        z = (a1 - a0) * spread
-        time, by_z = even * (1 + z * (1 / 3 + z / 5)), even * (1 / 3 + z * 2 / 5)
-        by_v = -(time + 2 * z * by_z) / (v0 + v1)
-        by_b, by_a = (by_v / (2 * v0), by_v / (2 * v1)), by_z * spread
-        _put(rows[TIME], first, time, stretch, time + z * by_z, NEITHER, by_b, (-by_a, by_a))
+        even, per_accel = 2 * length / (v0 + v1), length / ((v0 + v1) * (v0 + v1))
+        z = (a1 - a0) * per_accel
+        time, jac_z = even * (1 + z * (1 / 3 + z / 5)), even * (1 / 3 + z * 2 / 5)
+        jac_v = -(time + 2 * z * jac_z) / (v0 + v1)
+        jac_b, jac_a = (jac_v / (2 * v0), jac_v / (2 * v1)), jac_z * per_accel
+        _put(rows[TIME], first, time, stretch, time + z * jac_z, NEITHER, jac_b, (-jac_a, jac_a))
         root = math.sqrt(even)
         rows[ROUND_TIME, 0], rows[ROUND_TIME, UNKNOWNS] = swing0 * root, swing1 * root
         rows[ROUND_TIME + 1, 2] = root * math.sqrt(0.75 / (v0 * (v0 + v1))) / v0
@@ -104,15 +104,15 @@ def _limit_terms(
         inner_k, inner_b, inner_a = k + h * dk, b + h * db, a + h * da
 
         # The grip ellipse bounds the length of (a, v² κ), each as a share of its limit.
-        ahead, aside = inner_a / limits.accel, (inner_k * b + h * k * db) / limits.lateral
-        used = math.sqrt(ahead * ahead + aside * aside) + 1e-12
-        cos, sin = ahead / used, aside / used
+        ahead, sideways = inner_a / limits.accel, (inner_k * b + h * k * db) / limits.lateral
+        used = math.sqrt(ahead * ahead + sideways * sideways) + 1e-12
+        cos, sin = ahead / used, sideways / used
         for term in (GRIP, ROUND_GRIP):
             p, q = cos / limits.accel, sin / limits.lateral
-            by_k = q * (inner_b - h * b), q * h * b
-            by_a = p * (1 - h) + q * 2 * h * k * inward, p * h
+            jac_k = q * (inner_b - h * b), q * h * b
+            jac_a = p * (1 - h) + q * 2 * h * k * inward, p * h
             row = rows[term + point]
-            _put(row, end, used - 1, stretch, q * h * k * db, by_k, (q * inner_k, 0.0), by_a)
+            _put(row, end, used - 1, stretch, q * h * k * db, jac_k, (q * inner_k, 0.0), jac_a)
             cos, sin = -sin, cos
 
         # Yaw rate is v κ. At rest the slope of v is infinite, so there a mean slope stands in.
@@ -120,21 +120,21 @@ def _limit_terms(
         gain = h * inward / max(v, crawl)
         rate = inner_k * v + k * a * gain
         p = math.copysign(1 / limits.yaw_rate, rate)
-        by_k, by_a = (p * ((1 - h) * v + a * gain), p * h * v), p * k * gain
-        by_b = p * inner_k / (2 * v) - (a * by_a / (2 * b) if v > crawl else 0.0)
+        jac_k, jac_a = (p * ((1 - h) * v + a * gain), p * h * v), p * k * gain
+        jac_b = p * inner_k / (2 * v) - (a * jac_a / (2 * b) if v > crawl else 0.0)
         row = rows[YAW_RATE + point]
-        by_stretch = a * by_a * (1.0 if v > crawl else 0.5)
-        _put(row, end, p * rate - 1, stretch, by_stretch, by_k, (by_b, 0.0), (by_a, 0.0))
+        jac_stretch = a * jac_a * (1.0 if v > crawl else 0.5)
+        _put(row, end, p * rate - 1, stretch, jac_stretch, jac_k, (jac_b, 0.0), (jac_a, 0.0))
 
         # Yaw acceleration is v² dκ/ds + κ a.
         for side in range(2):
             p = (1 - 2 * side) / limits.yaw_accel
             q = p / inward
             used = q * dk * inner_b + p * (inner_k * a + h * k * da)
-            by_k = p * (inner_a - h * a) - q * inner_b, p * h * a + q * inner_b
-            by_a = p * (inner_k - h * k + 2 * h * dk), p * h * k
+            jac_k = p * (inner_a - h * a) - q * inner_b, p * h * a + q * inner_b
+            jac_a = p * (inner_k - h * k + 2 * h * dk), p * h * k
             row = rows[YAW_ACCEL + 4 * side + point]
-            _put(row, end, used - 1, stretch, -q * dk * b, by_k, (q * dk, 0.0), by_a)
+            _put(row, end, used - 1, stretch, -q * dk * b, jac_k, (q * dk, 0.0), jac_a)
 
 
 @kernel
@@ -143,15 +143,15 @@ def _put(
     end: int,
     value: float,
     stretch: tuple[float, float, float],
-    by_stretch: float,
-    by_curvature: Pair,
-    by_squared: Pair,
-    by_accel: Pair,
+    jac_stretch: float,
+    jac_curvature: Pair,
+    jac_squared: Pair,
+    jac_accel: Pair,
 ) -> None:
-    """Write a term whose near knot is that end. `by_stretch` is by the logarithm of length."""
+    """Write a term whose near knot is that end. `jac_stretch` is by the logarithm of length."""
     near, far = UNKNOWNS * end, UNKNOWNS * (1 - end)
-    row[0], row[UNKNOWNS], row[VALUE] = by_stretch * stretch[0], by_stretch * stretch[1], value
-    row[near + 1] = by_curvature[0] + by_stretch * stretch[2]
-    row[far + 1] = by_curvature[1] + by_stretch * stretch[2]
-    row[near + 2], row[far + 2] = by_squared
-    row[near + 3], row[far + 3] = by_accel
+    row[0], row[UNKNOWNS], row[VALUE] = jac_stretch * stretch[0], jac_stretch * stretch[1], value
+    row[near + 1] = jac_curvature[0] + jac_stretch * stretch[2]
+    row[far + 1] = jac_curvature[1] + jac_stretch * stretch[2]
+    row[near + 2], row[far + 2] = jac_squared
+    row[near + 3], row[far + 3] = jac_accel

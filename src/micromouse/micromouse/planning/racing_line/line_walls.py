@@ -24,7 +24,7 @@ Placing = tuple[float, float, float, float]  #: x, y, and the cosine and sine of
 @kernel
 def wall_terms(
     knots: Floats,
-    rails: Floats,
+    normals: Floats,
     lattice: Lattice,
     body: Footprint,
     margin: float,
@@ -46,16 +46,16 @@ def wall_terms(
             # Look at the ends and the middle, and then bisect downhill from the worst of them.
             # A slight lean to the middle holds the worst place still along a wall.
             least, lean, stride, look_at = math.inf, LEAN * length, 0.5, 0.0
-            u = gap = by_x = by_y = by_yaw = slope = 0.0
+            u = gap = jac_x = jac_y = jac_yaw = slope = 0.0
             for look in range(12):
                 pose = poses[look] if look < 3 else pose_on(piece, look_at)
                 found = _contact(lattice, body, pose, px, py, of_post)
                 off = look_at - 0.5
                 if look >= 3 or found[0] + lean * off * off < least:
                     u, least = look_at, found[0] + lean * off * off
-                    gap, by_x, by_y, by_yaw = found
-                    slope = length * (by_x * pose[2] + by_y * pose[3]) + 2 * lean * off
-                    slope += by_yaw * (piece.turn + 2 * piece.twist * off)
+                    gap, jac_x, jac_y, jac_yaw = found
+                    slope = length * (jac_x * pose[2] + jac_y * pose[3]) + 2 * lean * off
+                    slope += jac_yaw * (piece.turn + 2 * piece.twist * off)
                 if look < 2:
                     look_at += 0.5
                     continue
@@ -67,16 +67,16 @@ def wall_terms(
 
             # Sliding a knot carries the chord along and swings it; curvature bows the piece out.
             scale = -1 / (UNIT * body.cell)
-            bow = (by_x * piece.sin - by_y * piece.cos) * length * length * u * (1 - u) / 6
+            bow = (jac_x * piece.sin - jac_y * piece.cos) * length * length * u * (1 - u) / 6
             for knot in range(2):
-                rail_x, rail_y = rails[i + knot, 0], rails[i + knot, 1]
+                normal_x, normal_y = normals[i + knot, 0], normals[i + knot, 1]
                 near, sign = u if knot else 1 - u, 2 * knot - 1
-                swing = sign * (rail_y * piece.cos - rail_x * piece.sin) / piece.chord
+                swing = sign * (normal_y * piece.cos - normal_x * piece.sin) / piece.chord
                 row[UNKNOWNS * knot] = scale * (
-                    near * (by_x * rail_x + by_y * rail_y) + by_yaw * swing
+                    near * (jac_x * normal_x + jac_y * normal_y) + jac_yaw * swing
                 )
                 tilt = sign * length * (near * near / 2 - 1 / 6)
-                row[UNKNOWNS * knot + 1] = scale * (bow * (1 + near) + by_yaw * tilt)
+                row[UNKNOWNS * knot + 1] = scale * (bow * (1 + near) + jac_yaw * tilt)
                 row[UNKNOWNS * knot + 2] = row[UNKNOWNS * knot + 3] = 0.0
             row[VALUE] = scale * (gap - margin)
 
@@ -109,11 +109,11 @@ def _contact(
         arm_x, arm_y = px - x, py - y
         along = cos * arm_x + sin * arm_y - (body.front - body.rear) / 2
         across = cos * arm_y - sin * arm_x
-        gap, ahead, aside = _from_corner(
+        gap, ahead, sideways = _from_corner(
             abs(along) - (body.front + body.rear) / 2, abs(across) - body.width / 2
         )
-        ahead, aside = math.copysign(ahead, -along), math.copysign(aside, -across)
-        by_x, by_y = cos * ahead - sin * aside, sin * ahead + cos * aside
+        ahead, sideways = math.copysign(ahead, -along), math.copysign(sideways, -across)
+        jac_x, jac_y = cos * ahead - sin * sideways, sin * ahead + cos * sideways
     else:
         # Only the nearest post matters, and the two walls that lead from it to either side.
         arm_x, arm_y = cos * px - sin * py, sin * px + cos * py
@@ -123,15 +123,15 @@ def _contact(
         if _is_bare(lattice, 2 * row, 2 * column):
             return body.cell / 2, 0.0, 0.0, 0.0
         out_x, out_y = abs(dx) - body.wall / 2, abs(dy) - body.wall / 2
-        gap, by_x, by_y = _from_corner(out_x, out_y)
+        gap, jac_x, jac_y = _from_corner(out_x, out_y)
         beside = min(max(2 * column + (1 if dx > 0 else -1), 0), lattice.shape[1] - 1)
         if lattice[2 * row, beside] != OPEN and out_y < gap:
-            gap, by_x, by_y = out_y, 0.0, 1.0
+            gap, jac_x, jac_y = out_y, 0.0, 1.0
         beside = min(max(2 * row + (1 if dy > 0 else -1), 0), lattice.shape[0] - 1)
         if lattice[beside, 2 * column] != OPEN and out_x < gap:
-            gap, by_x, by_y = out_x, 1.0, 0.0
-        by_x, by_y = math.copysign(by_x, dx), math.copysign(by_y, dy)
-    return gap, by_x, by_y, arm_x * by_y - arm_y * by_x
+            gap, jac_x, jac_y = out_x, 1.0, 0.0
+        jac_x, jac_y = math.copysign(jac_x, dx), math.copysign(jac_y, dy)
+    return gap, jac_x, jac_y, arm_x * jac_y - arm_y * jac_x
 
 
 @kernel

@@ -1,10 +1,22 @@
 """Least time over a line's shape and speeds together, by a primal-dual interior-point method.
 
-Each limit has a *slack*, the room left before it, and a *dual*, the time that more room would save.
-Newton's method drives every product of the two to a small *barrier*, which shrinks as it goes.
-Terms touch only neighbouring knots, so a step is one banded solve, linear in the line's length.
+With z the unknowns of all the knots (`line_terms` has them), the problem is
 
-Costs are in *ticks*, the mean time over a piece, so that one set of weights suits any robot.
+    minimise    T(z), the time to the finish
+    subject to  g(z) + s = 0, s > 0     the drive's limits and the margin, with their slacks s
+                c(z) = 0                no jump in heading or in speed at a knot
+
+Each limit has a *dual* y, the time that more slack would save. Newton's method drives every product
+s y to a small *barrier* m, which shrinks as it goes. With J and C the Jacobians of g and c, a step
+dz solves
+
+    (H + J' (y / s) J + k C' C) dz = -(grad T + J' (m / s + (y / s) (g + s)) + k C' c)
+
+where k is a stiff penalty and H is the convex part of the second derivatives. Terms touch only
+neighbouring knots, so this is one banded solve, linear in the line's length. See Nocedal and
+Wright, Numerical Optimization, 2nd edition, chapter 19.
+
+Times are in units of the mean time over a piece, so that one set of weights suits any robot.
 """
 
 from typing import NamedTuple
@@ -57,7 +69,7 @@ STIFF = 1e8  #: what must be zero
 SMOOTH = 0.03  #: yaw acceleration, and changes in either acceleration: they cost 0.05% of the time
 STRAIGHT = 0.1  #: curvature after the goal, or a robot with weak brakes would snake to gain room
 CENTRED = 0.02  #: stopping to one side of the last cell's middle
-ASIDE = 0.3  #: cells to one side, beyond which that cost climbs steeply
+CROSS_TRACK = 0.3  #: cells to one side, beyond which that cost climbs steeply
 
 
 def optimise(line: Line, lattice: Lattice, robot: Robot, precision: Precision) -> Line | None:
@@ -66,49 +78,51 @@ def optimise(line: Line, lattice: Lattice, robot: Robot, precision: Precision) -
     The given line may break limits and the margin, but not pass on the wrong side of a post.
     """
     line = line._replace(knots=line.knots.copy())
-    knots, rails, tick = line.knots, _rails(line, robot.cell), line.time / line.finish
+    knots, normals, time_unit = line.knots, _normals(line, robot.cell), line.time / line.finish
     limits, body, margin = Limits.of(robot), robot.footprint, robot.margin + PAD * robot.cell
     middle = (np.floor(knots[-1, :2] / robot.cell) + 0.5) * robot.cell
 
     pieces = len(knots) - 1
     terms = np.zeros((pieces, TERMS, VALUE + 1))
-    worths = np.where(np.arange(pieces) < line.finish, 1.0, BRAKING) / tick
+    time_weights = np.where(np.arange(pieces) < line.finish, 1.0, BRAKING) / time_unit
     slacks, duals = np.full((pieces, LIMITS), 10 * precision.first), np.zeros((pieces, LIMITS))
-    weights, forces = np.empty((2, pieces, HEADING))
+    weights, multipliers = np.empty((2, pieces, HEADING))
     changes = np.empty_like(slacks)
     barrier, damping, share = precision.first, 0.1, 0.0
     for _ in range(MOST_STEPS):
-        drive_terms(knots, rails, limits, terms)
-        wall_terms(knots, rails, lattice, body, margin, terms)
-        excess = _weigh(terms, worths, slacks, duals, barrier, weights, forces)
-        bands, slope = np.zeros((UNKNOWNS * len(knots), BANDS)), np.zeros(UNKNOWNS * len(knots))
-        kink = _assemble(terms, weights, forces, line.yaw, bands, slope)
+        drive_terms(knots, normals, limits, terms)
+        wall_terms(knots, normals, lattice, body, margin, terms)
+        excess = _weigh(terms, time_weights, slacks, duals, barrier, weights, multipliers)
+        bands, gradient = np.zeros((UNKNOWNS * len(knots), BANDS)), np.zeros(UNKNOWNS * len(knots))
+        kink = _assemble(terms, weights, multipliers, line.yaw, bands, gradient)
         if barrier <= precision.last and share > 0.5 and max(excess, 10 * kink) < precision.excess:
             return line.joined()
 
-        damping *= 4 if kink > 0.05 else 1  # the last step went further than its model holds
+        if kink > 0.05:  # the last step went further than its model holds
+            damping *= 4
         diagonal = bands[:, 0].reshape(-1, UNKNOWNS)
-        aside = (knots[-1, :2] - middle) @ rails[-1]
-        _tidy_braking(line, aside, robot.cell, diagonal, slope.reshape(-1, UNKNOWNS))
+        cross_track = (knots[-1, :2] - middle) @ normals[-1]
+        _tidy_braking(line, cross_track, robot.cell, diagonal, gradient.reshape(-1, UNKNOWNS))
         diagonal[:, :2] += damping / robot.cell**2, damping * 0.01 * robot.cell**2
         diagonal[0, 0] = diagonal[0, 2] = diagonal[-1, 2] = 1e100  # the start; rest at each end
-        step, failed = dpbsv(bands.T, -slope, lower=1, overwrite_ab=1, overwrite_b=1)[1:]
+        step, failed = dpbsv(bands.T, -gradient, lower=1, overwrite_ab=1, overwrite_b=1)[1:]
         if failed or not np.isfinite(step).all():
             break
-        share = _advance(knots, rails, terms, slacks, duals, changes, barrier, step, robot.cell)
+        share = _advance(knots, normals, terms, slacks, duals, changes, barrier, step, robot.cell)
         # Some second derivatives are left out, so the last steps can circle. Damping ends that.
-        damping *= 2 if barrier <= precision.last and share > 0.5 else 1
+        if barrier <= precision.last and share > 0.5:
+            damping *= 2
         barrier = max(barrier * (1 - share / 2), precision.last)
     return None
 
 
-def _rails(line: Line, cell: float) -> Floats:
+def _normals(line: Line, cell: float) -> Floats:
     """The direction in which each knot may slide: across the line, or along the finishing line."""
     points = line.knots[:, X] + 1j * line.knots[:, Y]
     distance = np.append(0, np.cumsum(np.abs(np.diff(points))))
     ahead = np.interp(distance + 0.4 * cell, distance, points)
     ahead -= np.interp(distance - 0.4 * cell, distance, points)
-    # The finishing line is a cell's edge. The rails turn gradually to it, or knots would bunch.
+    # The finishing line is a cell's edge. The normals turn gradually to it, or knots would bunch.
     finish = points[line.finish] / cell
     across_x = abs(finish.real - round(finish.real)) < abs(finish.imag - round(finish.imag))
     way = ahead[line.finish]
@@ -119,25 +133,27 @@ def _rails(line: Line, cell: float) -> Floats:
     return np.column_stack((-ahead.imag, ahead.real)) / np.abs(ahead)[:, None]
 
 
-def _tidy_braking(line: Line, aside: float, cell: float, diagonal: Floats, slope: Floats) -> None:
+def _tidy_braking(
+    line: Line, cross_track: float, cell: float, diagonal: Floats, gradient: Floats
+) -> None:
     """Add the costs that keep the braking straight, and its end well inside the last cell."""
     after = slice(line.finish + 1, None)
     diagonal[after, 1] += STRAIGHT * cell**2
-    slope[after, 1] += STRAIGHT * cell**2 * line.knots[after, CURVATURE]
-    reach = ASIDE * cell
-    diagonal[-1, 0] += (CENTRED + 7 * (aside / reach) ** 6) / reach**2
-    slope[-1, 0] += (CENTRED * aside / reach + (aside / reach) ** 7) / reach
+    gradient[after, 1] += STRAIGHT * cell**2 * line.knots[after, CURVATURE]
+    reach = CROSS_TRACK * cell
+    diagonal[-1, 0] += (CENTRED + 7 * (cross_track / reach) ** 6) / reach**2
+    gradient[-1, 0] += (CENTRED * cross_track / reach + (cross_track / reach) ** 7) / reach
 
 
 @kernel
 def _weigh(
     terms: Floats,
-    worths: Floats,
+    time_weights: Floats,
     slacks: Floats,
     duals: Floats,
     barrier: float,
     weights: Floats,
-    forces: Floats,
+    multipliers: Floats,
 ) -> float:
     """Find the second and first derivatives of the cost by each term. Returns the worst excess."""
     excess = 0.0
@@ -151,25 +167,25 @@ def _weigh(
             dual = min(max(duals[i, term], central / 10), 1e3 * central)
             slacks[i, term], duals[i, term] = slack, dual if duals[i, term] else central
             weights[i, term] = duals[i, term] / slack
-            forces[i, term] = central + weights[i, term] * (value + slack)
+            multipliers[i, term] = central + weights[i, term] * (value + slack)
         for point in range(4):
             weights[i, YAW_ACCEL + point] += SMOOTH
-            forces[i, YAW_ACCEL + point] += SMOOTH * (terms[i, YAW_ACCEL + point, VALUE] + 1)
+            multipliers[i, YAW_ACCEL + point] += SMOOTH * (terms[i, YAW_ACCEL + point, VALUE] + 1)
             used = terms[i, GRIP + point, VALUE] + 1
             weights[i, ROUND_GRIP + point] = duals[i, GRIP + point] / max(used, 0.3)
-            forces[i, ROUND_GRIP + point] = 0.0
+            multipliers[i, ROUND_GRIP + point] = 0.0
         for term in range(ROUND_TIME, TIME):
-            weights[i, term], forces[i, term] = worths[i], 0.0
-        weights[i, TIME], forces[i, TIME] = 0.0, worths[i]
-        weights[i, WORK], forces[i, WORK] = STIFF, STIFF * terms[i, WORK, VALUE]
-        weights[i, JERK], forces[i, JERK] = SMOOTH, SMOOTH * terms[i, JERK, VALUE]
+            weights[i, term], multipliers[i, term] = time_weights[i], 0.0
+        weights[i, TIME], multipliers[i, TIME] = 0.0, time_weights[i]
+        weights[i, WORK], multipliers[i, WORK] = STIFF, STIFF * terms[i, WORK, VALUE]
+        weights[i, JERK], multipliers[i, JERK] = SMOOTH, SMOOTH * terms[i, JERK, VALUE]
         excess = max(excess, abs(terms[i, WORK, VALUE]))
     return excess
 
 
 @kernel
 def _assemble(
-    terms: Floats, weights: Floats, forces: Floats, yaw: float, bands: Floats, slope: Floats
+    terms: Floats, weights: Floats, multipliers: Floats, yaw: float, bands: Floats, gradient: Floats
 ) -> float:
     """Add up Newton's equations, in LAPACK's banded layout. Returns the worst jump of heading."""
     kink = 0.0
@@ -178,8 +194,8 @@ def _assemble(
         for a in range(VALUE):
             total = 0.0
             for term in range(HEADING):
-                total += forces[i, term] * terms[i, term, a]
-            slope[first + a] += total
+                total += multipliers[i, term] * terms[i, term, a]
+            gradient[first + a] += total
             for b in range(a, VALUE):
                 total = 0.0
                 for term in range(HEADING):
@@ -190,10 +206,11 @@ def _assemble(
         for joint in range(2 if i else 1):
             end, start = (YAW_ACCEL + 2, YAW_ACCEL) if joint else (HEADING + 1, HEADING)
             jump = wrap(terms[i, start, VALUE] - (terms[i - 1, end, VALUE] if i else yaw))
-            kink = kink if joint else max(kink, abs(jump))
+            if not joint:
+                kink = max(kink, abs(jump))
             for a in range(-UNKNOWNS if i else 0, VALUE):
                 scaled = (SMOOTH if joint else STIFF) * _across(terms, i, end, start, a)
-                slope[first + a] += scaled * jump
+                gradient[first + a] += scaled * jump
                 for b in range(a, VALUE if scaled else a):
                     bands[first + a, b - a] += scaled * _across(terms, i, end, start, b)
     return kink
@@ -203,13 +220,14 @@ def _assemble(
 def _across(terms: Floats, i: int, end: int, start: int, unknown: int) -> float:
     """The derivative of a jump at knot i by an unknown, counted from that knot's first."""
     after = terms[i, start, unknown] if unknown >= 0 else 0.0
-    return after - terms[i - 1, end, unknown + UNKNOWNS] if i and unknown < UNKNOWNS else after
+    before = terms[i - 1, end, unknown + UNKNOWNS] if i and unknown < UNKNOWNS else 0.0
+    return after - before
 
 
 @kernel
 def _advance(
     knots: Floats,
-    rails: Floats,
+    normals: Floats,
     terms: Floats,
     slacks: Floats,
     duals: Floats,
@@ -240,9 +258,10 @@ def _advance(
             slacks[i, term] += share * changes[i, term]
     for i in range(len(knots)):
         slide = share * step[UNKNOWNS * i]
-        knots[i, X] += slide * rails[i, 0]
-        knots[i, Y] += slide * rails[i, 1]
+        knots[i, X] += slide * normals[i, 0]
+        knots[i, Y] += slide * normals[i, 1]
         knots[i, CURVATURE] += share * step[UNKNOWNS * i + 1]
-        knots[i, SQUARED] += share * step[UNKNOWNS * i + 2] if 0 < i < len(terms) else 0.0
+        if 0 < i < len(terms):  # the ends stay at rest
+            knots[i, SQUARED] += share * step[UNKNOWNS * i + 2]
         knots[i, ACCEL] += share * step[UNKNOWNS * i + 3]
     return share

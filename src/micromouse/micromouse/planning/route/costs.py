@@ -1,4 +1,4 @@
-"""What each run of the lattice costs a robot, in seconds. `lattice` describes the table."""
+"""What each straight and zigzag costs a robot, in seconds. `graph` describes the table."""
 
 import math
 from functools import lru_cache
@@ -9,7 +9,7 @@ import numpy as np
 from micromouse.maze.geometry import Floats
 from micromouse.planning.route.graph import (
     FINISH,
-    MOST_ROOM,
+    MOST_DEPTH,
     OPPOSITE,
     SAME,
     SETTLED,
@@ -17,11 +17,11 @@ from micromouse.planning.route.graph import (
     ZIGZAG,
 )
 from micromouse.robot.description import Robot
-from micromouse.trajectory.profile import Trapezoid
+from micromouse.trajectory.profile import spin, straight
 
 
-class Run(NamedTuple):
-    """The model of a kind of run, at its shortest. Lengths are in cells.
+class Edge(NamedTuple):
+    """The model of a kind of edge, at its shortest. Lengths are in cells.
 
     It costs its `length` at top speed, and two delays: for a stretch that is held to a turn's
     speed, and for one in which the robot speeds up from that turn and brakes for the next.
@@ -36,7 +36,9 @@ class Run(NamedTuple):
 class Fit(NamedTuple):
     """The rest of the model."""
 
-    widening: float  #: growth of the logarithm of every radius, with room to each side in cells
+    widening: (
+        float  #: growth of the logarithm of every radius, with the clearance to each side in cells
+    )
     yaw_rate: float  #: how much less than its radius suggests a turn is held back by that limit
     yaw_accel: float
     weave: float  #: curvature along a diagonal, for each cell that the body is too wide for it
@@ -46,21 +48,21 @@ class Fit(NamedTuple):
     braking: float  #: cells in which to stop, in a goal of one cell
 
 
-# Fitted to optimised lines by `benchmarks/route_prices.py --fit`.
-RUNS = (
-    Run(0.01, 0.24, 0.34, 0.19),
-    Run(1.33, 0.47, 1.19, 1.11),
-    Run(2.33, 1.08, 1.1, 1.63),
-    Run(1.36, 0.61, 0.61, 1.19),
-    Run(2.34, 0.5, 2.23, 1.24),
-    Run(0.11, 0.0, 0.23, 0.17),
-    Run(0.95, 0.39, 0.0, 0.87),
-    Run(1.68, 0.38, 1.46, 2.35),
-    Run(2.37, 0.01, 2.21, 1.7),
+# Fitted to optimised lines by `benchmarks/route_costs.py --fit`.
+EDGES = (
+    Edge(0.01, 0.24, 0.34, 0.19),
+    Edge(1.33, 0.47, 1.19, 1.11),
+    Edge(2.33, 1.08, 1.1, 1.63),
+    Edge(1.36, 0.61, 0.61, 1.19),
+    Edge(2.34, 0.5, 2.23, 1.24),
+    Edge(0.11, 0.0, 0.23, 0.17),
+    Edge(0.95, 0.39, 0.0, 0.87),
+    Edge(1.68, 0.38, 1.46, 2.35),
+    Edge(2.37, 0.01, 2.21, 1.7),
 )
 FIT = Fit(3.88, 1.87, 3.48, 24.48, 0.86, 0.36, 0.07, 0.54)
 
-# The row and columns that each of RUNS prices. An odd zigzag turns a quarter, and an even one
+# The row and columns that each of EDGES is for. An odd zigzag turns a quarter, and an even one
 # shifts to a parallel corridor.
 _PLACES = (
     (SAME, slice(0, 1)),
@@ -75,70 +77,62 @@ _PLACES = (
 )
 
 
-def spin(robot: Robot, angle: float) -> Trapezoid:
-    return Trapezoid(abs(angle), robot.yaw_rate, robot.yaw_accel)
-
-
-def straight(robot: Robot, cells: float) -> Trapezoid:
-    return Trapezoid(cells * robot.cell, robot.speed, robot.accel)
-
-
 def diagonal_play(robot: Robot) -> float:
     """How far the robot may stray to either side of a diagonal. Negative if it does not fit."""
     return (robot.cell / 2 - robot.wall) / math.sqrt(2) - robot.width / 2 - robot.margin
 
 
 @lru_cache(maxsize=32)
-def stop_and_turn_prices(robot: Robot, side: int) -> Floats:
+def stop_and_turn_costs(robot: Robot, side: int) -> Floats:
     """Exact times, from the middle of one corner cell to the middle of the next."""
-    prices = _blank(side)
-    runs = range(prices.shape[1])
+    costs = _blank(side)
+    lengths = range(costs.shape[1])
     corner, one_cell = spin(robot, math.pi / 2).duration, straight(robot, 1).duration
-    prices[SAME] = prices[OPPOSITE] = [straight(robot, run + 1).duration for run in runs]
-    prices[OPPOSITE, 0] = math.inf
-    prices[ZIGZAG] = np.array(runs) * (corner + one_cell) - one_cell
-    prices[START, :3] = [spin(robot, turns * math.pi / 2).duration for turns in range(3)]
-    for room in range(MOST_ROOM + 1):
-        prices[FINISH + room] = [
-            straight(robot, run + 1 + room).time_to((run + 0.5) * robot.cell) for run in runs
+    costs[SAME] = costs[OPPOSITE] = [straight(robot, n + 1).duration for n in lengths]
+    costs[OPPOSITE, 0] = math.inf
+    costs[ZIGZAG] = np.array(lengths) * (corner + one_cell) - one_cell
+    costs[START, :3] = [spin(robot, turns * math.pi / 2).duration for turns in range(3)]
+    for depth in range(MOST_DEPTH + 1):
+        costs[FINISH + depth] = [
+            straight(robot, n + 1 + depth).time_to((n + 0.5) * robot.cell) for n in lengths
         ]
-    return prices
+    return costs
 
 
 @lru_cache(maxsize=32)
-def racing_prices(robot: Robot, side: int) -> Floats:
+def racing_costs(robot: Robot, side: int) -> Floats:
     """Estimates of the times on an optimised line."""
-    return modelled_prices(robot, side, RUNS, FIT)
+    return modelled_costs(robot, side, EDGES, FIT)
 
 
-def modelled_prices(robot: Robot, side: int, runs: tuple[Run, ...], fit: Fit) -> Floats:
+def modelled_costs(robot: Robot, side: int, edges: tuple[Edge, ...], fit: Fit) -> Floats:
     """The table that any constants of the model give."""
-    prices = _blank(side)
-    columns, cell, top = np.arange(prices.shape[1]), robot.cell, robot.speed
-    for (row, place), run in zip(_PLACES, runs, strict=True):
+    costs = _blank(side)
+    columns, cell, top = np.arange(costs.shape[1]), robot.cell, robot.speed
+    for (row, place), edge in zip(_PLACES, edges, strict=True):
         most = _diagonal_speed(robot, fit) if row == ZIGZAG and place.start >= SETTLED else top
-        turning = min(_turning_speed(robot, run.radius, fit), most)
+        turning = min(_turning_speed(robot, edge.radius, fit), most)
         further = (columns[place] - place.start) / (math.sqrt(2) if row == ZIGZAG else 1)
-        dash = _dash(robot, (run.free + further) * cell, turning, turning, most)
-        rest = (run.length - run.free - run.held) * cell / top + run.held * cell / turning
-        prices[row, place] = dash + rest
-    prices[OPPOSITE, 0] = math.inf
+        dash = _dash(robot, (edge.free + further) * cell, turning, turning, most)
+        rest = (edge.length - edge.free - edge.held) * cell / top + edge.held * cell / turning
+        costs[row, place] = dash + rest
+    costs[OPPOSITE, 0] = math.inf
 
     turning = _turning_speed(robot, fit.radius, fit)
     launch = turning / (2 * robot.accel) + fit.launch * cell / turning
-    prices[START, :3] = [launch + spin(robot, turns * math.pi / 2).duration for turns in range(3)]
+    costs[START, :3] = [launch + spin(robot, turns * math.pi / 2).duration for turns in range(3)]
     approach = (columns + fit.approach) * cell
-    for room in range(MOST_ROOM + 1):
-        stoppable = min(top, math.sqrt(2 * robot.accel * (room + fit.braking) * cell))
+    for depth in range(MOST_DEPTH + 1):
+        stoppable = min(top, math.sqrt(2 * robot.accel * (depth + fit.braking) * cell))
         entry = np.minimum(stoppable, np.sqrt(turning**2 + 2 * robot.accel * approach))
-        prices[FINISH + room] = _dash(robot, approach, turning, entry, top)
-    return prices
+        costs[FINISH + depth] = _dash(robot, approach, turning, entry, top)
+    return costs
 
 
 def _turning_speed(robot: Robot, cells: float, fit: Fit) -> float:
     """The speed round a turn of that radius: a smooth minimum of what each limit allows."""
-    room = ((robot.cell - robot.wall - robot.width) / 2 - robot.margin) / robot.cell
-    radius = cells * robot.cell * math.exp(fit.widening * (room - 0.2))
+    clearance = ((robot.cell - robot.wall - robot.width) / 2 - robot.margin) / robot.cell
+    radius = cells * robot.cell * math.exp(fit.widening * (clearance - 0.2))
     allowed = (
         math.sqrt(robot.lateral * radius),
         fit.yaw_rate * robot.yaw_rate * radius,
@@ -157,7 +151,7 @@ def _diagonal_speed(robot: Robot, fit: Fit) -> float:
 
 def _blank(side: int) -> Floats:
     """A table for a maze whose longer side has that many cells: a zigzag may be twice as long."""
-    return np.zeros((FINISH + MOST_ROOM + 1, 2 * side + 1))
+    return np.zeros((FINISH + MOST_DEPTH + 1, 2 * side + 1))
 
 
 def _dash(robot: Robot, length: Floats, first: float, last: Floats | float, top: float) -> Floats:

@@ -10,7 +10,8 @@ from micromouse.maze.geometry import cell_pose
 from micromouse.maze.grid import to_grid
 from micromouse.maze.walls import Maze
 from micromouse.planning.cells.flood import flood
-from micromouse.planning.grid_planner import GridPlan, GridPlanner
+from micromouse.planning.grid_planner import GridPlanner
+from micromouse.planning.result import Plan
 from micromouse.ros.conversions.convert import path_message
 from micromouse.ros.displays.display import Display
 from micromouse.ros.displays.markers import flood_markers, speed_markers
@@ -35,7 +36,7 @@ class RouteDisplays:
     def flood(self, header: Header, maze: Maze) -> None:
         self._flood.show(lambda: flood_markers(header, flood(maze, True), self._robot))
 
-    def plan(self, header: Header, planner: str, plan: GridPlan) -> None:
+    def plan(self, header: Header, planner: str, plan: Plan) -> None:
         if planner in self._paths:
             self._paths[planner].show(partial(path_message, header, plan.path))
         if planner == "fastest":
@@ -46,7 +47,7 @@ class RouteDisplays:
         robot = self._robot
 
         @cache
-        def plan(planner: str) -> GridPlan:
+        def plan(planner: str) -> Plan:
             start = cell_pose(maze.start, maze.heading, robot.cell)
             goals = [cell_pose(goal, 0, robot.cell)[:2] for goal in maze.goals]
             grid = to_grid(maze, robot.cell, robot.wall)

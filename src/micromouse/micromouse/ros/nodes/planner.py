@@ -12,7 +12,8 @@ from typing import Any
 
 from geometry_msgs.msg import PoseStamped
 from micromouse_msgs import msg
-from micromouse_msgs.srv import Plan, PlanLeg
+from micromouse_msgs.srv import Plan as PlanService
+from micromouse_msgs.srv import PlanLeg
 from nav_msgs.msg import OccupancyGrid
 from nav_msgs.srv import GetPlan
 from rclpy.serialization import deserialize_message
@@ -25,7 +26,8 @@ from micromouse.exploration.navigator import Navigator
 from micromouse.maze.geometry import cell_pose
 from micromouse.maze.walls import Maze
 from micromouse.planning import planners
-from micromouse.planning.grid_planner import GridPlan, GridPlanner, Outcome, warm_up
+from micromouse.planning.grid_planner import GridPlanner, warm_up
+from micromouse.planning.result import Plan, PlanStatus
 from micromouse.ros.conversions import convert
 from micromouse.ros.conversions.legs import leg_message, read_request
 from micromouse.ros.displays.route_displays import SERVICES, RouteDisplays
@@ -35,15 +37,18 @@ from micromouse.ros.node import LATCHED, NEWEST, WARN, RobotNode
 class PlannerNode(RobotNode):
     def __init__(self, **options: Any):
         super().__init__("planner", **options)
-        ask = self.parameter
-        self._hopeful = ask("allow_unknown", False, "Let routes on a map cross unknown space")
-        self._preview = ask("preview", False, "Show the three planners' routes for each new maze")
+        self._allow_unknown = self.parameter(
+            "allow_unknown", False, "Let routes on a map cross unknown space"
+        )
+        self._preview = self.parameter(
+            "preview", False, "Show the three planners' routes for each new maze"
+        )
         self._frame = self._own_frame = self.frame("map", "map")
-        self._map: GridPlanner | GridPlan = GridPlan(Outcome.NO_MAP, "no map has come yet")
+        self._map: GridPlanner | Plan = Plan(PlanStatus.NO_MAP, "no map has come yet")
         self._pose: bytes | None = None
         self._maze: Maze | None = None
         about = "Compile the planners for maps that are not mazes at start-up, not at first use"
-        if ask("warm_up_grids", True, about) and jit.numba:
+        if self.parameter("warm_up_grids", True, about) and jit.numba:
             for planner in SERVICES:
                 warm_up(self.robot, planner)
         self._navigator = self._make_navigator()
@@ -58,7 +63,7 @@ class PlannerNode(RobotNode):
         self.create_subscription(PoseStamped, "goal_pose", self._show_routes_to, 1)
         for planner, name in SERVICES.items():
             self.create_service(GetPlan, f"planner/{name}", partial(self._get_plan, planner))
-        self.create_service(Plan, "planner/plan", self._serve_plan)
+        self.create_service(PlanService, "planner/plan", self._serve_plan)
         self.create_service(PlanLeg, "planner/leg", self._serve_leg)
 
     def _make_navigator(self) -> Navigator | str:
@@ -82,11 +87,11 @@ class PlannerNode(RobotNode):
 
     def _take_map(self, message: OccupancyGrid) -> None:
         try:
-            self._map = GridPlanner(convert.read_grid(message), self.robot, self._hopeful)
+            self._map = GridPlanner(convert.read_grid(message), self.robot, self._allow_unknown)
             self._frame = message.header.frame_id or self._own_frame
             self.report("map", "")
         except InputError as error:
-            self._map = GridPlan(Outcome.INVALID, f"the newest map is broken: {error}")
+            self._map = Plan(PlanStatus.INVALID, f"the newest map is broken: {error}")
             self.report("map", str(error))
 
     def _take_maze(self, message: msg.Maze) -> None:
@@ -104,17 +109,20 @@ class PlannerNode(RobotNode):
         self._pose = packed
 
     def _get_plan(
-        self, planner: str, request: GetPlan.Request, response: GetPlan.Response
+        self, planner: str, request: GetPlan.GridRequest, response: GetPlan.Response
     ) -> GetPlan.Response:
         """GetPlan has no outcome, so a failure is an empty path, and its cause is reported."""
         plan = self._plan(planner, request.start, request.goal, request.tolerance)
         response.plan = convert.path_message(self._header(), plan.path)
         return response
 
-    def _serve_plan(self, request: Plan.Request, _: Plan.Response) -> Plan.Response:
-        began, start = time.perf_counter(), request.start if request.use_start else None
+    def _serve_plan(
+        self, request: PlanService.GridRequest, _: PlanService.Response
+    ) -> PlanService.Response:
+        start = request.start if request.use_start else None
+        began = time.perf_counter()
         plan = self._plan(request.planner, start, request.goal, request.tolerance)
-        return Plan.Response(
+        return PlanService.Response(
             planning_time=time.perf_counter() - began,
             outcome=int(plan.outcome),
             message=plan.message,
@@ -126,7 +134,7 @@ class PlannerNode(RobotNode):
             largest_frontier=int(plan.largest_frontier or 0),
         )
 
-    def _serve_leg(self, message: PlanLeg.Request, _: PlanLeg.Response) -> PlanLeg.Response:
+    def _serve_leg(self, message: PlanLeg.GridRequest, _: PlanLeg.Response) -> PlanLeg.Response:
         try:
             if isinstance(self._navigator, str):
                 raise InputError(self._navigator)
@@ -149,17 +157,17 @@ class PlannerNode(RobotNode):
 
     def _plan(
         self, planner: str, start: PoseStamped | None, goal: PoseStamped, tolerance: float
-    ) -> GridPlan:
+    ) -> Plan:
         """Plan, report and show. With no start, from the robot's pose."""
         if start is None and self._pose is not None:
             start = deserialize_message(self._pose, PoseStamped)
-        if isinstance(self._map, GridPlan):
+        if isinstance(self._map, Plan):
             plan = self._map
         elif start is None:
-            plan = GridPlan(Outcome.NO_POSE, "no start was given, and no pose has come yet")
+            plan = Plan(PlanStatus.NO_POSE, "no start was given, and no pose has come yet")
         elif others := {start.header.frame_id, goal.header.frame_id} - {"", self._frame}:
             cause = f"the map is in the frame {self._frame!r}, and not in {min(others)!r}"
-            plan = GridPlan(Outcome.WRONG_FRAME, cause)
+            plan = Plan(PlanStatus.WRONG_FRAME, cause)
         else:
             ends = convert.read_pose(start.pose), [convert.read_pose(goal.pose)[:2]]
             plan = self._map.plan(planner, *ends, tolerance)

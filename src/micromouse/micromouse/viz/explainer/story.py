@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from micromouse.cli.task import Task
 from micromouse.errors import InputError
 from micromouse.maze.grid import OccupancyGrid
 from micromouse.maze.walls import Maze
@@ -13,7 +12,8 @@ from micromouse.planning.cells.flood import UNREACHABLE, Distances, flood
 from micromouse.planning.cells.modified_flood import without_walls
 from micromouse.planning.cells.stepwise import search_cells
 from micromouse.planning.cells.walkers import WALKERS
-from micromouse.planning.planners import MESSAGES
+from micromouse.planning.query import Query
+from micromouse.planning.result import MESSAGES
 from micromouse.search import Node, Result, Trace
 from micromouse.search.trace import Rank
 
@@ -63,13 +63,13 @@ class Story:
         return f"found a route of {len(self.result.actions)} moves"
 
 
-def tell(task: Task, planner: str) -> Story:
-    name, world, options = task.name, task.world, task.options
+def tell(query: Query, planner: str) -> Story:
+    name, world, options = query.name, query.world, query.options
     if max(world.width, world.height) > MOST_CELLS:
         raise InputError(
             f"{name} is {world.width}x{world.height}: explain shows up to {MOST_CELLS} a side"
         )
-    maze, blocks = (world, False) if isinstance(world, Maze) else _as_maze(task)
+    maze, blocks = (world, False) if isinstance(world, Maze) else _as_maze(query)
     options = replace(options, max_nodes=min(options.max_nodes, MOST_NODES))
     result = search_cells(maze, planner, options, record=True)
     assert result.trace is not None
@@ -92,10 +92,10 @@ def tell(task: Task, planner: str) -> Story:
     )
 
 
-def _as_maze(task: Task) -> tuple[Maze, bool]:
-    from micromouse.cli.grid_task import GridTask  # slow to import
+def _as_maze(query: Query) -> tuple[Maze, bool]:
+    from micromouse.planning.grid.query import GridQuery  # slow to import
 
-    grid = GridTask(task)
+    grid = GridQuery(query)
     return grid.as_maze(), not grid.is_maze
 
 

@@ -1,29 +1,20 @@
-"""What `solve` and `explain` are asked: a map with its start and goal, a robot, and options."""
+"""Read the map and the robot that `solve` and `explain` name."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from micromouse.cli.options import Point, with_ends
 from micromouse.errors import InputError
 from micromouse.maze.formats import load_map
-from micromouse.maze.grid import OccupancyGrid, locate_maze
+from micromouse.maze.grid import locate_maze
 from micromouse.maze.walls import OPEN, Maze
 from micromouse.planning.catalogue import Options
-from micromouse.robot.description import Robot
+from micromouse.planning.query import Query
 from micromouse.robot.reader import load_robot
 
 
-@dataclass(frozen=True)
-class Task:
-    name: str  #: of the file, fit to print
-    world: Maze | OccupancyGrid
-    robot: Robot
-    options: Options
-    unknown_is_free: bool = False  #: on a grid; a maze has had its unknown walls opened
-
-
-def load_task(
+def load_query(
     source: str,
     robot: str,
     start: Point | None,
@@ -31,7 +22,7 @@ def load_task(
     diagonal: bool | None,
     unknown_is_free: bool,
     **options: Any,
-) -> Task:
+) -> Query:
     mouse, world = load_robot(robot), load_map(source)
     if isinstance(world, Maze):
         world = with_ends(world.assuming(OPEN) if unknown_is_free else world, start, goals)
@@ -43,4 +34,4 @@ def load_task(
             diagonal = world.diagonal and not locate_maze(world, mouse.cell, mouse.wall)
         world = replace(world, diagonal=diagonal)
     name = "".join(c if c.isprintable() else "?" for c in Path(source).name)
-    return Task(name, world, mouse, Options(diagonal=bool(diagonal), **options), unknown_is_free)
+    return Query(name, world, mouse, Options(diagonal=bool(diagonal), **options), unknown_is_free)

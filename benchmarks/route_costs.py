@@ -1,4 +1,4 @@
-"""How closely the lattice's prices predict the times of optimised lines, and their refitting."""
+"""How closely the costs of routes predict the times of optimised lines, and their refitting."""
 
 import argparse
 import random
@@ -14,15 +14,15 @@ from scipy.sparse import csr_array
 from micromouse import Maze, Robot, load_maze, load_robot
 from micromouse.planning.alternatives import Alternatives
 from micromouse.planning.fastest import trajectory_along
-from micromouse.planning.route.costs import FIT, RUNS, Fit, Run, modelled_prices
+from micromouse.planning.route.costs import EDGES, FIT, Edge, Fit, modelled_costs
 from micromouse.planning.route.graph import FINISH, OPPOSITE, SAME, START, ZIGZAG, Ints
 from micromouse.planning.speed_run import run_out
 
 SIDE = 32  #: cells, of the largest maze
 
 
-def runs_of(maze: Maze, cells: Ints) -> Iterator[tuple[int, int]]:
-    """The row and column of each price that a route pays."""
+def edges_of(maze: Maze, cells: Ints) -> Iterator[tuple[int, int]]:
+    """The row and column of each cost that a route pays."""
     steps = np.diff(cells, axis=0) @ (1, 1j)
     turns = (steps[1:] / steps[:-1]).imag.round().tolist()
     yield START, 0
@@ -49,17 +49,17 @@ class Sample:
         for number, maze in enumerate(mazes):
             for route in islice(Alternatives(maze, robot, 1.15).routes(), 0, 12, 2):
                 if run := trajectory_along(maze, robot, route.cells):
-                    count = np.zeros_like(modelled_prices(robot, SIDE, RUNS, FIT))
-                    np.add.at(count, tuple(np.transpose(list(runs_of(maze, route.cells)))), 1)
+                    count = np.zeros_like(modelled_costs(robot, SIDE, EDGES, FIT))
+                    np.add.at(count, tuple(np.transpose(list(edges_of(maze, route.cells)))), 1)
                     counts.append(count.ravel())
                     times.append(run.time)
                     owners.append(number)
         self.counts, self.times = csr_array(np.array(counts)), np.array(times)
         self.owners = np.unique(owners, return_inverse=True)[1]
 
-    def errors(self, runs: tuple[Run, ...], fit: Fit) -> tuple[np.ndarray, np.ndarray]:
+    def errors(self, edges: tuple[Edge, ...], fit: Fit) -> tuple[np.ndarray, np.ndarray]:
         """Each route's relative error, and what remains of it without its maze's mean."""
-        errors = self.counts @ modelled_prices(self.robot, SIDE, runs, fit).ravel() / self.times - 1
+        errors = self.counts @ modelled_costs(self.robot, SIDE, edges, fit).ravel() / self.times - 1
         means = np.bincount(self.owners, errors) / np.bincount(self.owners)
         return errors, errors - means[self.owners]
 
@@ -80,19 +80,19 @@ def invented_robot(rng: random.Random) -> Robot:
     )
 
 
-def refit(samples: list[Sample]) -> tuple[tuple[Run, ...], Fit]:
+def refit(samples: list[Sample]) -> tuple[tuple[Edge, ...], Fit]:
     """Least squares, weighted toward errors that could rank one maze's routes wrongly."""
 
-    def unpack(values: np.ndarray) -> tuple[tuple[Run, ...], Fit]:
-        rows = values[: -len(FIT)].reshape(len(RUNS), -1).tolist()
-        return tuple(Run(*row) for row in rows), Fit(*values[-len(FIT) :].tolist())
+    def unpack(values: np.ndarray) -> tuple[tuple[Edge, ...], Fit]:
+        rows = values[: -len(FIT)].reshape(len(EDGES), -1).tolist()
+        return tuple(Edge(*row) for row in rows), Fit(*values[-len(FIT) :].tolist())
 
     def residuals(values: np.ndarray) -> np.ndarray:
         pairs = [sample.errors(*unpack(values)) for sample in samples]
         steady = 0.02 * (values - present) / np.maximum(present, 0.5)
         return np.concatenate([0.3 * whole + 0.7 * own for whole, own in pairs] + [steady])
 
-    present = np.append(RUNS, FIT)
+    present = np.append(EDGES, FIT)
     found = least_squares(residuals, present, bounds=(0, 99), loss="soft_l1", f_scale=0.01)
     return unpack(found.x.round(2))
 
@@ -102,7 +102,7 @@ def main() -> None:
     parser.add_argument("mazes", type=Path, help="a folder, searched for drawn mazes")
     parser.add_argument("--count", type=int, default=80, help="mazes for each robot")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--fit", action="store_true", help="print new constants for prices.py")
+    parser.add_argument("--fit", action="store_true", help="print new constants for costs.py")
     args = parser.parse_args()
 
     rng = random.Random(args.seed)
@@ -111,12 +111,12 @@ def main() -> None:
     counts = dict.fromkeys(map(load_robot, ("club", "racer", "halfsize", "lab")), args.count)
     counts |= {invented_robot(rng): args.count // 4 for _ in range(12 if args.fit else 4)}
     samples = [Sample(robot, rng.sample(mazes, min(n, len(mazes)))) for robot, n in counts.items()]
-    runs, fit = refit(samples) if args.fit else (RUNS, FIT)
+    edges, fit = refit(samples) if args.fit else (EDGES, FIT)
     if args.fit:
-        print(*runs, fit, sep="\n")
-    print(f"{'robot':10}{'routes':>8}{'bias':>8}{'spread':>8}{'within a maze':>15}")
+        print(*edges, fit, sep="\n")
+    print(f"{'robot':10}{'routes':>8}{'bias':>8}{'std':>8}{'within a maze':>15}")
     for sample in samples:
-        whole, own = sample.errors(runs, fit)
+        whole, own = sample.errors(edges, fit)
         figures = f"{whole.mean():8.1%}{whole.std():8.1%}{own.std():15.1%}"
         print(f"{sample.robot.name:10}{len(whole):8}{figures}")
 
