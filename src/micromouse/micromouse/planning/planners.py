@@ -51,14 +51,20 @@ def plan_on_blocks(
     planner: str,
     options: Options | None = None,
 ) -> Plan:
-    """Plan between (row, column) pairs of a grid. The plan's cells are (column, row)."""
+    """Plan between (row, column) pairs of a grid.
+
+    The plan's cells are (column, row), and its length is in blocks.
+    """
     check_name(planner)
     if planner in TIMED:
         raise InputError(f"{planner} needs a maze, and this map is not one")
     began = time.perf_counter()
     maze = maze_of_blocks(free, start[::-1], [goal[::-1] for goal in goals])
     made = _plan_cells(maze, planner, options or _DEFAULTS)
-    return replace(made, planning_time=time.perf_counter() - began)
+    spent = time.perf_counter() - began
+    return replace(
+        made, planning_time=spent, make_drive=lambda: Drive(length=path_length(made.cells))
+    )
 
 
 def warm_up(robot: Robot, planner: str = "fastest") -> None:

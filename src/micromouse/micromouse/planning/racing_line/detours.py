@@ -44,7 +44,7 @@ def quickest_route(maze: Maze, robot: Robot) -> Route | None:
 
 
 def close_calls(alternatives: Alternatives) -> Iterator[Path]:
-    """The cheapest route, and then those whose cost is so near that they may in truth be quicker."""
+    """The cheapest route, and then those so near it in cost that they may in truth be quicker."""
     routes = islice(alternatives.routes(), 1 + MOST_DETOURS)
     if (cheapest := next(routes, None)) is None:
         return
