@@ -109,7 +109,7 @@ class PlannerNode(RobotNode):
         self._pose = packed
 
     def _get_plan(
-        self, planner: str, request: GetPlan.GridRequest, response: GetPlan.Response
+        self, planner: str, request: GetPlan.Request, response: GetPlan.Response
     ) -> GetPlan.Response:
         """GetPlan has no outcome, so a failure is an empty path, and its cause is reported."""
         plan = self._plan(planner, request.start, request.goal, request.tolerance)
@@ -117,7 +117,7 @@ class PlannerNode(RobotNode):
         return response
 
     def _serve_plan(
-        self, request: PlanService.GridRequest, _: PlanService.Response
+        self, request: PlanService.Request, _: PlanService.Response
     ) -> PlanService.Response:
         start = request.start if request.use_start else None
         began = time.perf_counter()
@@ -134,7 +134,7 @@ class PlannerNode(RobotNode):
             largest_frontier=int(plan.largest_frontier or 0),
         )
 
-    def _serve_leg(self, message: PlanLeg.GridRequest, _: PlanLeg.Response) -> PlanLeg.Response:
+    def _serve_leg(self, message: PlanLeg.Request, _: PlanLeg.Response) -> PlanLeg.Response:
         try:
             if isinstance(self._navigator, str):
                 raise InputError(self._navigator)
