@@ -27,7 +27,7 @@ def race(job):
     row["gap_m"] = least_gap(contest.trace, maze, robot)
     if row["finished"]:
         explored, full = (
-            fastest_trajectory(m, as_raced(robot)) for m in (contest.mapper.maze, maze)
+            fastest_trajectory(m, as_raced(robot)) for m in (contest.stack.maze, maze)
         )
         row["explored"] = explored.time / full.time if full.time else 1.0
     return row

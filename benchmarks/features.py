@@ -78,7 +78,7 @@ class TimedRace(ContestRun):
     """Times the stack's share of each tick, and each decision of the search."""
 
     def run_timed(self, ticks, decisions):
-        plan, clock = self.navigator.plan, time.thread_time
+        plan, clock = self.stack.navigator.plan, time.thread_time
 
         def timed_plan(request):
             began = clock()
@@ -87,14 +87,21 @@ class TimedRace(ContestRun):
                 decisions.append(clock() - began)
             return leg
 
-        self.navigator.plan = timed_plan
-        while not self.race.done and not self.simulator.contacts:
-            began = clock()
-            self.sense()
-            command = self.follower.command(self.simulator.time)
-            ticks.append(clock() - began)
-            self.direct()
-            self.simulator.step(*command)
+        def timed(call):
+            def wrapper(*given):
+                began, result = clock(), call(*given)
+                ticks[-1] += clock() - began
+                return result
+
+            return wrapper
+
+        stack = self.stack
+        stack.navigator.plan = timed_plan
+        stack.mapper.move, stack.mapper.sense = timed(stack.mapper.move), timed(stack.mapper.sense)
+        stack.follower.command = timed(stack.follower.command)
+        while not stack.done and not self.simulator.contacts:
+            ticks.append(0.0)
+            self.tick()
 
 
 def in_a_race(seed, yardstick):

@@ -1,7 +1,7 @@
 """Race the core in real Gazebo with no ROS in between, beside the embedded simulator.
 
 It takes a third of the computing of gazebo_races.py. Gazebo is stepped by a second process, which
-may be another Python: the one that has Gazebo's bindings, with src/micromouse/test on its path.
+may be another Python: the one that has Gazebo's bindings, with src/testing on its path.
 """
 
 import json

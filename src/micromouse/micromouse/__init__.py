@@ -7,9 +7,12 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
+    "Conditions": "sim.conditions",
     "InputError": "errors",
+    "Mapper": "mapping.mapper",
     "Maze": "maze.walls",
     "Robot": "robot.description",
+    "Stack": "stack",
     "Trajectory": "trajectory.trajectory",
     "fastest_route": "planning.route.fastest_route",
     "fastest_trajectory": "planning.fastest",
@@ -17,6 +20,7 @@ _HOMES = {
     "grid_path": "planning.grid.path",
     "load_maze": "maze.formats",
     "load_robot": "robot.reader",
+    "race": "sim.contest_run",
 }
 __all__ = list(_HOMES)
 

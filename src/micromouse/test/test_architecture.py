@@ -8,14 +8,17 @@ import pytest
 import micromouse
 
 PACKAGE = Path(micromouse.__file__).parent
-#: A folder may import from those in earlier layers. The package's loose files come before all.
+#: A folder may import from those in earlier layers. The package's other files come before all.
 LAYERS = [
+    {"robot"},
     {"maze"},
-    {"search", "mapping", "motion"},
-    {"planning"},
+    {"search", "mapping", "trajectory"},
+    {"control", "planning"},
+    {"exploration"},
     {"contest"},
+    {"stack.py"},
     {"sim"},
-    {"hardware", "mms"},
+    {"bench", "viz", "hardware", "mms"},
     {"cli", "ros"},
 ]
 DEPTH = {folder: depth for depth, layer in enumerate(LAYERS) for folder in layer}
@@ -35,7 +38,9 @@ def folder_of(path):
 
 
 def test_every_folder_has_a_layer():
-    assert {folder_of(path) for path in SOURCES if path.parent != PACKAGE} == set(DEPTH)
+    assert {folder_of(path) for path in SOURCES if path.parent != PACKAGE} == set(DEPTH) - {
+        "stack.py"
+    }
 
 
 @pytest.mark.parametrize("folder", [*DEPTH, "loose files"])
@@ -43,15 +48,16 @@ def test_imports_run_one_way(folder):
     paths = [
         path
         for path in SOURCES
-        if folder == (folder_of(path) if path.parent != PACKAGE else "loose files")
+        if folder == (folder_of(path) if folder_of(path) in DEPTH else "loose files")
         and path != PACKAGE / "__init__.py"
     ]
     backward = [
         f"{path.name} imports {'.'.join(name)}"
         for path in paths
         for name in imports(path)
-        if name[0] == "micromouse" and name[1] in DEPTH and name[1] != folder
-        if DEPTH[name[1]] >= DEPTH.get(folder, -1)
+        if name[0] == "micromouse"
+        for part in (name[1], f"{name[1]}.py")
+        if part in DEPTH and part != folder and DEPTH[part] >= DEPTH.get(folder, -1)
     ]
     assert paths and not backward
 

@@ -8,5 +8,7 @@ float64 speed        # m/s, from odometry
 float64 worst_error  # m off the line, since it last set off from rest
 bool busy            # following a trajectory, or braking
 string fault         # why it gave up the last trajectory, if it did
+uint8 fault_cause    # its code, from Fault
 string hazard        # why the mapper says that the robot must not drive now, if it does
+uint8 hazard_cause   # its code
 bool stopped         # the stop service or shutdown has halted it since the last of these messages

@@ -99,14 +99,14 @@ def race(
         )
         result = contest.run(show)
         if save_map:
-            formats.save_map(contest.mapper.maze, save_map, mouse)
+            formats.save_map(contest.stack.maze, save_map, mouse)
         if trace:
             contest.trace.save_csv(trace)
         if plot:
             from micromouse.viz import plot_race
 
             status.update("drawing")
-            plot_race(plot, truth, mouse, contest.trace, contest.speed_runs, contest.maps)
+            plot_race(plot, truth, mouse, contest.trace, contest.stack.speed_runs, contest.maps)
     click.echo(json.dumps(result.as_dict()) if as_json else _summary(contest, result))
     if not result.finished:
         raise SystemExit(1)
@@ -137,7 +137,9 @@ def _summary(contest: ContestRun, result: Result) -> str:
         during = ", while searching" if run.began < result.search_s else ""
         lines.append((f"run {number}", f"{run.time:.3f} s{during}"))
     if result.score_s is not None:
-        lines.append(("score", f"{result.score_s:.3f} s under {contest.race.rules.name} rules"))
+        lines.append(
+            ("score", f"{result.score_s:.3f} s under {contest.stack.race.rules.name} rules")
+        )
     lines += [("contacts", str(result.contacts)), ("wrong walls", str(result.wrong_walls))]
     title = "Finished" if result.finished else f"Failed: {result.message}"
     return "\n".join([title, *(f"  {name:12} {value}" for name, value in lines)])

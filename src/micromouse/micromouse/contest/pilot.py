@@ -22,11 +22,11 @@ _TAKEN_UP = 0.3  # s within which motion is sure to have heard of a trajectory
 
 
 @dataclass(frozen=True)
-class Ask:
+class PendingRequest:
     """Send `request` to the planner, and hand this back with its answer."""
 
     request: Request
-    asked: float
+    sent_at: float
     joins: float | None  #: when the answer is to take over; None from rest
     serial: int  #: of the trajectory that it follows on from
 
@@ -47,23 +47,23 @@ class Pilot:
         self._issued = -math.inf
         self._joins: Floats = joins(np.empty((0, 6)), robot.cell)  # compiles now, not under way
         self._awaited_until = -math.inf
-        self._patience = 1.0
+        self._timeout = 1.0
         self.trajectory: Trajectory | None = None  #: None once the robot is at rest, or braking
-        self.ask_at = -math.inf  #: the next time at which `ask` may have something to ask
+        self.request_at = -math.inf  #: the next time at which `request` may have one to send
         self.outcome = LegStatus.UNDER_WAY  #: of the trajectory, or of the last answer at rest
 
     def news(self, now: float) -> None:
         """Something has changed that could change the plan."""
-        self.ask_at = min(self.ask_at, now)
+        self.request_at = min(self.request_at, now)
 
     def drop(self, until: float) -> None:
-        """Forget the trajectory and any request, and ask again from rest, no sooner than that."""
+        """Forget the trajectory and any request, and start again from rest, no sooner than that."""
         self.trajectory, self.outcome = None, LegStatus.UNDER_WAY
         self._serial += 1
-        self._awaited_until, self.ask_at = -math.inf, until
+        self._awaited_until, self.request_at = -math.inf, until
 
-    def is_current(self, ask: Ask) -> bool:
-        return ask.serial == self._serial
+    def is_current(self, pending: PendingRequest) -> bool:
+        return pending.serial == self._serial
 
     def is_taken_up(self, now: float) -> bool:
         """Whether what motion reports is, by now, about the newest trajectory."""
@@ -79,50 +79,50 @@ class Pilot:
         ahead = self.trajectory.table[max(np.searchsorted(self.trajectory.t, now) - 1, 0) :]
         return least_gap(Trajectory(ahead), maze, self._robot) == 0
 
-    def ask(self, now: float, request: Request, pose: Pose) -> Ask | None:
-        """Complete the request with the state to plan from, if it is time to ask."""
+    def request(self, now: float, request: Request, pose: Pose) -> PendingRequest | None:
+        """Complete the request with the state to plan from, if it is time to send one."""
         if now < self._awaited_until:
-            self.ask_at = self._awaited_until
+            self.request_at = self._awaited_until
             return None
         joins, speed = None, 0.0
         if self.trajectory is not None:
             lead = self._lead + 1.5 * self._latency
             row = int(np.searchsorted(self._joins[:, T], now + lead))
             if row >= len(self._joins) - 1 or request.task == Task.SPEED_RUN:
-                self.ask_at = math.inf  # until the robot is at rest
+                self.request_at = math.inf  # until the robot is at rest
                 return None
             join = self._joins[row].tolist()
             if join[T] > now + lead + 2.5 * self._tick + 0.004:  # in a turn: more will be known
-                self.ask_at = join[T] - lead - 1.5 * self._tick
+                self.request_at = join[T] - lead - 1.5 * self._tick
                 return None
             joins, pose, speed = join[T], (join[X], join[Y], join[YAW]), join[V]
-        self._awaited_until = self.ask_at = now + self._patience
-        self._patience = min(2 * self._patience, 8.0)  # a slow planner must not be swamped
+        self._awaited_until = self.request_at = now + self._timeout
+        self._timeout = min(2 * self._timeout, 8.0)  # a slow planner must not be swamped
         request = replace(request, x=pose[0], y=pose[1], yaw=pose[2], speed=speed)
-        return Ask(request, now, joins, self._serial)
+        return PendingRequest(request, now, joins, self._serial)
 
-    def answer(self, now: float, ask: Ask, leg: Leg, is_news: bool) -> Drive | None:
-        """Take the planner's answer. `is_news` says that something has changed since the ask."""
-        if ask.request.task != Task.SPEED_RUN:
-            self._latency = min(max(now - ask.asked, 0.9 * self._latency), 0.5)
-        if not self.is_current(ask):
+    def answer(self, now: float, pending: PendingRequest, leg: Leg, is_news: bool) -> Drive | None:
+        """Take the planner's answer. `is_news` says that something has changed meanwhile."""
+        if pending.request.task != Task.SPEED_RUN:
+            self._latency = min(max(now - pending.sent_at, 0.9 * self._latency), 0.5)
+        if not self.is_current(pending):
             return None
-        self._awaited_until, self._patience = -math.inf, 1.0
-        self.ask_at = now if is_news else math.inf
-        if ask.joins is None:
+        self._awaited_until, self._timeout = -math.inf, 1.0
+        self.request_at = now if is_news else math.inf
+        if pending.joins is None:
             self.outcome = leg.outcome
             if leg.trajectory is None:
                 return None
             trajectory = leg.trajectory.starting_at(now + self._lead)
-        elif ask.joins < now + self._lead / 2:
-            self.ask_at = now
+        elif pending.joins < now + self._lead / 2:
+            self.request_at = now
             return None
         elif leg.trajectory is None or self.trajectory is None:
             self.outcome = LegStatus.UNDER_WAY  # go on to rest, and ask again from there
             return None
         else:
             self.outcome = leg.outcome
-            first, last = np.searchsorted(self.trajectory.t, (now - _KEPT, ask.joins))
+            first, last = np.searchsorted(self.trajectory.t, (now - _KEPT, pending.joins))
             kept = self.trajectory.table[min(first, last) : last + 1]
             trajectory = Trajectory(kept).then(leg.trajectory)
         self.trajectory, self._issued = trajectory, now

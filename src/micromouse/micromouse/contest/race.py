@@ -3,14 +3,14 @@
 import math
 from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple
 
-from micromouse.contest.pilot import Ask, Drive, Pilot
+from micromouse.contest.pilot import Drive, PendingRequest, Pilot
 from micromouse.contest.rules import choose_rules
 from micromouse.contest.stopwatch import Stopwatch
-from micromouse.control.follower import SILENCES
 from micromouse.errors import InputError
 from micromouse.exploration.legs import Leg, LegStatus, Request, Task
-from micromouse.mapping.mapper import LOST
+from micromouse.faults import NO_FAULT, RECOVERABLE, SILENCES, Cause, Fault
 from micromouse.maze.geometry import Pose
 from micromouse.maze.walls import Cell, Maze
 from micromouse.planning.catalogue import EXPLORERS
@@ -20,6 +20,8 @@ from micromouse.robot.description import Robot
 _SETTLE = 0.3  # s at rest before moving, for the gyro's bias and the first walls
 _LOOK = 3.0  # s at rest that a wall may take to be seen
 _MOST_HALTS = 5  # in a row, with no cell gained
+_LONGEST_WAIT = 60.0  # s in one cell, beyond the time that it takes to cross it
+_WALL_APPEARED = Fault(Cause.WALL_APPEARED, "a wall has appeared on the route")
 
 
 class Phase(Enum):
@@ -31,11 +33,20 @@ class Phase(Enum):
     FAILED = "failed"
 
 
+class MotionStatus(NamedTuple):
+    """What motion reports each tick."""
+
+    busy: bool  #: following a trajectory, or braking
+    fault: Fault = NO_FAULT  #: why it gave up the last trajectory
+    hazard: Fault = NO_FAULT  #: why the mapper says that the robot must not drive now
+    tracking_error: float = 0.0  #: the worst, in metres, since it last set off from rest
+
+
 @dataclass(frozen=True)
 class Halt:
     """Tell motion to stop."""
 
-    reason: str
+    reason: Fault
 
 
 @dataclass(frozen=True)
@@ -45,7 +56,7 @@ class Doubt:
     level: int
 
 
-Order = Ask | Drive | Halt | Doubt
+Order = PendingRequest | Drive | Halt | Doubt
 _TASKS = {
     Phase.SEARCH: Task.SEARCH,
     Phase.RETURN: Task.LINE_UP,
@@ -68,6 +79,8 @@ class Race:
     ) -> None:
         if explorer not in EXPLORERS:
             raise InputError(f"unknown explorer {explorer!r}: choose from {', '.join(EXPLORERS)}")
+        if runs < 0:
+            raise InputError(f"runs cannot be {runs}")
         self._robot, self._explorer, self._target = robot, explorer, target
         self._maze = course
         self._pilot = Pilot(robot)
@@ -75,9 +88,11 @@ class Race:
         self._runs_left = runs
         self._pace = 1.0 if runs == 1 else 0.9
         self._hold_until = math.nan
-        self._news = 0  # counts what has changed since the last ask
+        self._news = 0  # counts what has changed since the last request
         self._halts = self._doubts = 0
-        self._halted_for = ""
+        self._halted_for = Cause.NONE
+        self._longest_wait = _LONGEST_WAIT + 4 * robot.cell / robot.speed
+        self._deadline = math.inf  # for entering another cell
         self._blind_since = math.inf
         self._ending: str | None = None  # why the race will have failed, once the robot rests
         self.rules = choose_rules(rules, robot.speed / robot.cell)
@@ -86,16 +101,7 @@ class Race:
         self.message = "starting"
         self.done = False  #: finished or failed, and at rest
 
-    def update(
-        self,
-        now: float,
-        pose: Pose,
-        maze: Maze,
-        busy: bool,
-        fault: str = "",
-        hazard: str = "",
-        tracking_error: float = 0.0,
-    ) -> list[Order]:
+    def update(self, now: float, pose: Pose, maze: Maze, motion: MotionStatus) -> list[Order]:
         """Call every control tick, with what the mapper and the follower report.
 
         `maze` must be the same object for as long as the map has not changed.
@@ -105,35 +111,39 @@ class Race:
             return []
         if self.stopwatch.watch(now, pose[0], pose[1]):
             self._enter_cell(now)
+        elif now > self._deadline:
+            self._deadline = math.inf
+            return self.cancel(now, Fault(Cause.NO_PROGRESS, self.message))
         if maze is not self._maze:
             before, self._maze = self._maze, maze
             self._note_news(now)
             if pilot.is_blocked(now, before, maze):
-                return self._halt(now, "a wall has appeared on the route")
-        if hazard or fault or not busy:
-            if orders := self._check(now, busy, fault, hazard, tracking_error):
+                return self._halt(now, _WALL_APPEARED)
+        busy, fault, hazard, _ = motion
+        if hazard.cause or fault.cause or not busy:
+            if orders := self._check(now, motion):
                 return orders
             if hazard or self._ending is not None or self.done:
                 return []
-        if now < pilot.ask_at or (busy and pilot.trajectory is None):
+        if now < pilot.request_at or (busy and pilot.trajectory is None):
             return []
         if math.isnan(self._hold_until):
             self._hold_until = now + _SETTLE
         if now < self._hold_until:
             return []
-        ask = pilot.ask(now, self._request(), pose)
-        if ask is None:
+        pending = pilot.request(now, self._request(), pose)
+        if pending is None:
             return []
         self._news = 0
-        return [ask]
+        return [pending]
 
-    def answer(self, now: float, ask: Ask, leg: Leg) -> list[Order]:
-        """Call with the planner's answer, however late. One that never comes is asked for again."""
+    def answer(self, now: float, pending: PendingRequest, leg: Leg) -> list[Order]:
+        """Call with the planner's answer, however late. One that never comes is sought again."""
         pilot = self._pilot
         if self.done or self._ending is not None:
             return []
-        from_rest = pilot.is_current(ask) and ask.joins is None
-        drive = pilot.answer(now, ask, leg, self._news > 0)
+        from_rest = pilot.is_current(pending) and pending.joins is None
+        drive = pilot.answer(now, pending, leg, self._news > 0)
         if drive is not None:
             self.stopwatch.start(drive.trajectory.table[0, 0].item())
             self.message, self._blind_since = leg.message, math.inf
@@ -159,32 +169,36 @@ class Race:
             self._end(Phase.FAILED, leg.message)
         return []
 
-    def refused(self, now: float, reason: str) -> list[Order]:
+    def refused(self, now: float, reason: Fault) -> list[Order]:
         """Call if motion refuses a trajectory, or cannot be reached."""
         if self.done:
             return []
-        self._halts -= reason in SILENCES  # that is no fault of the plan's, however long it lasts
+        if reason.cause in SILENCES:
+            self._halts -= 1  # so that this one does not count
         return self._halt(now, reason)
 
-    def cancel(self, now: float, reason: str) -> list[Order]:
+    def cancel(self, now: float, reason: Fault) -> list[Order]:
         """End the race. It is `done` once an update finds the robot at rest."""
-        self._ending = self._ending or reason
+        self._ending = self._ending or reason.text
         return self._halt(now, reason)
 
-    def _check(
-        self, now: float, busy: bool, fault: str, hazard: str, tracking_error: float
-    ) -> list[Order]:
+    def fail(self, message: str) -> None:
+        """The robot is at rest, and the race goes no further."""
+        self._end(Phase.FAILED, message)
+
+    def _check(self, now: float, motion: MotionStatus) -> list[Order]:
         """See to hazards, to motion's faults, and to the end of a trajectory."""
-        pilot = self._pilot
+        pilot, (busy, fault, hazard, tracking_error) = self._pilot, motion
         if hazard and self._ending is None:
-            self.message = hazard
+            self.message = hazard.text
             if pilot.trajectory is not None:
-                return self.cancel(now, hazard) if hazard == LOST else self._halt(now, hazard)
+                stop = self.cancel if hazard.cause is Cause.LOST else self._halt
+                return stop(now, hazard)
             pilot.drop(now + _SETTLE)
             if self.stopwatch.elapsed(now) > self.rules.time_limit:
                 self._ending = f"out of time: {hazard}"
         if pilot.trajectory is not None and pilot.is_taken_up(now):
-            if fault in (*SILENCES, self._halted_for) and fault:
+            if fault and (fault.cause in RECOVERABLE or fault.cause is self._halted_for):
                 return self._halt(now, fault)
             if fault:  # somebody has to look at the robot before it moves again
                 return self.cancel(now, fault)
@@ -197,13 +211,13 @@ class Race:
             self._end(Phase.FAILED, self._ending)
         return []
 
-    def _halt(self, now: float, reason: str) -> list[Order]:
+    def _halt(self, now: float, reason: Fault) -> list[Order]:
         self._halts += 1
         if self._halts > _MOST_HALTS:
             self._ending = self._ending or f"cannot get on: {reason}"
         if self.phase == Phase.SPEED_RUN:
             self.phase, self._pace = Phase.RETURN, max(0.9 * self._pace, 0.5)
-        self.message = self._halted_for = reason
+        self.message, self._halted_for = reason.text, reason.cause
         self._hold_until = now + _SETTLE
         self._pilot.drop(now)
         return [Halt(reason)]
@@ -211,7 +225,7 @@ class Race:
     def _enter_cell(self, now: float) -> None:
         cell = self.stopwatch.cell
         assert cell is not None
-        self._halts = 0
+        self._halts, self._deadline = 0, now + self._longest_wait
         if self.phase == Phase.SEARCH:
             self._trail.append(cell)
             if cell in self._maze.goals or self._explorer != "fastest":
@@ -257,8 +271,8 @@ class Race:
         elif self.phase == Phase.SPEED_RUN:
             self._runs_left -= 1
             # Errors grow with the forces, and so with the square of the pace.
-            room = 0.6 * self._robot.margin / max(tracking_error, 1e-9)
-            self._pace = min(max(self._pace * math.sqrt(room), 0.5), 1.0)
+            headroom = 0.6 * self._robot.margin / max(tracking_error, 1e-9)
+            self._pace = min(max(self._pace * math.sqrt(headroom), 0.5), 1.0)
             cycle = self.stopwatch.runs[-1].time if self.stopwatch.runs else 0.0
             if self._runs_left and self.stopwatch.elapsed(now) + 5 * cycle < self.rules.time_limit:
                 self._begin(Phase.RETURN, now)

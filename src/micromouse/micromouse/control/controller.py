@@ -1,4 +1,15 @@
-"""One control tick: where the robot will be, where it should be, and how to close the gap."""
+"""One control tick: where the robot will be, where it should be, and how to close the gap.
+
+With the errors e_s (along track), e_n (cross track) and e_θ (heading), and the trajectory's own
+speeds v_r and w_r as feed-forward:
+
+    v = v_r + k_s e_s
+    w = w_r + (Ω² / v_r) e_n + 2 ζ Ω e_θ
+
+so that a cross-track error dies away like a spring of natural frequency Ω and damping ζ. This is
+the law of Kanayama, Kimura, Miyazaki and Noguchi, "A stable tracking control method for an
+autonomous mobile robot" (ICRA 1990), with gains scheduled on speed.
+"""
 
 import math
 
@@ -23,6 +34,13 @@ FINE, OFF_LINE, STALLED = range(3)
 _RESERVE = 1.18  # multiple of the planners' limits that feedback may use
 _SETTLING = 0.25  # s after a trajectory's end, at most, to take out the last error
 
+_BANDWIDTH = 16.0  # rad/s: Ω at speed
+_BANDWIDTH_PER_HERTZ = 0.14  # a slow control loop allows no more than this
+_DAMPING = 0.8  # ζ
+_SLOW_GAIN = 0.6  # k_s, and the least Ω for the heading, as shares of the bandwidth
+_SETTLING_LENGTH = 0.3  # cells over which a cross-track error is taken out, when slow
+_CATCH_UP_GRIP = 0.125  # share of the grip that making up an along-track error may use
+
 Reading = tuple[float, float, float]  #: time, v and w
 
 
@@ -35,7 +53,9 @@ def new_tracker(robot: Robot) -> Record:
         lateral=robot.lateral,
         yaw_rate=robot.yaw_rate,
         yaw_accel=robot.yaw_accel,
-        stiffness=min(16.0, 0.14 * robot.control_rate),  # rad/s, of the feedback
+        bandwidth=min(
+            _BANDWIDTH, _BANDWIDTH_PER_HERTZ * robot.control_rate
+        ),  # rad/s, of the feedback
         time=math.nan,
         pose_time=math.nan,
         odometry_time=math.nan,
@@ -80,22 +100,32 @@ def control(
         if mode == BRAKING:
             _slow_clock(tracker, response.tick, v, w)
         cos, sin = math.cos(wanted_yaw), math.sin(wanted_yaw)
-        ahead = cos * (wanted_x - x) + sin * (wanted_y - y)
-        aside = cos * (wanted_y - y) - sin * (wanted_x - x)
-        turn = wrap(wanted_yaw - yaw)
-        error = abs(aside) + tracker.nose * abs(turn)
-        if abs(aside) > tracker.cell / 6 or abs(turn) > 0.6 or abs(ahead) > tracker.cell / 2:
+        along_track = cos * (wanted_x - x) + sin * (wanted_y - y)
+        cross_track = cos * (wanted_y - y) - sin * (wanted_x - x)
+        heading_error = wrap(wanted_yaw - yaw)
+        error = abs(cross_track) + tracker.nose * abs(heading_error)
+        if (
+            abs(cross_track) > tracker.cell / 6
+            or abs(heading_error) > 0.6
+            or abs(along_track) > tracker.cell / 2
+        ):
             fault = STALLED if tracker.stalled > 0 else OFF_LINE
         if tracker.stalled > 0.1 + 2 * response.tick:
             fault = STALLED
         if mode == BRAKING:  # catching up is no longer the aim, and the pose may be wrong
-            ahead = 0.0
-            aside, turn = (0.0, 0.0) if fault else (tracker.rate * aside, tracker.rate * turn)
+            along_track = 0.0
+            cross_track, heading_error = (
+                (0.0, 0.0) if fault else (tracker.rate * cross_track, tracker.rate * heading_error)
+            )
 
         v_now, w_now = on_ground(response, wheels[response.lag, 0], wheels[response.lag, 1])
-        v, w = _feedback(tracker, tracker.rate * v, tracker.rate * w, ahead, aside, turn)
+        v, w = _feedback(
+            tracker, tracker.rate * v, tracker.rate * w, along_track, cross_track, heading_error
+        )
         over = clock - table[-1, T]
-        settled = over > _SETTLING or (abs(ahead) < tracker.cell / 180 and abs(turn) < 0.01)
+        settled = over > _SETTLING or (
+            abs(along_track) < tracker.cell / 180 and abs(heading_error) < 0.01
+        )
         if tracker.rate == 0 or (over > 0 and settled):
             v = w = 0.0
             if abs(v_now) + tracker.nose * abs(w_now) < tracker.accel * response.tick / 4:
@@ -204,17 +234,27 @@ def _slow_clock(tracker: Record, tick: float, v: float, w: float) -> None:
 
 @kernel
 def _feedback(
-    tracker: Record, v: float, w: float, ahead: float, aside: float, turn: float
+    tracker: Record,
+    v: float,
+    w: float,
+    along_track: float,
+    cross_track: float,
+    heading_error: float,
 ) -> tuple[float, float]:
     """Kanayama's law, with gains that keep the response the same at any speed."""
-    stiffness = tracker.stiffness
+    bandwidth = tracker.bandwidth
     # Never faster than the spare grip could take back, or the robot would overshoot.
-    catch_up = min(0.6 * stiffness * abs(ahead), math.sqrt(0.25 * tracker.accel * abs(ahead)))
+    catch_up = min(
+        _SLOW_GAIN * bandwidth * abs(along_track),
+        math.sqrt(2 * _CATCH_UP_GRIP * tracker.accel * abs(along_track)),
+    )
     # When slow, an error sideways is taken out over a distance and not over a time.
-    weave = min(stiffness, abs(v) / (0.3 * tracker.cell))
-    steer = weave * weave / v * aside if weave > 0 else 0.0
-    w += steer + 1.6 * max(weave, 0.6 * stiffness) * turn
-    return v + math.copysign(catch_up, ahead), w
+    natural_frequency = min(bandwidth, abs(v) / (_SETTLING_LENGTH * tracker.cell))
+    steer = (
+        natural_frequency * natural_frequency / v * cross_track if natural_frequency > 0 else 0.0
+    )
+    w += steer + 2 * _DAMPING * max(natural_frequency, _SLOW_GAIN * bandwidth) * heading_error
+    return v + math.copysign(catch_up, along_track), w
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Speeds from successive poses. Gazebo's own are means of ten steps, and so come late."""
+"""Speeds from successive poses. Those that a base reports are often means, and so come late."""
 
 import math
 

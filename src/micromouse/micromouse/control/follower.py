@@ -13,23 +13,32 @@ from micromouse.control.controller import (
     control,
     new_tracker,
 )
+from micromouse.control.differences import Differences
 from micromouse.control.drive_model import new_response
 from micromouse.control.vetting import objection
+from micromouse.faults import NO_FAULT, Cause, Fault
 from micromouse.maze.geometry import wrap
 from micromouse.records import boxed
 from micromouse.robot.description import Robot
 from micromouse.trajectory.trajectory import Trajectory
 
-SILENCES = ("odometry is silent", "the pose is silent")  #: faults that pass by themselves
+_ODOMETRY_SILENT = Fault(Cause.ODOMETRY_SILENT, "odometry is silent")
+_POSE_SILENT = Fault(Cause.POSE_SILENT, "the pose is silent")
 _FAULTS = {
-    OFF_LINE: "the robot is off its line: it was pushed, lifted or blocked",
-    STALLED: "the wheels do not turn: they are blocked, or the encoders have frozen",
+    OFF_LINE: Fault(Cause.OFF_LINE, "the robot is off its line: it was pushed, lifted or blocked"),
+    STALLED: Fault(
+        Cause.STALLED, "the wheels do not turn: they are blocked, or the encoders have frozen"
+    ),
 }
 _LATE = 0.5  # s; a stamp that is further back than this is of a new clock, not a late message
 
 
 class Refused(ValueError):
     """The trajectory cannot be driven safely. Whatever the robot was doing, it goes on with."""
+
+    def __init__(self, fault: Fault) -> None:
+        super().__init__(fault.text)
+        self.fault = fault
 
 
 class Follower:
@@ -39,40 +48,53 @@ class Follower:
         self._robot = robot
         self._tracker = boxed(new_tracker(robot))
         self._response = new_response(robot)
-        self._patience = max(0.1, 4 / robot.control_rate)
+        self._timeout = max(0.1, 4 / robot.control_rate)
         self._table = np.zeros((2, 6))
         self._mode = RESTING
         self._pose = (-math.inf, 0.0, 0.0, 0.0)
         self._odometry = (-math.inf, 0.0, 0.0)
+        self._differences = Differences()
         self._now = -math.inf
-        self.fault = ""  #: why the last trajectory was given up, if it was
+        self.fault = NO_FAULT  #: why the last trajectory was given up, if it was
         self.worst_error = 0.0  #: of the body's ends, sideways, since it last set off from rest
 
     @property
     def busy(self) -> bool:
         return self._mode != RESTING
 
+    @property
+    def speed(self) -> float:
+        """Forward, from odometry."""
+        return self._odometry[1]
+
     def observe_pose(self, time: float, x: float, y: float, yaw: float) -> None:
         if math.isfinite(time + x + y + yaw) and not 0 <= self._pose[0] - time < _LATE:
             self._pose = time, x, y, yaw
 
-    def observe_odometry(self, time: float, v: float, w: float) -> None:
-        if math.isfinite(time + v + w) and not 0 <= self._odometry[0] - time < _LATE:
+    def observe_odometry(self, time: float, x: float, y: float, yaw: float) -> None:
+        """Speeds come from successive poses: those that a base reports are often late means."""
+        if math.isfinite(time + x + y + yaw) and not 0 <= self._odometry[0] - time < _LATE:
+            *_, v, w = self._differences.add(time, (x, y, yaw))
+            if abs(v) > 3 * self._robot.speed:  # the base has restarted
+                _, v, w = self._odometry
             self._odometry = time, v, w
 
     def follow(self, trajectory: Trajectory, now: float) -> None:
         """Take up a trajectory, timed on the same clock as `now`, in place of any other."""
-        problem = objection(trajectory, self._robot) or self._silent(now)
-        if problem := problem or self._gap(trajectory, now):
-            raise Refused(problem)
+        if problem := objection(trajectory, self._robot):
+            raise Refused(Fault(Cause.BAD_TRAJECTORY, problem))
+        if silence := self._silent(now):
+            raise Refused(silence)
+        if problem := self._gap(trajectory, now):
+            raise Refused(Fault(Cause.BAD_TRAJECTORY, problem))
         if not self.busy:
             self.worst_error = 0.0
         self._table = np.array(trajectory.table, np.float64, order="C")
-        self._mode, self.fault = FOLLOWING, ""
+        self._mode, self.fault = FOLLOWING, NO_FAULT
         tracker = self._tracker[0]
         tracker.row, tracker.rate, tracker.behind, tracker.planned = 0, 1.0, 0.0, 0.0
 
-    def stop(self, reason: str) -> None:
+    def stop(self, reason: Fault) -> None:
         """Brake to rest as hard as grip allows, keeping to the path."""
         if self._mode == FOLLOWING:
             self._mode, self.fault = BRAKING, reason
@@ -80,9 +102,9 @@ class Follower:
     def command(self, now: float) -> tuple[float, float]:
         """The forward and turning speeds to send. At rest they are exactly zero."""
         if self._mode != RESTING:
-            if not 0 <= now - self._now < 5 * self._patience and self._now > -math.inf:
+            if not 0 <= now - self._now < 5 * self._timeout and self._now > -math.inf:
                 self._table[:, 0] += now - self._now  # to brake from where it was on the path
-                self.stop("the clock jumped")
+                self.stop(Fault(Cause.CLOCK_JUMPED, "the clock jumped"))
             if silent := self._silent(now):
                 self.stop(silent)
         self._now = now
@@ -95,10 +117,10 @@ class Follower:
             self.worst_error = error
         return v, w
 
-    def _silent(self, now: float) -> str:
-        if abs(now - self._odometry[0]) > self._patience:
-            return SILENCES[0]
-        return SILENCES[1] if abs(now - self._pose[0]) > self._patience else ""
+    def _silent(self, now: float) -> Fault:
+        if abs(now - self._odometry[0]) > self._timeout:
+            return _ODOMETRY_SILENT
+        return _POSE_SILENT if abs(now - self._pose[0]) > self._timeout else NO_FAULT
 
     def _gap(self, trajectory: Trajectory, now: float) -> str:
         """Why the robot cannot join the trajectory from where it is, if it cannot."""
@@ -111,6 +133,6 @@ class Follower:
             return "the trajectory does not start where the robot is"
         if abs(wrap(wanted_yaw - yaw)) > 0.5 + robot.yaw_rate * (now - time):
             return "the trajectory does not start the way that the robot faces"
-        if abs(v - self._odometry[1]) > 0.1 * robot.speed + robot.accel * self._patience:
+        if abs(v - self._odometry[1]) > 0.1 * robot.speed + robot.accel * self._timeout:
             return "the trajectory does not start at the robot's speed"
         return ""

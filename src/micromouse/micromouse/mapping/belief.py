@@ -11,12 +11,12 @@ from micromouse.maze.walls import OPEN, UNKNOWN, WALL, Lattice
 READING = 1.5  #: the most that one reading counts for, since any one may be wild
 KNOWN = 4.0  #: from here a wall is on the map, or off it
 CERTAIN = 18.0  #: no belief grows beyond this, so that any can be overturned
-HEARSAY = 4.1  #: for an inner wall of a saved map, which may be out of date or of another maze
+PRIOR = 4.1  #: for an inner wall of a saved map, which may be out of date or of another maze
 
 
 def from_lattice(lattice: Lattice) -> Floats:
     sureness = np.full(lattice.shape, CERTAIN)
-    sureness[1::2, 2:-1:2] = sureness[2:-1:2, 1::2] = HEARSAY
+    sureness[1::2, 2:-1:2] = sureness[2:-1:2, 1::2] = PRIOR
     return sureness * ((lattice == WALL).astype(np.float64) - (lattice == OPEN))
 
 

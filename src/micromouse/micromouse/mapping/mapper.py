@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from micromouse.faults import NO_FAULT, Cause, Fault
 from micromouse.mapping import belief, fusion, health, pose_filter
 from micromouse.mapping.beam import new_faces
 from micromouse.maze.geometry import Floats, Pose, cell_pose
@@ -13,10 +14,18 @@ from micromouse.maze.walls import UNKNOWN, WALL, Maze
 from micromouse.records import boxed
 from micromouse.robot.description import Robot
 
-BLIND = "the IR sensors are all silent, or have all failed"
-LOST = "the walls are not where the map has them: the robot is lifted, pushed or blocked"
-OBSTACLE = "an obstacle is ahead, or the robot has been pushed or held"  # they look alike
+STARTING = Fault(Cause.STARTING, "waiting for the IR sensors")
+BLIND = Fault(Cause.BLIND, "the IR sensors are all silent, or have all failed")
+LOST = Fault(
+    Cause.LOST, "the walls are not where the map has them: the robot is lifted, pushed or blocked"
+)
+# The two look alike to the sensors.
+OBSTACLE = Fault(Cause.OBSTACLE, "an obstacle is ahead, or the robot has been pushed or held")
+_MAP_OR_OBSTACLE = Fault(Cause.OBSTACLE, f"{OBSTACLE}, or the saved map is wrong")
 
+# At first, silent IR sensors are no fault: Gazebo's renderer starts seconds after its wheels.
+_FIRST_READING = 10.0  # s of odometry in which one sensor must be heard from
+_OTHER_READINGS = 5  # ticks after that in which the others must
 _SILENCE = 0.12  # s without a sound reading, after which the robot drives blind
 _LINGER = 0.25  # s for which a hazard outlasts its last sign
 
@@ -28,13 +37,14 @@ class Mapper:
         self._robot = robot
         self._lattice = course.lattice.copy()
         self._log_odds = belief.from_lattice(course.lattice)
-        self._hearsay = np.abs(self._log_odds) == belief.HEARSAY
-        self._given = course.lattice[self._hearsay]
+        self._prior = np.abs(self._log_odds) == belief.PRIOR
+        self._given = course.lattice[self._prior]
         self._filter = pose_filter.new_filter(robot)
         self._faces = new_faces(robot)
         self._maze, self._maze_revision = course, 0
         self._silence = max(_SILENCE, *(3 * sensor.period for sensor in robot.sensors))
         self.revision = 0  #: grows whenever `maze` changes
+        self.restarts = -1  #: how often the robot has been put back at the start
         self.restart()
 
     def restart(self) -> None:
@@ -47,9 +57,20 @@ class Mapper:
         self._watch = boxed(health.new_watch(self._robot))
         self._watch[0].revision = self.revision
         self._seen_at = self._obstacle_at = self._lost_at = -math.inf
+        self._time = -math.inf
+        self._grace = round(_FIRST_READING * self._robot.control_rate)  # ticks
+        self.restarts += 1
 
     def move(self, time: float, x: float, y: float, yaw: float, yaw_rate: float = math.nan) -> None:
         """Take in odometry, with the gyro's mean rate since the last if there is one."""
+        went_back = time <= self._time - pose_filter.CLOCK_JUMP
+        if went_back and max(abs(x), abs(y), abs(yaw)) < self._robot.wall:
+            self.restart()  # the clock and odometry are both at zero: the world was reset
+        if went_back or time > self._time:
+            self._time = time
+        if self._grace:
+            heard = self._seen_at > -math.inf
+            self._grace = min(self._grace - 1, _OTHER_READINGS) if heard else self._grace - 1
         self.pose = pose_filter.predict(*self._filter, time, x, y, yaw, yaw_rate)
 
     def sense(self, stamps: Floats, ranges: Floats) -> None:
@@ -66,7 +87,7 @@ class Mapper:
             ranges,
         )
         if self.revision != revision and len(self._given):
-            self._check_hearsay()
+            self._check_prior()
 
     @property
     def maze(self) -> Maze:
@@ -86,18 +107,20 @@ class Mapper:
         """Of x, y and yaw."""
         return self._filter[2][:3, :3].copy()
 
-    def hazard(self, now: float) -> str:
-        """Why the robot must not drive now, or "" if it may."""
+    def hazard(self, now: float) -> Fault:
+        """Why the robot must not drive now, if it must not."""
         if abs(now - self._seen_at) > self._silence:
-            return BLIND
+            return STARTING if self._grace and self._seen_at == -math.inf else BLIND
         if abs(now - self._lost_at) < _LINGER:
             return LOST
         if abs(now - self._obstacle_at) < _LINGER:
-            return OBSTACLE + (", or the saved map is wrong" if len(self._given) else "")
-        return ""
+            return _MAP_OR_OBSTACLE if len(self._given) else OBSTACLE
+        return NO_FAULT
 
     def faults(self, now: float) -> dict[str, str]:
         """What is wrong with each sensor that is not working, by its name."""
+        if self._grace:
+            return {}
         found = {}
         for mount, sensor in zip(self._robot.sensors, self._sensors, strict=True):
             if abs(now - sensor.stamp) > self._silence:
@@ -122,11 +145,11 @@ class Mapper:
             parts &= self._log_odds < belief.CERTAIN - belief.READING
         self._forget(parts)
 
-    def _check_hearsay(self) -> None:
+    def _check_prior(self) -> None:
         """A saved map that has proved wrong is not safe to drive by: keep only what is seen."""
-        if (self._lattice[self._hearsay] != self._given).any():
+        if (self._lattice[self._prior] != self._given).any():
             self._given = self._given[:0]
-            self._forget(self._hearsay & (np.abs(self._log_odds) <= belief.HEARSAY))
+            self._forget(self._prior & (np.abs(self._log_odds) <= belief.PRIOR))
 
     def _forget(self, walls: NDArray[np.bool_]) -> None:
         self._lattice[walls], self._log_odds[walls] = UNKNOWN, 0.0

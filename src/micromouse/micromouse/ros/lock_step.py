@@ -21,9 +21,9 @@ _MISSES = 2
 
 
 class LockStep:
-    def __init__(self, node: RobotNode, wake: Callable[[], None], patience: float):
-        """`wake` is called whenever a node reports. `patience` is in real seconds."""
-        self._node, self._wake, self._patience = node, wake, patience
+    def __init__(self, node: RobotNode, wake: Callable[[], None], timeout: float):
+        """`wake` is called whenever a node reports. `timeout` is in real seconds."""
+        self._node, self._wake, self._timeout = node, wake, timeout
         self._tick, self._since = 0.0, 0.0
         self._reached = {"motion": 0.0, "race": -1.0}  # the race reports 0 when all are ready
         self._misses = dict.fromkeys(self._reached, 0)
@@ -52,7 +52,7 @@ class LockStep:
         awaited, waited = self.awaited(), time.monotonic() - self._since
         if waited > 0.1:  # long enough to look whether they have exited
             topics = [self._reports[name].topic_name for name in awaited]
-            return waited > self._patience or not any(map(self._node.count_publishers, topics))
+            return waited > self._timeout or not any(map(self._node.count_publishers, topics))
         return not awaited
 
     def stepped(self, tick: float) -> None:

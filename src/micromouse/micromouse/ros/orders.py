@@ -11,8 +11,9 @@ from rclpy.action import ActionClient
 from rclpy.action.client import ClientGoalHandle
 from rclpy.task import Future
 
-from micromouse.contest.pilot import Ask, Drive
+from micromouse.contest.pilot import Drive, PendingRequest
 from micromouse.contest.race import Doubt, Halt, Order, Race
+from micromouse.faults import Cause, Fault
 from micromouse.ros.conversions import convert
 from micromouse.ros.conversions.legs import read_leg, request_message
 from micromouse.ros.node import WARN, RobotNode
@@ -29,7 +30,7 @@ class Orders:
         self._planner = node.create_client(srv.PlanLeg, "planner/leg")
         self._mapper = node.create_client(srv.Doubt, "mapper/doubt")
         self._motion = ActionClient(node, FollowTrajectory, "motion/follow")
-        self._asks: deque[Future] = deque()
+        self._requests: deque[Future] = deque()
         self._awaited: dict[Future, tuple[str, float]] = {}  # from whom, and since when
         self._goals: dict[bytes, ClientGoalHandle] = {}
         self._halts = 0
@@ -42,19 +43,19 @@ class Orders:
         }
         return [name for name, there in present.items() if not there]
 
-    def awaited(self, patience: float) -> list[str]:
-        """The nodes that owe an answer, leaving out those that have for `patience` real seconds."""
+    def awaited(self, timeout: float) -> list[str]:
+        """The nodes that owe an answer, leaving out those that have for `timeout` real seconds."""
         if not self._awaited:
             return []
-        oldest, absent = time.monotonic() - patience, self.absent()
+        oldest, absent = time.monotonic() - timeout, self.absent()
         return [
             name for name, since in self._awaited.values() if since > oldest and name not in absent
         ]
 
     def obey(self, race: Race, orders: list[Order]) -> None:
         for order in orders:
-            if isinstance(order, Ask):
-                self._ask(race, order)
+            if isinstance(order, PendingRequest):
+                self._request(race, order)
             elif isinstance(order, Drive):
                 self._drive(race, order)
             elif isinstance(order, Halt):
@@ -78,21 +79,23 @@ class Orders:
         self._awaited[future] = name, time.monotonic()
         future.add_done_callback(done)
 
-    def _ask(self, race: Race, ask: Ask) -> None:
+    def _request(self, race: Race, pending: PendingRequest) -> None:
         def take(response: srv.PlanLeg.Response) -> None:
             now = self._now()
-            self._node.report("planner", "answers late" if now - ask.asked > _LATE else "", WARN)
-            self.obey(race, race.answer(now, ask, read_leg(response)))
+            self._node.report(
+                "planner", "answers late" if now - pending.sent_at > _LATE else "", WARN
+            )
+            self.obey(race, race.answer(now, pending, read_leg(response)))
 
         if not self._planner.service_is_ready():
             self._node.report("planner", "is absent: the robot waits for it", WARN)
             return
-        if self._asks and not self._asks[-1].done() and ask.joins is None:
+        if self._requests and not self._requests[-1].done() and pending.joins is None:
             self._node.report("planner", "does not answer: the robot waits for it", WARN)
-        if len(self._asks) == _ANSWERS_KEPT:
-            self._planner.remove_pending_request(self._asks.popleft())
-        self._asks.append(self._planner.call_async(request_message(ask.request)))
-        self._expect("planner", self._asks[-1], take)
+        if len(self._requests) == _ANSWERS_KEPT:
+            self._planner.remove_pending_request(self._requests.popleft())
+        self._requests.append(self._planner.call_async(request_message(pending.request)))
+        self._expect("planner", self._requests[-1], take)
 
     def _drive(self, race: Race, drive: Drive) -> None:
         halts = self._halts
@@ -109,7 +112,9 @@ class Orders:
 
         def ended(key: bytes, result: FollowTrajectory.Result) -> None:
             if self._goals.pop(key, None) is not None and result.outcome == result.REFUSED:
-                self.obey(race, race.refused(self._now(), result.message))
+                self.obey(
+                    race, race.refused(self._now(), Fault(Cause(result.cause), result.message))
+                )
 
         # A stamp of zero would mean "when it arrives", and these times are meant as they are.
         header = convert.header(max(self._now(), 1e-9), self.frame)

@@ -29,7 +29,9 @@ class Conditions:
 SEVERITY = {"ideal": 0, "standard": 1, "harsh": 2}
 
 
-def named_conditions(name: str) -> Conditions:
+def named_conditions(name: str | Conditions) -> Conditions:
+    if isinstance(name, Conditions):
+        return name
     if name not in SEVERITY:
         raise InputError(f"unknown conditions {name!r}: choose from {', '.join(SEVERITY)}")
     return Conditions(*(SEVERITY[name] * value for value in astuple(Conditions())))

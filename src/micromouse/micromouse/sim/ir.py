@@ -9,7 +9,7 @@ from micromouse.maze.geometry import Floats, Pose, wrap
 from micromouse.maze.walls import WALL, Lattice, Maze
 from micromouse.records import Record, Records, boxed, record, records
 from micromouse.robot.description import Robot
-from micromouse.sim.conditions import CLASSIC_CELL, named_conditions
+from micromouse.sim.conditions import CLASSIC_CELL, Conditions, named_conditions
 
 _BATCH = 1024  # ticks of random numbers drawn at a time
 _LEAST_NOISE = 1e-6  # m; even an ideal sensor flickers, or it would look stuck
@@ -18,7 +18,9 @@ _LEAST_NOISE = 1e-6  # m; even an ideal sensor flickers, or it would look stuck
 class IrSensors:
     """A robot's sensors in a maze. `ranges` and `stamps` hold the newest reading of each."""
 
-    def __init__(self, maze: Maze, robot: Robot, conditions: str = "standard", seed: int = 0):
+    def __init__(
+        self, maze: Maze, robot: Robot, conditions: str | Conditions = "standard", seed: int = 0
+    ):
         errors = named_conditions(conditions)
         self._random = np.random.default_rng([seed, 1])
         self.lattice = maze.lattice  #: may be replaced, to put up or take down a wall

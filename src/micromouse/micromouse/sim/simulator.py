@@ -9,7 +9,7 @@ from micromouse.maze.geometry import Pose, cell_pose
 from micromouse.maze.walls import WALL, Maze
 from micromouse.records import boxed
 from micromouse.robot.description import Robot
-from micromouse.sim.conditions import CLASSIC_CELL, named_conditions
+from micromouse.sim.conditions import CLASSIC_CELL, Conditions, named_conditions
 from micromouse.sim.drive import Motion, drive_tick, new_drive
 from micromouse.sim.ir import IrSensors
 
@@ -21,7 +21,9 @@ class Simulator:
     `truth`, `pose` and `contacts` are for whoever judges it.
     """
 
-    def __init__(self, maze: Maze, robot: Robot, conditions: str = "standard", seed: int = 0):
+    def __init__(
+        self, maze: Maze, robot: Robot, conditions: str | Conditions = "standard", seed: int = 0
+    ):
         errors = named_conditions(conditions)
         self._random = random = np.random.default_rng([seed, 0])
         self._rate = robot.control_rate

@@ -7,15 +7,17 @@ import numpy as np
 import pytest
 
 from micromouse import fastest_trajectory, load_robot
-from micromouse.contest.pilot import Ask
-from micromouse.contest.race import Phase, Race
+from micromouse.contest.pilot import PendingRequest
+from micromouse.contest.race import Phase
 from micromouse.contest.rules import RULES
+from micromouse.contest.stopwatch import Stopwatch
 from micromouse.mapping.mapper import Mapper
 from micromouse.maze.generator import generate
 from micromouse.maze.geometry import cell_at
 from micromouse.maze.walls import EAST, NORTH, OPEN, WALL, Maze, wall_index
 from micromouse.planning.catalogue import EXPLORERS
 from micromouse.sim.contest_run import ContestRun
+from micromouse.stack import Stack
 
 CLUB = load_robot("club")
 SMALL = generate(6, 6, 3)
@@ -36,10 +38,9 @@ def corridor(length):
 
 
 def run_until(contest, condition, spoil=lambda: None):
-    while not (condition() or contest.race.done):
+    while not (condition() or contest.stack.race.done):
         spoil()
-        contest.sense()
-        contest.simulator.step(*contest.act())
+        contest.tick()
         assert contest.simulator.time < 200 and not contest.simulator.contacts
 
 
@@ -47,7 +48,7 @@ def assert_clean(contest):
     result = contest.run()
     assert (result.message, result.contacts, result.wrong_walls) == ("finished", 0, 0)
     x, y, _, v, _ = contest.simulator.truth
-    assert cell_at(x, y, contest.navigator._robot.cell) in contest.mapper.maze.goals
+    assert cell_at(x, y, contest.stack.robot.cell) in contest.stack.mapper.maze.goals
     assert abs(v) < 0.02
     return result
 
@@ -61,17 +62,19 @@ def test_every_robot_races_cleanly(name, conditions):
 @pytest.mark.parametrize("seed", range(3))
 def test_the_speed_run_is_as_fast_as_one_planned_on_the_true_maze(seed):
     maze = generate(10, 10, seed)
-    assert (
-        assert_clean(ContestRun(maze, CLUB, seed=seed)).best_run_s
-        < fastest_trajectory(maze, CLUB).time
-    )
+    planned, clock = fastest_trajectory(maze, CLUB), Stopwatch(maze, CLUB.cell)
+    clock.start(0.0)
+    for t, x, y in planned.table[:, :3]:  # so that both are timed from leaving the start cell
+        clock.watch(t, x, y)
+    driven = assert_clean(ContestRun(maze, CLUB, seed=seed)).best_run_s
+    assert driven == pytest.approx(clock.runs[0].time, rel=0.015)
 
 
 def test_slipping_tyres_do_not_swing_it_off_a_weaving_line():
     maze = generate(10, 10, 3)
     contest = ContestRun(maze, CLUB, "harsh", seed=3, known=maze)
     assert_clean(contest)
-    assert contest.follower.worst_error < CLUB.margin / 2
+    assert contest.stack.follower.worst_error < CLUB.margin / 2
 
 
 def test_a_seed_repeats():
@@ -119,13 +122,13 @@ def test_a_sealed_goal_ends_at_rest_with_no_route(explorer):
     contest = ContestRun(maze, CLUB, explorer=explorer)
     result = contest.run()
     assert (result.finished, result.contacts, result.message) == (False, 0, "no route")
-    assert not contest.follower.busy
+    assert not contest.stack.follower.busy
 
 
 def test_a_false_wall_that_seals_the_route_is_looked_at_again():
     maze = corridor(8)
     contest = ContestRun(maze, CLUB)
-    contest.mapper = Mapper(with_walls(maze, [((0, 4), NORTH)]), CLUB)
+    contest.stack.mapper = Mapper(with_walls(maze, [((0, 4), NORTH)]), CLUB)
     assert_clean(contest)
 
 
@@ -141,7 +144,7 @@ def test_a_true_saved_map_is_kept_whole(name):
     maze = generate(8, 8, 1)
     contest = ContestRun(maze, load_robot(name), "harsh", known=maze)
     assert_clean(contest)
-    assert contest.mapper.maze == maze
+    assert contest.stack.mapper.maze == maze
 
 
 def time_spent_proving(maze):
@@ -158,34 +161,37 @@ def test_the_search_is_cut_short_to_leave_time_for_a_run(monkeypatch):
     assert hurried.search_moves < unhurried.search_moves and hurried.simulated_s < limit
 
 
-class SlowPlanner(ContestRun):
+class SlowPlanner(Stack):
     """Answers come late, and every seventh not at all."""
 
     def __init__(self, delay):
-        super().__init__(SMALL, CLUB)
-        self.delay, self.asks, self.count = delay, [], 0
+        super().__init__(SMALL.unexplored(), CLUB)
+        self.delay, self.pending, self.count = delay, [], 0
 
-    def _obey(self, orders):
-        self.asks += [order for order in orders if isinstance(order, Ask)]
-        super()._obey([order for order in orders if not isinstance(order, Ask)])
+    def _obey(self, race, orders):
+        self.pending += [order for order in orders if isinstance(order, PendingRequest)]
+        super()._obey(race, [order for order in orders if not isinstance(order, PendingRequest)])
 
-    def act(self):
-        now = self.simulator.time
-        if self.asks and now >= self.asks[0].asked + self.delay:
-            ask, self.count = self.asks.pop(0), self.count + 1
+    def step(self, now, *readings):
+        command = super().step(now, *readings)
+        if self.pending and now >= self.pending[0].sent_at + self.delay:
+            pending, self.count = self.pending.pop(0), self.count + 1
             if self.count % 7:
-                self._obey(self.race.answer(now, ask, self.navigator.plan(ask.request)))
-        return super().act()
+                leg = self.navigator.plan(pending.request)
+                self._obey(self.race, self.race.answer(now, pending, leg))
+        return command
 
 
 @pytest.mark.parametrize("delay", [0.02, 0.1, 0.5, 1.5])
 def test_a_late_planner_costs_only_time(delay):
-    assert_clean(SlowPlanner(delay))
+    contest = ContestRun(SMALL, CLUB)
+    contest.stack = SlowPlanner(delay)
+    assert_clean(contest)
 
 
 def on_a_speed_run():
     contest = ContestRun(corridor(12), CLUB)
-    run_until(contest, lambda: contest.race.phase == Phase.SPEED_RUN)
+    run_until(contest, lambda: contest.stack.race.phase == Phase.SPEED_RUN)
     run_until(contest, lambda: contest.simulator.truth[3] > 0.8)
     return contest
 
@@ -193,19 +199,19 @@ def on_a_speed_run():
 def test_an_obstacle_on_a_speed_run_is_braked_for():
     contest = on_a_speed_run()
     contest.simulator.rebuild(with_walls(corridor(12), [((0, 2), NORTH)]))
-    run_until(contest, lambda: not contest.follower.busy)
+    run_until(contest, lambda: not contest.stack.follower.busy)
     assert contest.simulator.pose[1] < 3 * 0.18
-    assert contest.race.phase != Phase.SPEED_RUN
+    assert contest.stack.race.phase != Phase.SPEED_RUN
 
 
 def test_silent_sensors_halt_it_and_it_goes_on_when_they_return():
     contest = on_a_speed_run()
     sim = contest.simulator
     live, sim.stamps, began = sim.stamps, sim.stamps.copy(), sim.time
-    run_until(contest, lambda: contest.follower.fault)
+    run_until(contest, lambda: contest.stack.follower.fault)
     assert sim.time - began < 0.2
     run_until(contest, lambda: sim.time > began + 3)
-    assert sim.truth[3] == pytest.approx(0, abs=1e-6) and "silent" in contest.race.message
+    assert sim.truth[3] == pytest.approx(0, abs=1e-6) and "silent" in contest.stack.race.message
     sim.stamps = live
     assert_clean(contest)
 
@@ -218,7 +224,7 @@ def test_one_broken_sensor_gives_no_false_wall_and_is_reported(sensor, value):
     def spoil():
         if contest.simulator.time > 1:
             contest.simulator.ranges[sensor] = value
-            reported.update(contest.mapper.faults(contest.simulator.time))
+            reported.update(contest.stack.mapper.faults(contest.simulator.time))
 
     run_until(contest, lambda: False, spoil)
     assert contest.result().finished and contest.result().wrong_walls == 0
@@ -228,19 +234,19 @@ def test_one_broken_sensor_gives_no_false_wall_and_is_reported(sensor, value):
 def test_a_lifted_robot_stops_and_says_why():
     contest = on_a_speed_run()
     run_until(contest, lambda: False, lambda: contest.simulator.ranges.fill(math.inf))
-    assert "lifted" in contest.race.message
+    assert "lifted" in contest.stack.race.message
     assert contest.result().wrong_walls == 0
 
 
 def test_a_stop_from_outside_ends_the_race():
     contest = on_a_speed_run()
-    contest.follower.stop("somebody said stop")
+    contest.stack.stop()
     result = contest.run()
-    assert (result.finished, result.contacts, result.message) == (False, 0, "somebody said stop")
+    assert (result.finished, result.contacts, result.message) == (False, 0, "stopped")
 
 
 def test_it_can_just_drive_to_a_cell():
     contest = ContestRun(SMALL, CLUB)
-    contest.race = Race(SMALL.unexplored(), CLUB, target=(5, 0))
+    contest.stack = Stack(SMALL.unexplored(), CLUB, target=(5, 0))
     assert contest.run().message == "arrived"
     assert contest.simulator.pose[:2] == pytest.approx((5.5 * 0.18, 0.09), abs=0.005)

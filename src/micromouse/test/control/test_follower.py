@@ -6,6 +6,8 @@ import pytest
 from micromouse import load_robot
 from micromouse.control.drive_model import LAGS
 from micromouse.control.follower import Follower, Refused
+from micromouse.control.supervisor import STOPPED
+from micromouse.faults import NO_FAULT
 from micromouse.maze.walls import OPEN, Maze
 from micromouse.sim.simulator import Simulator
 from micromouse.trajectory.primitives import Pieces
@@ -29,7 +31,7 @@ class Rig:
         if pose:
             self.follower.observe_pose(sim.time, *sim.pose)
         if odometry:
-            self.follower.observe_odometry(sim.time, *sim.odometry[3:])
+            self.follower.observe_odometry(sim.time, *sim.odometry[:3])
         self.command = self.follower.command(sim.time)
         sim.step(*self.command)
 
@@ -59,7 +61,7 @@ def test_it_arrives_and_rests(name, conditions):
     trajectory = rig.dash()
     rig.follower.follow(trajectory, rig.sim.time)
     rig.run()
-    assert rig.follower.fault == ""
+    assert rig.follower.fault is NO_FAULT
     assert rig.command == (0, 0)
     assert math.dist(rig.sim.pose[:2], trajectory.end_pose[:2]) < rig.robot.cell / 40
     assert rig.sim.pose[2] == pytest.approx(trajectory.end_pose[2], abs=0.03)
@@ -87,9 +89,9 @@ def test_it_learns_how_the_tyres_slip(conditions, slip):
 def test_a_stop_brakes_as_hard_as_grip_allows():
     rig = Rig().at_full_speed()
     where = rig.sim.pose
-    rig.follower.stop("asked to")
+    rig.follower.stop(STOPPED)
     rig.run()
-    assert (rig.command, rig.follower.fault) == ((0, 0), "asked to")
+    assert (rig.command, rig.follower.fault) == ((0, 0), STOPPED)
     assert math.dist(rig.sim.pose[:2], where[:2]) < 1.05 * CLUB.speed**2 / (2 * CLUB.accel)
 
 
@@ -97,7 +99,7 @@ def test_a_stop_brakes_as_hard_as_grip_allows():
 def test_silence_starts_the_braking_within_a_fifth_of_a_second(silent):
     rig = Rig().at_full_speed()
     rig.run(until=0.9, **{silent: False})
-    assert f"{silent} is silent" in rig.follower.fault
+    assert f"{silent} is silent" in rig.follower.fault.text
     assert rig.sim.truth[3] < 0.95 * CLUB.speed
     rig.run(**{silent: False})
     assert rig.command == (0, 0)
@@ -105,10 +107,11 @@ def test_silence_starts_the_braking_within_a_fifth_of_a_second(silent):
 
 def test_frozen_encoders_stop_it():
     rig = Rig().at_full_speed()
+    frozen = rig.sim.odometry[:3]
     while rig.follower.busy and rig.sim.time < 5:
-        rig.follower.observe_odometry(rig.sim.time, 0.0, 0.0)
+        rig.follower.observe_odometry(rig.sim.time, *frozen)
         rig.tick(odometry=False)
-    assert "encoders" in rig.follower.fault
+    assert "encoders" in rig.follower.fault.text
     assert rig.sim.time < 1.5
 
 
@@ -117,7 +120,7 @@ def test_a_push_stops_it():
     x, y, yaw = rig.sim.pose
     rig.sim.place((x + 0.04, y, yaw))
     rig.run()
-    assert "off its line" in rig.follower.fault
+    assert "off its line" in rig.follower.fault.text
 
 
 def spoilt(table, row, column, value):

@@ -23,7 +23,7 @@ robot, requests = load_robot("racer"), []
 Navigator(robot).warm_up()
 for explorer in EXPLORERS:
     contest = ContestRun(generate(6, 6, 39), robot, explorer=explorer, runs=2)
-    plan = contest.navigator.plan
+    plan = contest.stack.navigator.plan
 
     def watched(request):
         before, leg = loaded(), plan(request)
@@ -31,7 +31,7 @@ for explorer in EXPLORERS:
         requests.append(request)
         return leg
 
-    contest.navigator.plan = watched
+    contest.stack.navigator.plan = watched
     contest.run()
 assert len(requests) > 100
 """

@@ -21,10 +21,10 @@ class SerialBase:
     def __init__(self, bench, events):
         self.bench, self.events = bench, events
         self.stamps, self.ranges = np.full(3, -np.inf), np.full(3, np.nan)
+        self.odometry, self.yaw_rate = (0.0, 0.0, 0.0), math.nan
         self._due = bench.board.time
         self.step(0.0, 0.0)
 
-    time = property(lambda self: self.bench.board.time)
     truth = property(lambda self: self.bench.simulator.truth)
     contacts = property(lambda self: self.bench.simulator.contacts)
 
@@ -32,9 +32,12 @@ class SerialBase:
         self.bench.driver.command(v, w)
         self.events(self.bench)
         # A little off the board's frame, so that the two drift through every phase.
-        self._due = max(self._due + 0.0331, self.time)
+        self._due = max(self._due + 0.0331, self.bench.board.time)
         self.bench.board.advance(self._due)
         self.sample = self.bench.driver.poll()
+        # With no sample, the stack hears only that time has passed.
+        self.time = self.sample.time if self.sample else self.bench.board.time
+        self.odometry = self.sample.odometry if self.sample else (math.nan,) * 3
         for reading in self.sample.readings if self.sample else ():
             index = self.bench.driver.robot.sensors.index(reading.sensor)
             self.stamps[index] = reading.time
@@ -47,15 +50,6 @@ class SerialContest(ContestRun):
         super().__init__(maze, LAB)
         self.bench = Bench(LAB, maze, "standard", seed)
         self.simulator = SerialBase(self.bench, events)
-
-    def sense(self):
-        base = self.simulator
-        if sample := base.sample:
-            x, y, yaw, v, w = sample.odometry
-            self.mapper.move(sample.time, x, y, yaw, math.nan)
-            self.mapper.sense(base.stamps, base.ranges)
-            self.follower.observe_odometry(sample.time, v, w)
-            self.follower.observe_pose(sample.time, *self.mapper.pose)
 
 
 MAZE = load_maze("small-1")
@@ -100,7 +94,7 @@ def test_a_sharp_whose_output_sticks_is_reported_and_makes_no_false_wall(counts)
 
     contest = SerialContest(MAZE, events=stick)
     assert_clean(contest.run())
-    assert set(contest.mapper.faults(contest.simulator.time)) == {"left"}
+    assert set(contest.stack.mapper.faults(contest.simulator.time)) == {"left"}
 
 
 @pytest.mark.parametrize("gap", [0.016, 0.02, 0.03])

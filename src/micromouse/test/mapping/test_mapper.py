@@ -81,7 +81,7 @@ def test_bad_and_silent_sensors_are_reported_until_they_recover():
     mapper = Mapper(ROOM.unexplored(), CLUB)
     now = stand(mapper, CLUB, BLOCKED, 30, spoil=lambda ranges: ranges * [math.nan, 1, 1, 1, 1, 1])
     assert list(mapper.faults(now)) == ["left"]
-    assert mapper.hazard(now) == ""
+    assert not mapper.hazard(now)
     assert len(mapper.faults(now + 0.2)) == 6
     assert mapper.hazard(now + 0.2) == BLIND
     assert mapper.faults(stand(mapper, CLUB, BLOCKED, 3, began=1.0)) == {}

@@ -14,6 +14,7 @@ from sensor_msgs.msg import Range
 from micromouse import load_maze
 from micromouse.errors import InputError
 from micromouse.exploration import legs
+from micromouse.faults import Cause
 from micromouse.mapping.gyro import Gyro
 from micromouse.maze.grid import OccupancyGrid
 from micromouse.planning.result import PlanStatus
@@ -57,6 +58,7 @@ def test_a_request_for_a_leg_comes_back_the_same():
     ("numbers", "message"),
     [
         (legs.Task, PlanLeg.Request),
+        (Cause, msg.Fault),
         (legs.LegStatus, PlanLeg.Response),
         (PlanStatus, Plan.Response),
     ],

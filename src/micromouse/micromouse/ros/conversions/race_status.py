@@ -10,14 +10,13 @@ from micromouse.ros.conversions import convert
 
 
 def status_message(header: Header, race: Race | None, ending: str = "") -> RaceStatus:
-    """With an `ending`, of a race that was cut short, or never begun, for that reason."""
+    """With an `ending`, of a race that was never begun, for that reason."""
     status = RaceStatus(header=header, best_run=math.nan, score=math.nan)
     status.phase, status.message = Phase.FAILED.value, ending
     if race is None:
         return status
-    if not ending:
-        status.phase, status.message = race.phase.value, race.message
-        status.running, status.finished = not race.done, race.phase == Phase.FINISHED
+    status.phase, status.message = race.phase.value, race.message
+    status.running, status.finished = not race.done, race.phase == Phase.FINISHED
     watch, score = race.stopwatch, race.rules.score(race.stopwatch.runs)
     status.elapsed = max(watch.elapsed(convert.seconds(header.stamp)), 0.0)
     status.search_moves, status.search_time = watch.search_moves, float(watch.search_time)

@@ -22,12 +22,14 @@ from micromouse.ros.node import NEWEST, WARN, RobotNode
 class BaseNode(RobotNode):
     def __init__(self, **options: Any):
         super().__init__("base", **options)
-        robot, ask = self.robot, self.parameter
-        port = ask("port", "", "The serial port, if not the one in the robot's file")
-        command_timeout = ask(
+        robot, declare = self.robot, self.parameter
+        port = declare("port", "", "The serial port, if not the one in the robot's file")
+        command_timeout = declare(
             "command_timeout", COMMAND_TIMEOUT, "Seconds without a command before the motors stop"
         )
-        reply_timeout = ask("reply_timeout", REPLY_TIMEOUT, "Seconds to wait for the board's reply")
+        reply_timeout = declare(
+            "reply_timeout", REPLY_TIMEOUT, "Seconds to wait for the board's reply"
+        )
         if not (0 < command_timeout <= 2 and 0 < reply_timeout <= 60):
             raise InputError("command_timeout must be from 0 to 2 s, and reply_timeout 0 to 60 s")
         require(robot, "pin", "curve")

@@ -1,7 +1,8 @@
 """The `mapper` node: the map and the pose, from the robot's sensors.
 
 Takes `ir/NAME`, `odom` and `imu`. Gives `pose` for each `odom`, the transform from map to odom,
-and, latched, `map`, `maze` and `hazard`. Services: `mapper/save`, `load`, `reset` and `restart`.
+and, latched, `map`, `maze`, `hazard` and `mapper/hazard`, which has its code too.
+Services: `mapper/save`, `load`, `reset` and `restart`.
 """
 
 import math
@@ -22,8 +23,9 @@ from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
 from micromouse.errors import InputError
+from micromouse.faults import Cause, Fault
 from micromouse.mapping.gyro import Gyro
-from micromouse.mapping.mapper import BLIND, Mapper
+from micromouse.mapping.mapper import Mapper
 from micromouse.mapping.pose_filter import CLOCK_JUMP
 from micromouse.maze.formats import load_maze, save_map
 from micromouse.maze.geometry import cell_at
@@ -37,9 +39,8 @@ from micromouse.ros.displays.markers import Trail, wall_markers
 from micromouse.ros.frames import Frames
 from micromouse.ros.node import ERROR, LATCHED, OK, SENSOR, WARN, RobotNode
 
-# At first, silent IR sensors are no fault: Gazebo's renderer starts seconds after its wheels.
-_FIRST_READING = 10.0  # s of odometry in which one sensor must be heard from
-_OTHER_READINGS = 5  # ticks after that in which the others must
+_CLOSING = Fault(Cause.SHUTTING_DOWN, "the mapper is shutting down")
+_LEVELS = {Cause.STARTING: OK, Cause.SHUTTING_DOWN: WARN}
 
 
 class MapperNode(RobotNode):
@@ -52,7 +53,7 @@ class MapperNode(RobotNode):
         self._gyro = Gyro()
         self._held: Odometry | None = None  # until the gyro has caught up with it
         self._time, self._moving = -math.inf, False
-        self._hazard: str | None = None
+        self._hazard: Fault | None = None
         self._trail = Trail(self.robot)
 
         spare = Mapper(course, self.robot)  # compile now, and not under way
@@ -62,6 +63,7 @@ class MapperNode(RobotNode):
         self._pose_topic = self.create_publisher(PoseStamped, "pose", 10)
         self._maze_topic = self.create_publisher(msg.Maze, "maze", LATCHED)
         self._hazard_topic = self.create_publisher(String, "hazard", LATCHED)
+        self._hazard_cause_topic = self.create_publisher(msg.Fault, "mapper/hazard", LATCHED)
         self._map_display = Display(self, OccupancyGrid, "map", 0.1, essential=True)
         self._wall_display = Display(self, MarkerArray, "markers/walls", 0.5)
         self._trail_display = Display(self, PathMessage, "trail", 0.5)
@@ -94,19 +96,19 @@ class MapperNode(RobotNode):
         return not self._moving or not self.count_publishers(self._odom.topic_name)
 
     def _course(self) -> Maze:
-        ask = self.parameter
+        declare = self.parameter
         width, height = (
-            ask("width", 16, "Cells from west to east"),
-            ask("height", 16, "Cells from south to north"),
+            declare("width", 16, "Cells from west to east"),
+            declare("height", 16, "Cells from south to north"),
         )
-        start = ask("start", "", "The start cell as X,Y; by default 0,0")
-        goal = ask("goal", "", "The goal cells as 'X,Y X,Y'; by default the centre")
-        heading = ask(
+        start = declare("start", "", "The start cell as X,Y; by default 0,0")
+        goal = declare("goal", "", "The goal cells as 'X,Y X,Y'; by default the centre")
+        heading = declare(
             "heading", "", "north, east, south or west; by default the way out of the start"
         )
-        known = ask("map", "", "A saved map or a maze file to begin with; it sets the size too")
+        known = declare("map", "", "A saved map or a maze file to begin with; it sets the size too")
         about = "Corners with no post, as 'X,Y X,Y' or none; by default the middle of the goal"
-        missing_posts = ask("missing_posts", "", about)
+        missing_posts = declare("missing_posts", "", about)
         if known:
             maze = with_ends(load_maze(known, self.robot), start, goal)
         else:
@@ -115,14 +117,9 @@ class MapperNode(RobotNode):
 
     def _begin(self, course: Maze) -> None:
         self._mapper = Mapper(course, self.robot)
-        self._set_down()
+        self._trail.clear()
         self._publish_map()
         self._map_display.flush()
-
-    def _set_down(self) -> None:
-        """The robot is at the start, and its sensors are yet to be heard from there."""
-        self._trail.clear()
-        self._grace = round(_FIRST_READING * self.robot.control_rate)  # ticks
 
     def _range(self, number: int, message: Range) -> None:
         time, waiting = convert.seconds(message.header.stamp), self._stamps[number]
@@ -148,21 +145,21 @@ class MapperNode(RobotNode):
         time, wheels = convert.seconds(message.header.stamp), convert.read_pose(message.pose.pose)
         if 0 <= self._time - time < CLOCK_JUMP or not math.isfinite(sum(wheels)):
             return
-        if time < self._time and max(map(abs, wheels)) < self.robot.wall:
-            self.get_logger().info("the clock and odometry went back to zero: the world was reset")
-            self._mapper.restart()
-            self._set_down()
         twist, mapper = message.twist.twist, self._mapper
         wheel_speed = abs(twist.linear.x) + abs(twist.angular.z) * self.robot.track / 2
         self._time, self._moving = time, wheel_speed > self.robot.speed / 50  # encoders flicker
         yaw_rate = self._gyro.take(time)
+        restarts = mapper.restarts
         mapper.move(time, *wheels, yaw_rate)
+        if mapper.restarts != restarts:
+            self.get_logger().info("the clock and odometry went back to zero: the world was reset")
+            self._trail.clear()
         mapper.sense(self._stamps, self._ranges)
 
         # The pose goes last: whoever acts on it has then heard what else this tick brought.
         if mapper.revision != self._revision:
             self._publish_map()
-        self._publish_hazard("the mapper is shutting down" if self.closing else mapper.hazard(time))
+        self._publish_hazard(_CLOSING if self.closing else mapper.hazard(time))
         pose = convert.pose_message(convert.header(time, self._frames.map), *mapper.pose)
         self._pose_topic.publish(pose)
 
@@ -172,18 +169,12 @@ class MapperNode(RobotNode):
         if self.robot.gyro:
             self.report("imu", "is silent" if math.isnan(yaw_rate) else "", WARN)
 
-    def _publish_hazard(self, hazard: str) -> None:
-        level = WARN if self.closing else ERROR
-        if self._grace:
-            self._grace -= 1
-            if hazard == BLIND:
-                hazard, level = "waiting for the IR sensors", OK
-            else:
-                self._grace = min(self._grace, _OTHER_READINGS)
+    def _publish_hazard(self, hazard: Fault) -> None:
         if hazard != self._hazard:
             self._hazard = hazard
-            self._hazard_topic.publish(String(data=hazard))
-        self.report("hazard", hazard, level)
+            self._hazard_topic.publish(String(data=hazard.text))
+            self._hazard_cause_topic.publish(msg.Fault(cause=int(hazard.cause), text=hazard.text))
+            self.report("hazard", hazard.text, _LEVELS.get(hazard.cause, ERROR))
 
     def _publish_map(self) -> None:
         mapper, robot, header = (
@@ -200,8 +191,6 @@ class MapperNode(RobotNode):
 
     def _check_sensors(self) -> None:
         self.report("odom", "is silent" if 0.5 < self.now() - self._time < math.inf else "")
-        if self._grace:
-            return
         faults = self._mapper.faults(self._time)
         for sensor in self.robot.sensors:
             self.report(f"ir/{sensor.name}", faults.get(sensor.name, ""), WARN)
@@ -228,7 +217,7 @@ class MapperNode(RobotNode):
     def _restart(self, _: Trigger.Request) -> str:
         self._require_rest()
         self._mapper.restart()
-        self._set_down()
+        self._trail.clear()
         return "at the start, with the map kept"
 
     def _doubt(self, request: Doubt.Request, response: Doubt.Response) -> Doubt.Response:

@@ -6,7 +6,6 @@ Takes `motion/state`, `maze`, `goal_pose` and the action `race`. Gives `race/sta
 
 import math
 import time
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,11 +16,13 @@ from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
-from micromouse.contest.race import Race
+from micromouse.contest.marshal import Entry, Marshal
+from micromouse.contest.race import MotionStatus, Race
+from micromouse.control.supervisor import STOPPED
 from micromouse.errors import InputError
-from micromouse.mapping.pose_filter import CLOCK_JUMP
+from micromouse.faults import NO_FAULT, Cause, Fault
 from micromouse.maze.geometry import cell_at
-from micromouse.maze.walls import UNKNOWN, Cell, Maze
+from micromouse.maze.walls import UNKNOWN, Maze
 from micromouse.planning.catalogue import EXPLORERS
 from micromouse.planning.cells.flood import flood
 from micromouse.ros.conversions import convert
@@ -38,44 +39,31 @@ _SILENCE = 3.0  # s after which motion, or a simulator's clock, is taken to be g
 _STATUS_PERIOD = 0.5  # s
 
 
-@dataclass
-class Entry:
-    """A race that has been asked for. It begins when the robot is at rest."""
-
-    rules: str
-    runs: int
-    explorer: str
-    target: Cell | None = None
-    goal: Goal | None = None
-    carried_back: bool = False  #: the mapper has yet to be told that the robot is at the start
-    not_before: float = -math.inf
-    ending: str = ""  #: why it is being cut short
-
-
 class RaceNode(RobotNode):
     def __init__(self, **options: Any):
         super().__init__("race", **options)
-        ask = self.parameter
+        declare = self.parameter
         self._settings = (
-            ask("rules", "", "uk, japan, apec or practice; by default uk, or practice if slow"),
-            ask("runs", 1, "Number of speed runs"),
-            ask("explorer", "fastest", f"How to search: {', '.join(EXPLORERS)}"),
+            declare("rules", "", "uk, japan, apec or practice; by default uk, or practice if slow"),
+            declare("runs", 1, "Number of speed runs"),
+            declare("explorer", "fastest", f"How to search: {', '.join(EXPLORERS)}"),
         )
-        autostart = ask("autostart", False, "Start a race as soon as all nodes are ready")
+        autostart = declare("autostart", False, "Start a race as soon as all nodes are ready")
         about = "Real seconds that a simulator in lock-step is held for another node's answer"
-        self._patience = ask("hold_clock", 600.0, about)
+        self._hold_clock = declare("hold_clock", 600.0, about)
+        self._orders = Orders(self, self._now, self._report_step)
+        self._marshal = Marshal(self.robot, self._orders.obey, self._report_end)
         self._warm_up()
 
         self._autostart = Entry(*self._settings, not_before=math.inf)  # until all are ready
-        self._next = self._autostart if autostart else None
-        self._running: tuple[Entry, Race] | None = None
+        if autostart:
+            self._marshal.enter(0.0, self._autostart)
         self._maze: Maze | None = None
         self._state = msg.MotionState()
         self._time = self._real_time = self._status_time = -math.inf
         self._stepped: Header | None = None  # the last tick that has been dealt with in full
         self._said = ("", "")
 
-        self._orders = Orders(self, self._now, self._report_step)
         self._restart_mapper = self.create_client(Trigger, "mapper/restart")
         self._status_topic = self.create_publisher(msg.RaceStatus, "race/status", LATCHED)
         self._step_topic = self.create_publisher(Header, "race/step", LATCHED)
@@ -91,22 +79,17 @@ class RaceNode(RobotNode):
         return {"phase": self._said[0] or "idle"}
 
     def begin_closing(self) -> None:
-        self._cut_short("shutting down")
+        self._marshal.cut_short(self._now(), Fault(Cause.SHUTTING_DOWN, "shutting down"))
 
     def settled(self) -> bool:
-        return self._running is None
+        return self._marshal.running is None
 
     def _warm_up(self) -> None:
         """Compile what a race uses, and refuse bad settings at once."""
         course = Maze.filled(2, 2, UNKNOWN)
-        self._make(Entry(*self._settings), course)
+        self._marshal.new_race(Entry(*self._settings), course)
         flood(course)
         least_gap(Trajectory(np.zeros((2, 6))), course, self.robot)
-
-    def _make(self, entry: Entry, maze: Maze) -> Race:
-        if entry.runs < 0:
-            raise InputError(f"runs cannot be {entry.runs}")
-        return Race(maze, self.robot, entry.rules, entry.runs, entry.explorer, entry.target)
 
     def _now(self) -> float:
         return max(self._time, self.now())
@@ -116,10 +99,9 @@ class RaceNode(RobotNode):
     def _enter(self, goal: Goal) -> None:
         wanted, (rules, runs, explorer) = goal.request, self._settings
         runs = runs if wanted.runs < 0 else wanted.runs
-        entry = Entry(wanted.rules or rules, runs, wanted.explorer or explorer, goal=goal)
+        entry = Entry(wanted.rules or rules, runs, wanted.explorer or explorer, client=goal)
         try:
-            self._make(entry, Maze.filled(1, 1, UNKNOWN))
-            self._queue(entry)
+            self._marshal.enter(self._now(), entry)
         except InputError as error:
             self._turn_away(entry, str(error))
 
@@ -131,48 +113,29 @@ class RaceNode(RobotNode):
             target = cell_at(x, y, self.robot.cell) if math.isfinite(x + y) else (-1, -1)
             if not (self._maze and self._maze.contains(target)):
                 raise InputError(f"({x:g}, {y:g}) is outside the maze")
-            self._queue(Entry(*self._settings, target=target))
+            self._marshal.enter(self._now(), Entry(*self._settings, target=target))
             self.report("goal_pose", "")
         except InputError as error:
             self.report("goal_pose", str(error), WARN)
 
     def _restart(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        if self._state.busy or self.closing:
-            response.message = "the robot is moving: call motion/stop, and carry it to the start"
-            return response
-        self._cut_short("restarted")
-        self._next = Entry(*self._settings, carried_back=True)
-        response.success, response.message = True, "racing again from the start, with the map kept"
+        try:
+            self._marshal.restart(self._now(), Entry(*self._settings), self._state.busy)
+            response.success = True
+            response.message = "racing again from the start, with the map kept"
+        except InputError as error:
+            response.message = str(error)
         return response
 
-    def _queue(self, entry: Entry) -> None:
-        """A drive to a point gives way to anything new. A contest does not."""
-        others = (self._next, self._running and self._running[0])
-        if self.closing or any(other and not other.target and not other.ending for other in others):
-            raise InputError("a race is under way: cancel it first, or call motion/stop")
-        self._cut_short("given a new goal")
-        self._next = entry
-
     def _cancel(self, request: action.Race.Goal) -> None:
-        for entry in (self._next, self._running and self._running[0]):
-            if entry and entry.goal and entry.goal.request is request:
-                self._cut_short("cancelled")
-
-    def _cut_short(self, reason: str) -> None:
-        if self._next:
-            self._turn_away(self._next, reason)
-            self._next = None
-        if self._running and not self._running[0].ending:
-            entry, race = self._running
-            entry.ending = reason
-            self._orders.obey(race, race.cancel(self._now(), reason))
+        if any(each.client and each.client.request is request for each in self._marshal.entries()):
+            self._marshal.cut_short(self._now(), Fault(Cause.CANCELLED, "cancelled"))
 
     def _turn_away(self, entry: Entry, reason: str) -> None:
         self.get_logger().warning(f"no race begun: {reason}")
-        if entry.goal:
-            entry.goal.end(
-                False, action.Race.Result(status=status_message(self._header(), None, reason))
-            )
+        if entry.client:
+            status = status_message(self._header(), None, reason)
+            entry.client.end(False, action.Race.Result(status=status))
 
     # Racing
 
@@ -183,57 +146,58 @@ class RaceNode(RobotNode):
             self.report("maze", str(error))
 
     def _tick(self, state: msg.MotionState) -> None:
-        stamp = convert.seconds(state.header.stamp)
-        jumped = stamp < self._time - CLOCK_JUMP
-        self._state, self._time, self._real_time = state, stamp, time.monotonic()
+        marshal = self._marshal
+        self._state, self._real_time = state, time.monotonic()
+        self._time = convert.seconds(state.header.stamp)
+        now, pose = self._now(), (state.x, state.y, state.yaw)
         if state.stopped:
-            self._cut_short("stopped")
-        if jumped and self._running:
-            self._cut_short("the clock jumped back")
-        if self._maze and math.isfinite(state.x + state.y + state.yaw):
-            if self._next and not self._running and not state.busy:
-                self._begin(self._next, self._maze)
-            if self._running:
-                self._update(*self._running, self._maze)
+            marshal.cut_short(now, STOPPED)
+        if self._maze and math.isfinite(sum(pose)):
+            if marshal.waiting and marshal.waiting.carried_back and not marshal.running:
+                self._put_at_start(marshal.waiting)
+            marshal.update(now, pose, self._maze, self._motion_status(state))
+        if marshal.running:
+            self._report_progress(*marshal.running)
         self._report_step()
 
-    def _begin(self, entry: Entry, maze: Maze) -> None:
+    def _motion_status(self, state: msg.MotionState) -> MotionStatus:
+        hazard = Fault(Cause(state.hazard_cause), state.hazard)
+        # Until motion has answered a goal, what it reports is about the one before.
+        if "motion" in self._orders.awaited(_SILENCE):
+            return MotionStatus(True, NO_FAULT, hazard, state.worst_error)
+        fault = Fault(Cause(state.fault_cause), state.fault)
+        return MotionStatus(state.busy, fault, hazard, state.worst_error)
+
+    def _put_at_start(self, entry: Entry) -> None:
         def restarted(future: Future) -> None:
             entry.not_before = self._now() + 0.1  # for the new pose to come round
-            if self._next is entry and not future.result().success:
-                self._cut_short(future.result().message)
+            if self._marshal.waiting is entry and not future.result().success:
+                refusal = Fault(Cause.CANCELLED, future.result().message)
+                self._marshal.cut_short(self._now(), refusal)
 
-        if entry.carried_back and self._restart_mapper.service_is_ready():
+        if self._restart_mapper.service_is_ready():
             entry.carried_back, entry.not_before = False, math.inf
             self._restart_mapper.call_async(Trigger.Request()).add_done_callback(restarted)
-        if not entry.carried_back and self._time >= entry.not_before:
-            self._next, self._running = None, (entry, self._make(entry, maze))
-            self.report("race", "")
 
-    def _update(self, entry: Entry, race: Race, maze: Maze) -> None:
-        state, now = self._state, self._now()
-        # Until motion has answered a goal, what it reports is about the one before.
-        unheard = "motion" in self._orders.awaited(_SILENCE)
-        busy, fault = (True, "") if unheard else (state.busy, state.fault)
-        pose = state.x, state.y, state.yaw
-        orders = race.update(now, pose, maze, busy, fault, state.hazard, state.worst_error)
-        self._orders.obey(race, orders)
-        if race.done or (entry.ending and not busy):
-            self._finish(entry, race)
-        elif race.phase.value != self._said[0] or abs(now - self._status_time) >= _STATUS_PERIOD:
+    def _report_progress(self, entry: Entry, race: Race) -> None:
+        now = self._now()
+        if race.phase.value != self._said[0] or abs(now - self._status_time) >= _STATUS_PERIOD:
             self._status_time = now
+            self.report("race", "")
             status = self._publish_status(status_message(self._header(), race))
-            if entry.goal:
-                entry.goal.publish_feedback(action.Race.Feedback(status=status))
+            if entry.client:
+                entry.client.publish_feedback(action.Race.Feedback(status=status))
 
-    def _finish(self, entry: Entry, race: Race) -> None:
-        self._running = None
-        status = self._publish_status(status_message(self._header(), race, entry.ending))
+    def _report_end(self, entry: Entry, race: Race | None) -> None:
+        if race is None:
+            self._turn_away(entry, entry.ending.text)
+            return
+        status = self._publish_status(status_message(self._header(), race))
         self.get_logger().info(summary(status))
         if not status.finished:
             self.report("race", status.message, WARN if entry.ending else ERROR)
-        if entry.goal:
-            entry.goal.end(status.finished, action.Race.Result(status=status))
+        if entry.client:
+            entry.client.end(status.finished, action.Race.Result(status=status))
 
     def _publish_status(self, status: msg.RaceStatus) -> msg.RaceStatus:
         self._status_topic.publish(status)
@@ -255,7 +219,7 @@ class RaceNode(RobotNode):
         """Let a simulator go on, unless this tick's orders are still being carried out."""
         if self._stepped is None or self._stepped is self._state.header:
             return
-        if self.closing or not self._orders.awaited(self._patience):
+        if self.closing or not self._orders.awaited(self._hold_clock):
             self._stepped = self._state.header
             if self._step_topic.get_subscription_count():
                 self._step_topic.publish(self._stepped)
@@ -273,13 +237,12 @@ class RaceNode(RobotNode):
         if self._stepped is not self._state.header:  # still here, and holding the clock
             self._step_topic.publish(self._stepped)
             self._real_time = time.monotonic()
-        lost = self._next and not (self._maze and self._time > 0 and math.isfinite(self._state.x))
+        lost = self._marshal.waiting and not (
+            self._maze and self._time > 0 and math.isfinite(self._state.x)
+        )
         lost = lost and self.now() > 1.0  # a simulation's first tick is not yet late
         self.report("next race", "waits for a map and a pose" if lost else "", WARN)
         self.report("motion", "is silent" if 1.0 < self.now() - self._time < math.inf else "")
-        if (
-            self._running
-            and self._running[0].ending
-            and time.monotonic() > self._real_time + _SILENCE
-        ):
-            self._finish(*self._running)
+        running = self._marshal.running
+        if running and running[0].ending and time.monotonic() > self._real_time + _SILENCE:
+            self._marshal.finish()

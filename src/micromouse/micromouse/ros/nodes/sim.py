@@ -28,20 +28,20 @@ from micromouse.sim.simulator import Simulator
 class SimNode(RobotNode):
     def __init__(self, **options: Any):
         super().__init__("sim", **options)
-        ask = self.parameter
-        maze = load_maze(ask("maze", "classic-1", "A maze file or a bundled name"), self.robot)
-        start = ask("start", "", "The start cell as X,Y, if not the maze's own")
-        goal = ask("goal", "", "The goal cells as 'X,Y X,Y', if not the maze's own")
-        conditions = ask("conditions", "standard", "Simulated errors: ideal, standard or harsh")
-        seed = ask("seed", 0, "Seed of the simulated errors")
-        factor = ask(
+        declare = self.parameter
+        maze = load_maze(declare("maze", "classic-1", "A maze file or a bundled name"), self.robot)
+        start = declare("start", "", "The start cell as X,Y, if not the maze's own")
+        goal = declare("goal", "", "The goal cells as 'X,Y X,Y', if not the maze's own")
+        conditions = declare("conditions", "standard", "Simulated errors: ideal, standard or harsh")
+        seed = declare("seed", 0, "Seed of the simulated errors")
+        factor = declare(
             "real_time_factor", 1.0, "Most simulated seconds in a real one; 0 for no limit"
         )
-        lock_step = ask(
+        lock_step = declare(
             "lock_step", True, "Hold the clock until the stack has dealt with each tick"
         )
-        patience = ask("patience", 5.0, "Real seconds that the clock waits for a silent node")
-        trace = ask("trace", "", "A CSV file to write the true path to")
+        patience = declare("patience", 5.0, "Real seconds that the clock waits for a silent node")
+        trace = declare("trace", "", "A CSV file to write the true path to")
         if seed < 0 or factor < 0 or patience <= 0 or not (lock_step or factor):
             raise InputError(
                 "seed and real_time_factor cannot be negative, patience must be above 0,"

@@ -1,0 +1,127 @@
+"""The whole stack as one object, for any simulator or robot.
+
+    stack = Stack(maze.unexplored(), robot)
+    while not stack.done:
+        v, w = stack.step(time, odometry, yaw_rate, stamps, ranges)
+
+The ROS nodes wire the same objects in the same way, with messages in between.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from micromouse.contest.marshal import Entry, Marshal
+from micromouse.contest.pilot import Drive, PendingRequest
+from micromouse.contest.race import Halt, MotionStatus, Order, Phase, Race
+from micromouse.control.follower import Refused
+from micromouse.control.supervisor import STOPPED, Supervisor
+from micromouse.exploration.navigator import Navigator
+from micromouse.mapping.mapper import Mapper
+from micromouse.maze.geometry import Pose
+from micromouse.maze.walls import Cell, Maze
+from micromouse.robot.description import Robot
+
+
+class Stack:
+    """Mapper, race, navigator and follower behind one call a control tick.
+
+    `course` is what the robot is told: the size, start and goal, and any walls of a saved map.
+    With a `target`, it only drives to that cell.
+    """
+
+    def __init__(
+        self,
+        course: Maze,
+        robot: Robot,
+        runs: int = 1,
+        rules: str = "",
+        explorer: str = "fastest",
+        target: Cell | None = None,
+    ) -> None:
+        self.robot = robot
+        self.mapper = Mapper(course, robot)
+        self.navigator = Navigator(robot)
+        self.supervisor = Supervisor(robot)
+        self.follower = self.supervisor.follower
+        self.marshal = Marshal(robot, self._obey)
+        self.speed_runs: list[tuple[float, float]] = []  #: when each was to start and to end
+        self._time = 0.0
+        entry = Entry(rules, runs, explorer, target)
+        self.race = self.marshal.new_race(entry, course)
+        self.marshal.running = entry, self.race
+
+    def step(
+        self,
+        time: float,
+        odometry: Sequence[float],
+        yaw_rate: float,
+        stamps: ArrayLike,
+        ranges: ArrayLike,
+    ) -> tuple[float, float]:
+        """Take this tick's readings, and return the forward and turning speeds to drive at.
+
+        `odometry` is the wheels' (x, y, yaw) at `time`, and `yaw_rate` is NaN without a gyro.
+        `stamps` and `ranges` hold each sensor's newest reading, in the description's order.
+        """
+        mapper, supervisor, follower = self.mapper, self.supervisor, self.follower
+        self._time = time = float(time)
+        x, y, yaw = odometry
+        mapper.move(time, x, y, yaw, math.nan if yaw_rate is None else yaw_rate)
+        mapper.sense(np.asarray(stamps, float), np.asarray(ranges, float))
+        follower.observe_odometry(time, x, y, yaw)
+        follower.observe_pose(time, *mapper.pose)
+        if (hazard := mapper.hazard(time)) is not supervisor.hazard:
+            supervisor.observe_hazard(hazard)
+        motion = MotionStatus(follower.busy, follower.fault, hazard, follower.worst_error)
+        self.marshal.update(time, mapper.pose, mapper.maze, motion)
+        return follower.command(time)
+
+    def stop(self) -> None:
+        """Brake and end the race. Go on calling `step` until `done`."""
+        self.supervisor.stop(self._time)
+        self.marshal.cut_short(self._time, STOPPED)
+
+    @property
+    def done(self) -> bool:
+        """The race is over, and the robot is at rest."""
+        return self.race.done
+
+    @property
+    def finished(self) -> bool:
+        """The search and the speed runs were completed."""
+        return self.race.phase is Phase.FINISHED
+
+    @property
+    def message(self) -> str:
+        """What the robot is doing, or how the race ended."""
+        return self.race.message
+
+    @property
+    def maze(self) -> Maze:
+        """The map so far."""
+        return self.mapper.maze
+
+    @property
+    def pose(self) -> Pose:
+        """The estimate of x, y and yaw in the frame of the maze."""
+        return self.mapper.pose
+
+    def _obey(self, race: Race, orders: list[Order]) -> None:
+        now = self._time
+        for order in orders:
+            if isinstance(order, PendingRequest):
+                self._obey(race, race.answer(now, order, self.navigator.plan(order.request)))
+            elif isinstance(order, Drive):
+                try:
+                    self.supervisor.follow(order.trajectory, now)
+                    if race.phase == Phase.SPEED_RUN:
+                        self.speed_runs.append((now, float(order.trajectory.t[-1])))
+                except Refused as refusal:
+                    self._obey(race, race.refused(now, refusal.fault))
+            elif isinstance(order, Halt):
+                self.follower.stop(order.reason)
+            else:
+                self.mapper.doubt(order.level)
