@@ -48,6 +48,9 @@ def clearance(
     half_length, half_width = (body.front + body.rear) / 2, body.width / 2
     x += cos * (body.front - half_length)
     y += sin * (body.front - half_length)
+    # A body with round corners is all that lies within their radius of a smaller rectangle.
+    half_length, half_width = half_length - body.corner_radius, half_width - body.corner_radius
+    given_cap, cap = cap, cap + body.corner_radius
     reach_x = abs(cos) * half_length + abs(sin) * half_width
     reach_y = abs(sin) * half_length + abs(cos) * half_width
     pitch = body.cell / 2  # of the lattice
@@ -82,7 +85,7 @@ def clearance(
                     _corner_gap(-dx, -dy, cos, sin, half_length, half_width, half_x, half_y),
                     _corner_gap(along, across, cos, -sin, half_x, half_y, half_length, half_width),
                 )
-    return nearest
+    return max(nearest - body.corner_radius, 0.0) if nearest < cap else given_cap
 
 
 @kernel

@@ -1,6 +1,8 @@
 """A robot's description: the one source of its body, limits and sensors. SI units."""
 
+import math
 from dataclasses import dataclass, field
+from enum import Enum
 from typing import NamedTuple
 
 
@@ -12,6 +14,14 @@ class Curve:
     offset: float = 0.0  #: the reading with nothing in view
     shift: float = 0.0
     power: float = 1.0  #: 1 for a sensor that triangulates, 2 for one that measures brightness
+
+
+class Kind(str, Enum):
+    """What a sensor measures of the light that its beam brings back."""
+
+    REFLECTIVE = "reflective"  #: how much: the distance at which a white wall would be as bright
+    TRIANGULATING = "triangulating"  #: the distance of the spot's centre of light
+    TIME_OF_FLIGHT = "time-of-flight"  #: the mean distance, weighted by light
 
 
 @dataclass(frozen=True)
@@ -29,6 +39,8 @@ class Sensor:
     pin: int | None = None  #: its analogue input on the board
     emitter: int | None = None  #: the digital output that lights its LED, if that is switched
     curve: Curve | None = None
+    kind: Kind = Kind.REFLECTIVE
+    beam: float = 0.1  #: the angle from its axis at which its light has fallen to half
 
 
 @dataclass(frozen=True)
@@ -51,6 +63,7 @@ class Footprint(NamedTuple):
     front: float
     rear: float
     width: float
+    corner_radius: float
 
 
 @dataclass(frozen=True)
@@ -76,7 +89,20 @@ class Robot:
     # Planners cache their tables by robot, and hashing these two would be a third of a search.
     sensors: tuple[Sensor, ...] = field(hash=False)
     board: Board = field(default=Board(), hash=False)
+    corner_radius: float = 0.0  #: of the body, seen from above
+    stall_force: float = math.inf  #: of both motors together, at the wheels' rims
+    no_load_speed: float = math.inf  #: at which the motors' force has fallen evenly to nothing
+    braking: float | None = None  #: takes the place of `accel` when slowing
+    search_speed: float = math.inf  #: top speed until the search is done
 
     @property
     def footprint(self) -> Footprint:
-        return Footprint(self.cell, self.wall, self.front, self.rear, self.width)
+        return Footprint(
+            self.cell, self.wall, self.front, self.rear, self.width, self.corner_radius
+        )
+
+    @property
+    def spin_radius(self) -> float:
+        """Of the circle that the body sweeps as it turns on the spot."""
+        corner = self.corner_radius
+        return math.hypot(max(self.front, self.rear) - corner, self.width / 2 - corner) + corner

@@ -5,7 +5,7 @@ import math
 import re
 import reprlib
 from collections.abc import Callable, Iterable
-from dataclasses import MISSING, fields
+from dataclasses import MISSING, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from yaml import MappingNode, Node
 
 from micromouse.errors import InputError
 from micromouse.resources import ROBOTS, find
-from micromouse.robot.description import Board, Curve, Robot, Sensor
+from micromouse.robot.description import Board, Curve, Kind, Robot, Sensor
 from micromouse.yaml_tree import Mistake, compose, entries, one_value
 
 MAX_BYTES = 100_000
@@ -26,6 +26,8 @@ CURVES = {
     "gp2y0a41": Curve(gain=21.24, offset=11.25),
     "phototransistor": Curve(gain=1.5, shift=0.04, power=2.0),
 }
+
+BEAMS = {Kind.REFLECTIVE: 0.1, Kind.TRIANGULATING: 0.035, Kind.TIME_OF_FLIGHT: 0.15}  #: defaults
 
 Reader = Callable[[Node, str], Any]  #: takes a value and the name of its key
 
@@ -110,6 +112,23 @@ def _curve(node: Node, name: str) -> Curve:
     return CURVES[text.lower()]
 
 
+def _kind(node: Node, name: str) -> Kind:
+    text, kinds = one_value(node, name), [kind.value for kind in Kind]
+    word = re.sub(r"[ _]", "-", text.lower())
+    if word not in kinds:
+        raise Mistake(node, f"unknown kind {text!r}; {_suggest(word, kinds)}")
+    return Kind(word)
+
+
+def _implied_kind(sensor: Sensor) -> Kind:
+    """Light falls with the square of distance, and a spot's offset with its first power."""
+    if sensor.curve is not None:
+        return Kind.REFLECTIVE if sensor.curve.power >= 1.5 else Kind.TRIANGULATING
+    if sensor.folds_back:
+        return Kind.TRIANGULATING
+    return Kind.TIME_OF_FLIGHT if sensor.period >= 0.01 else Kind.REFLECTIVE
+
+
 def _pid(node: Node, name: str) -> tuple[int, ...]:
     gain = _number(0, 32767, whole=True)
     given = entries(node, name)
@@ -132,7 +151,11 @@ def _sensors(node: Node, name: str) -> tuple[Sensor, ...]:
         if not re.fullmatch(r"[A-Za-z](_?[A-Za-z0-9]){0,40}", label):
             cause = "must be letters, digits and single underscores: it names a ROS topic"
             raise Mistake(key, f"the sensor's name {label!r} {cause}")
-        sensors.append(_build(Sensor, _SENSOR, mount, f"sensor {label}", name=label))
+        sensor = _build(Sensor, _SENSOR, mount, f"sensor {label}", name=label)
+        given = entries(mount, label)
+        kind = sensor.kind if "kind" in given else _implied_kind(sensor)
+        beam = sensor.beam if "beam" in given else BEAMS[kind]
+        sensors.append(replace(sensor, kind=kind, beam=beam))
     return tuple(sensors)
 
 
@@ -148,6 +171,11 @@ def _check_robot(robot: Robot, given: dict[str, tuple[Node, Node]]) -> None:
         ("rear", robot.rear < corridor / 2, f"reaches the wall from a cell's middle: {room}"),
         ("track", robot.track <= 1.1 * robot.width, "puts the wheels outside the body's width"),
         ("wheel_radius", robot.wheel_radius < corridor / 2, f"is too much: {room}"),
+        (
+            "corner_radius",
+            2 * robot.corner_radius <= min(robot.width, robot.front + robot.rear),
+            "is more than half of the body's width or length",
+        ),
     ):
         if not possible:
             raise Mistake(given[key][1], f"{key} of {getattr(robot, key):g} m {cause}")
@@ -191,6 +219,8 @@ _SENSOR = {
     "pin": _number(0, 255, whole=True),
     "emitter": _number(2, 255, whole=True),  # 0 and 1 carry the serial line
     "curve": _curve,
+    "kind": _kind,
+    "beam": _number(0, 0.5, "radians"),
 }
 _BOARD = {
     "port": one_value,
@@ -217,6 +247,11 @@ _ROBOT = {
     "yaw_rate": _number(0.05, 80, "rad/s"),
     "yaw_accel": _number(0.05, 10_000, "rad/s²"),
     "margin": _number(0, 1, "metres"),
+    "corner_radius": _number(0, 1, "metres"),
+    "stall_force": _number(1e-4, 10_000, "newtons"),
+    "no_load_speed": _number(0.01, 100, "m/s"),
+    "braking": _number(0.001, 200, "m/s²"),
+    "search_speed": _number(0.01, 20, "m/s"),
     "gyro": _flag,
     "sensors": _sensors,
     "board": lambda node, name: _build(Board, _BOARD, node, name),

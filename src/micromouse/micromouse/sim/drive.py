@@ -86,7 +86,9 @@ def _move_body(drive: Record, lattice: Lattice) -> bool:
     drive.vx += share * (cos * along - sin * across)
     drive.vy += share * (sin * along + cos * across)
 
-    body = Footprint(drive.cell, drive.wall, drive.front, drive.rear, drive.width)
+    body = Footprint(
+        drive.cell, drive.wall, drive.front, drive.rear, drive.width, drive.corner_radius
+    )
     dx, dy = drive.vx * drive.dt, drive.vy * drive.dt
     swept = math.hypot(dx, dy) + abs(turn) * (max(body.front, body.rear) + body.width / 2)
     if swept > 0 and clearance(lattice, body, drive.x, drive.y, drive.yaw, swept) < swept:
