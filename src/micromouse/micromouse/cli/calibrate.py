@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from micromouse.cli.options import OutputFile
+from micromouse import outputs
+from micromouse.cli.options import OutputFile, force_option
 from micromouse.errors import InputError
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ def calibrate() -> None:
 
 def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
+        force_option,
         click.option("--yes", "-y", is_flag=True, help="Write the fit without asking."),
         click.option("--out", type=OutputFile(), help="Write the description here instead."),
         click.option("--port", help="The serial port, if not the one in the robot's file."),
@@ -59,7 +61,7 @@ def ir(csv: Path | None, names: tuple[str, ...], plot: Path | None, **options: A
     from micromouse.hardware.calibration import fit_curve
     from micromouse.hardware.measurements import read_points
 
-    job = _Job(**options)
+    job = _Job(plot=plot, **options)
     sensors = {sensor.name: sensor for sensor in job.robot.sensors}
     if unknown := set(names) - set(sensors):
         raise InputError(f"no sensor {min(unknown)!r}: choose from {', '.join(sensors)}")
@@ -109,7 +111,15 @@ def wheels(csv: Path | None, **options: Any) -> None:
 class _Job:
     """The robot being calibrated. Checks where the result will go before any work is done."""
 
-    def __init__(self, robot: str, port: str | None, out: Path | None, yes: bool) -> None:
+    def __init__(
+        self,
+        robot: str,
+        port: str | None,
+        out: Path | None,
+        yes: bool,
+        force: bool,
+        plot: Path | None = None,
+    ) -> None:
         from micromouse.resources import ROBOTS, find, user_path
         from micromouse.robot.reader import load_robot
 
@@ -118,8 +128,9 @@ class _Job:
         self._port, self._target, self._yes = port, out or self._source, yes
         if not out and not user_path(robot).is_file():
             raise InputError(f"{robot} is a bundled robot: name your own copy with --out")
-        if out and out.exists() and not out.samefile(self._source):
-            raise InputError(f"{out} exists already; to calibrate it, give it as --robot")
+        in_place = self._target.exists() and self._target.samefile(self._source)
+        description = outputs.Kind("the robot given as --robot", lambda path: in_place)
+        outputs.check((self._target, description), (plot, outputs.PICTURE), force=force)
 
     @contextmanager
     def rig(self) -> Iterator[Rig]:
@@ -136,7 +147,6 @@ class _Job:
 
     def save(self, fitted: Robot) -> None:
         from micromouse.hardware.rewrite import with_calibration
-        from micromouse.maze.formats.files import write_atomically
         from micromouse.robot.reader import parse_robot, read_text
 
         if not (self._yes or click.confirm(f"Write this to {self._target}?", default=True)):
@@ -144,7 +154,7 @@ class _Job:
         text = read_text(self._source)
         if parse_robot(text, self._source) != self.robot:
             raise InputError(f"{self._source} has changed meanwhile; copy the fit in by hand")
-        write_atomically(self._target, with_calibration(text, self._source, fitted).encode())
+        outputs.write(self._target, with_calibration(text, self._source, fitted))
         click.echo(f"Wrote {self._target}")
 
 
@@ -221,4 +231,4 @@ def _plot(path: Path, fits: list[CurveFit]) -> None:
     axes.set(xlabel="distance (mm)", ylabel="reading (counts)", ylim=(0, None))
     axes.grid(alpha=0.3)
     axes.legend()
-    figure.savefig(path)
+    outputs.save_figure(figure, path)

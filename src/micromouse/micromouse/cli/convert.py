@@ -7,6 +7,7 @@ import click
 from micromouse.cli.options import (
     OutputFile,
     Point,
+    force_option,
     goal_option,
     robot_option,
     start_option,
@@ -24,7 +25,7 @@ FORMS = ("text", "mms", "binary", "num", "blocks", "movingai", "scen", "ros", "p
 @start_option
 @goal_option
 @robot_option
-@click.option("--force", "-f", is_flag=True, help="Replace files that exist.")
+@force_option
 def convert(
     source: str,
     out: Path,
@@ -46,6 +47,7 @@ def convert(
     .png .svg  a picture         .sdf     a Gazebo world
     """
     from micromouse.cli.export import export, opened
+    from micromouse.resources import MAZES, find
     from micromouse.robot.reader import load_robot
 
-    export(opened(source, start, goals), out, form, load_robot(robot), force)
+    export(opened(source, start, goals), out, form, load_robot(robot), force, [find(source, MAZES)])

@@ -1,16 +1,20 @@
 """Writing a maze or map to a file of any format, for `convert` and `generate`."""
 
 import tempfile
+from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
+from micromouse import outputs
 from micromouse.cli.options import Point, with_ends
 from micromouse.errors import InputError
 from micromouse.maze.formats import kinds, movingai, save_map
-from micromouse.maze.formats.files import refuse_existing, write_atomically
-from micromouse.maze.formats.reading import naming, read_file
+from micromouse.maze.formats.reading import read_file
+from micromouse.maze.formats.saving import SAVED_MAZE, yaml_path
+from micromouse.maze.formats.text import naming
 from micromouse.maze.formats.writing import as_blocks, as_maze, encode, unknown_walls
 from micromouse.maze.grid import OccupancyGrid
 from micromouse.maze.walls import Maze
@@ -34,6 +38,17 @@ _FORMS = {
 }
 
 
+def _map_beside(scenario: Path) -> Path:
+    return scenario.with_name(scenario.stem + ".map" * (not scenario.stem.lower().endswith(".map")))
+
+
+_KINDS = {
+    "png": outputs.PICTURE,
+    "svg": outputs.PICTURE,
+    "scen": replace(outputs.EDITABLE, companions=lambda path: [_map_beside(path)]),
+}
+
+
 def opened(source: str, start: Point | None, goals: tuple[Point, ...]) -> Maze | OccupancyGrid:
     """What a file holds, with `--start` and `--goal` applied."""
     held = read_file(source)
@@ -50,26 +65,31 @@ def opened(source: str, start: Point | None, goals: tuple[Point, ...]) -> Maze |
 
 
 def export(
-    held: Maze | OccupancyGrid, out: Path, form: str | None, robot: Robot, force: bool
+    held: Maze | OccupancyGrid,
+    out: Path,
+    form: str | None,
+    robot: Robot,
+    force: bool,
+    inputs: Iterable[Path] = (),
 ) -> None:
     """Nothing is written unless all of it can be. What the format loses goes to standard error."""
     suffix = out.suffix.lower()
     if form is None and suffix not in _FORMS:
         raise InputError(f"{out} must end in one of {' '.join(_FORMS)}")
     if form == "ros" or (form is None and _FORMS[suffix] == "ros"):
-        save_map(held, out, robot, overwrite=force)
+        outputs.check((yaml_path(out), SAVED_MAZE), inputs=inputs, force=force)
+        save_map(held, out, robot)
         return
     if isinstance(held, OccupancyGrid) and held.pitch:
         with suppress(InputError):  # someone may have drawn on it since
             held = kinds.pictured_maze(held, robot)
     if form is None:
         form = "movingai" if suffix == ".map" and not isinstance(held, Maze) else _FORMS[suffix]
+    outputs.check((out, _KINDS.get(form, outputs.EDITABLE)), inputs=inputs, force=force)
     with naming(out):
         files, lost = _render(held, out, form, robot)
-    if not force:
-        refuse_existing(*files)
     for path, content in files.items():
-        write_atomically(path, content)
+        outputs.write(path, content)
     for loss in lost:
         click.echo(f"{out} cannot hold {loss}", err=True)
 
@@ -103,7 +123,7 @@ def _scenario(held: Maze | OccupancyGrid, out: Path, robot: Robot) -> tuple[File
     start = grid.start and grid.pixel_at(grid.start)
     if not start or not grid.goals:
         raise InputError("a scenario needs --start and --goal")
-    name = out.stem if out.stem.lower().endswith(".map") else out.stem + ".map"
+    name = _map_beside(out).name
     free, size = ~grid.blocked(), (grid.width, grid.height)
     problems = []
     for goal in filter(None, map(grid.pixel_at, grid.goals)):

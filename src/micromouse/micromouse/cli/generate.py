@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from micromouse.cli.options import OutputFile, robot_option
+from micromouse.cli.options import OutputFile, force_option, robot_option
 
 
 def _size(ctx: click.Context, param: click.Parameter, text: str) -> tuple[int, int]:
@@ -24,7 +24,7 @@ def _size(ctx: click.Context, param: click.Parameter, text: str) -> tuple[int, i
     "--seed", type=click.IntRange(0), default=0, show_default=True, help="Chooses the maze."
 )
 @robot_option
-@click.option("--force", "-f", is_flag=True, help="Replace files that exist.")
+@force_option
 def generate(out: Path | None, size: tuple[int, int], seed: int, robot: str, force: bool) -> None:
     """Make a contest-legal maze.
 

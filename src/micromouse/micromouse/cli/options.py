@@ -12,6 +12,7 @@ from micromouse.errors import InputError
 from micromouse.planning import catalogue
 
 if TYPE_CHECKING:
+    from micromouse.maze.grid import OccupancyGrid
     from micromouse.maze.walls import Cell, Maze
 
 Point = tuple[float, float]
@@ -33,7 +34,7 @@ class _PointType(click.ParamType):
 
 
 class OutputFile(click.Path):
-    """A file to write, checked before the work that fills it begins."""
+    """The name of a file to write. What is in its place is for `outputs.check` to judge."""
 
     def __init__(self, *suffixes: str) -> None:
         super().__init__(dir_okay=False, writable=True, path_type=Path)
@@ -68,6 +69,9 @@ conditions_option = click.option(
     show_default=True,
     help="How large the simulated robot's errors are.",
 )
+force_option = click.option(
+    "--force", "-f", is_flag=True, help="Let an output replace a file of another kind."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
@@ -81,3 +85,20 @@ def as_cell(point: Point) -> Cell:
 def with_ends(maze: Maze, start: Point | None, goals: tuple[Point, ...]) -> Maze:
     """Apply `--start` and `--goal` to a maze."""
     return maze.with_ends(as_cell(start) if start else None, map(as_cell, goals))
+
+
+def ends_of(world: Maze | OccupancyGrid) -> dict[str, Any]:
+    """The start and goals in use, for JSON, counted as `--start` and `--goal` count."""
+    from micromouse.maze.walls import Maze
+
+    assert world.start
+    points = [world.start, *world.goals]
+    start, *goals = points if isinstance(world, Maze) else map(world.as_typed, points)
+    return {"start": start, "goals": goals}
+
+
+def ends_in_words(world: Maze | OccupancyGrid) -> str:
+    ends = ends_of(world)
+    start, *goals = (f"{x:g},{y:g}" for x, y in (ends["start"], *ends["goals"]))
+    more = f" and {len(goals) - 4} more" if len(goals) > 4 else ""
+    return f"start {start}, goal {' '.join(goals[:4])}{more}"

@@ -2,6 +2,14 @@
 
 from micromouse.maze.formats.drawn import draw_maze
 from micromouse.maze.formats.reading import load_map, load_maze, load_scenario, parse_maze
-from micromouse.maze.formats.saving import save_map
+from micromouse.maze.formats.saving import SAVED_MAZE, save_map
 
-__all__ = ["draw_maze", "load_map", "load_maze", "load_scenario", "parse_maze", "save_map"]
+__all__ = [
+    "SAVED_MAZE",
+    "draw_maze",
+    "load_map",
+    "load_maze",
+    "load_scenario",
+    "parse_maze",
+    "save_map",
+]

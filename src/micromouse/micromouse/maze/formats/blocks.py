@@ -1,49 +1,92 @@
-"""Block mazes, as programming courses use them: `#` is solid, S the start and E the end."""
+"""Block mazes, as programming courses use them: a character for each block, solid or floor."""
 
-import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
-from micromouse.maze.formats.text import LineError, among, characters, first, joined
-from micromouse.maze.grid import OccupancyGrid, check_pixels
-from micromouse.maze.walls import MAX_SIDE
+from micromouse.maze.formats import marks
+from micromouse.maze.formats.block_rows import Rows
+from micromouse.maze.formats.text import (
+    LineError,
+    among,
+    characters,
+    joined,
+    remark,
+    remark_on_numbers,
+)
+from micromouse.maze.grid import OccupancyGrid
+from micromouse.maze.walls import MAX_SIDE, Cell
 
-_START, _GOAL = "SsAa", "EeGgBb"
-_ROW = re.compile(rf"[#. {_START}{_GOAL}]*")
-_WORD = re.compile(r"[A-Za-z]{3}")
+Mask = NDArray[np.bool_]
 
 
-def count_rows(lines: list[str]) -> int:
-    """How many lines could be rows of a block maze."""
-    rows = list(filter(_is_row, lines))
-    return len(rows) if len(rows) > 1 and any("#" in row for row in rows) else 0
+def read(found: Rows) -> OccupancyGrid:
+    wall, floor = found.wall, found.floor
+    # The one character that need not be ASCII takes the place of one that no maze has.
+    codes = characters([row.replace(wall, "\0") for row in found.rows])
+    solid, marked = codes == 0, (codes != 0) & ~among(codes, floor)
+    is_pacman = wall == "%" and among(codes, "P").any() and among(codes, ".").any()
+    if is_pacman:  # the food is the goal; ghosts and capsules are no obstacle to a search
+        marked = among(codes, "P.")
+    if np.count_nonzero(marked) > MAX_SIDE**2:
+        raise LineError(found.numbers[0], f"a maze has at most {MAX_SIDE**2} marks")
+
+    places = np.argwhere(marked).tolist()
+    letters = [found.rows[row][column] for row, column in places]
+    if is_pacman or sorted(letters) == ["2", "3"]:
+        letters = ["G" if letter in ".3" else "S" for letter in letters]
+    for letter, (row, column) in zip(letters, places, strict=True):
+        if not (letter.isalnum() or letter in marks.STARTS + marks.LONE_GOALS):
+            cause = f"{letter!r} does not belong in column {column + 1} of a maze of {wall!r}"
+            raise LineError(found.numbers[row], cause)
+    start, goals = marks.ends(
+        [
+            marks.Mark(letter, found.numbers[row], (column, len(codes) - 1 - row))
+            for letter, (row, column) in zip(letters, places, strict=True)
+        ]
+    )
+    if wall == "1" and (among(codes, "0") | solid | marked).all() and is_inverted(solid, marked):
+        remark("taking 0 for a wall and 1 for floor")
+        solid = ~solid & ~marked
+    _check_border(solid | marked, found.numbers)
+    if not (start and goals):
+        remark_on_numbers(found.beside, codes.shape)
+    return as_grid(solid, start, goals)
 
 
-def read(lines: list[str]) -> OccupancyGrid:
-    """Read the blocks, whatever stands above and below them."""
-    top, rows = _rows(lines)
-    codes = characters(rows)
-    if where := first(~among(codes, "#. " + _START + _GOAL)):
-        row, column = where
-        found = rows[row][column]
-        raise LineError(top + row, f"{found!r} does not belong in column {column + 1} of a maze")
-    if codes.shape[1] > 3 and (codes[:, 1::2] == ord(" ")).all():  # typed as `# # #`
-        codes = codes[:, ::2]
-    _check_border(codes, top)
+def as_grid(solid: Mask, start: Cell | None = None, goals: Iterable[Cell] = ()) -> OccupancyGrid:
+    """`solid` has its rows from the top."""
+    grid = replace(OccupancyGrid.from_blocks(solid[::-1]), diagonal=False)
+    return grid.with_ends(
+        start and (float(start[0]), float(start[1])), [(float(x), float(y)) for x, y in goals]
+    )
 
-    marks = []
-    for letters in (_START, _GOAL):
-        marked = among(codes, letters)
-        if np.count_nonzero(marked) > MAX_SIDE**2:
-            raise LineError(top, f"a maze has at most {MAX_SIDE**2} marks")
-        found_at = np.argwhere(marked).tolist()
-        if letters == _START and len(found_at) > 1:
-            raise LineError(top + found_at[1][0], "a second start: a maze has one S")
-        marks.append([(float(x), float(len(rows) - 1 - y)) for y, x in found_at])
-    starts, goals = marks
-    grid = OccupancyGrid.from_blocks(codes[::-1] == ord("#"))
-    return replace(grid, start=starts[0] if starts else None, goals=tuple(goals), diagonal=False)
+
+def is_inverted(ones: Mask, marked: Mask) -> bool:
+    """Whether the ones of a table of 0 and 1 are its corridors, and not its walls as is usual."""
+    if min(ones.shape) < 3 or (ones | marked)[_border(ones)].mean() > 0.8:
+        return False
+    corners = (ones | marked)[[0, -1], [0, -1]].all()
+    inside = (ones | marked)[1:-1, 1:-1]
+    # Within a border of zeros, corridors reach every side. So would a wall, if the zeros were a
+    # margin round the maze; but it would have no gaps.
+    enclosed = (
+        np.count_nonzero((ones | marked)[_border(ones)]) <= 2
+        and all(side.any() for side in (inside[0], inside[-1], inside[:, 0], inside[:, -1]))
+        and np.count_nonzero(~inside[_border(inside)]) > 2 * (not ones[_border(ones)].any())
+    )
+    if not (corners or enclosed):
+        return False
+
+    from scipy.ndimage import label  # slow to import
+
+    regions, count = label(ones | marked)
+    if enclosed:
+        return bool(count == 1)
+    zeros_join_the_marks = len(set(label(~ones)[0][marked])) == 1
+    return bool(regions[0, 0] == regions[-1, -1] and not zeros_join_the_marks)
 
 
 def write(grid: OccupancyGrid) -> str:
@@ -58,58 +101,21 @@ def write(grid: OccupancyGrid) -> str:
     return joined(codes[::-1])
 
 
-def _is_row(line: str) -> bool:
-    row = line.strip()
-    return bool(_ROW.fullmatch(row) and ("#" in row or "." in row))
+def _border(blocks: Mask) -> Mask:
+    border = np.ones_like(blocks)
+    border[1:-1, 1:-1] = False
+    return border
 
 
-def _is_damaged_row(line: str) -> bool:
-    row = line.strip()
-    return row.count("#") > 1 and row[0] == row[-1] == "#" and not _WORD.search(row)
-
-
-def _rows(lines: list[str]) -> tuple[int, list[str]]:
-    """The index of the first row, and the rows without their indentation, all of one length."""
-    used = [index for index, line in enumerate(lines) if _is_row(line) or _is_damaged_row(line)]
-    # A title may be underlined with #, so the maze is the longest stretch without words in it.
-    stretches = [[used[0]]]
-    for index in used[1:]:
-        between = lines[stretches[-1][-1] + 1 : index]
-        if any(_WORD.search(line) for line in between) or (between and len(stretches[-1]) == 1):
-            stretches.append([])
-        stretches[-1].append(index)
-    stretches.sort(key=len)
-    used = stretches.pop()
-    if stretches and len(stretches[-1]) > 1:
-        later = max(used[0], stretches[-1][0])
-        raise LineError(later, "a second maze begins, or the line above is damaged")
-    top = used[0]
-    rows = [line.rstrip() for line in lines[top : used[-1] + 1]]
-    if "" in rows:
-        raise LineError(top + rows.index(""), "an empty line in the maze: is this a new one?")
-    indent = min(len(row) - len(row.lstrip()) for row in rows)
-    width = max(map(len, rows)) - indent
-    check_pixels(width, len(rows))
-    for index, row in enumerate(rows):
-        # Only spaces get trimmed, so only a maze whose floor is spaces can have short rows.
-        if len(row) - indent < width and "." in row:
-            raise LineError(top + index, f"{len(row) - indent} blocks where others have {width}")
-    return top, [row[indent:].ljust(width) for row in rows]
-
-
-def _check_border(codes: np.ndarray, top: int) -> None:
+def _check_border(solid: Mask, numbers: list[int]) -> None:
     """A border may have doors, or be left out; but one side missing alone is damage."""
-    solid, last = among(codes, "#" + _START + _GOAL), top + len(codes) - 1
-    if len(codes) < 2:
-        raise LineError(top, "the maze is cut short")
     north, south, west, east = solid[0], solid[-1], solid[:, 0], solid[:, -1]
 
-    def walled(side: np.ndarray) -> bool:
+    def walled(side: Mask) -> bool:
         return bool(len(side) and side[0] and side[-1] and (~side).sum() <= min(len(side) // 4, 2))
 
     if walled(north[:-1]) and walled(west) and east.sum() == 1 and not (east[0] or east[-1]):
-        raise LineError(top + int(east.argmax()), "this row is longer than the others")
-    if walled(north) and walled(west) and walled(east[:-1]):
-        no_end = among(codes, _START).any() and not among(codes, _GOAL).any()
-        if not walled(south) or (no_end and not (codes[-1] == ord("#")).all()):
-            raise LineError(last, "the maze is cut short: it has no bottom wall")
+        raise LineError(numbers[int(east.argmax())], "this row is longer than the others")
+    has_three_sides = walled(north) and walled(west) and walled(east[:-1])
+    if has_three_sides and not walled(south):
+        raise LineError(numbers[-1], "the maze is cut short: it has no bottom wall")

@@ -1,113 +1,111 @@
-"""Drawn mazes: posts `o` or `+`, walls `---` and `|`, dots for unknown walls, marks S and G."""
+"""Drawn mazes: posts `o` or `+`, walls `---` and `|`, dots for unknown walls, and marks."""
 
-import re
+import string
 
 import numpy as np
+from numpy.typing import NDArray
 
-from micromouse.errors import InputError
-from micromouse.maze.formats.text import LineError, among, characters, first, joined
+from micromouse.maze.formats import marks
+from micromouse.maze.formats.drawings import POSTS, Drawing
+from micromouse.maze.formats.text import LineError, among, characters, first, joined, remark
 from micromouse.maze.walls import OPEN, UNKNOWN, WALL, Cell, Maze, check_size
 
-_POSTS = "oO+"
-_POST_ROW = re.compile(r"[oO+]([-. ]{1,3})[oO+][-oO+. ]*")
-_CELL_ROW = re.compile(r"[|.].*[|.]")
+Mask = NDArray[np.bool_]
+_MOST_DOORS = 4
+_MARKS = marks.STARTS + marks.GOALS + marks.LONE_GOALS
 
 
-def recognise(lines: list[str]) -> bool:
-    return _top(lines) is not None
-
-
-def read(lines: list[str]) -> Maze:
-    """Read the drawing, whatever stands above and below it."""
-    top = _top(lines)
-    if top is None:
-        raise InputError("there is no drawn maze: no line looks like +---+---+")
-    pitch = 1 + min(lines[top].strip()[1:].translate(str.maketrans("oO", "++")).index("+"), 3)
-    numbers, rows = _rows(lines, top, pitch)
+def read(drawing: Drawing) -> Maze:
+    rows, numbers, pitch = drawing
     check_size(len(rows[0]) // pitch, len(rows) // 2)
+    if len(rows) % 2 == 0 or len(rows[0]) % pitch != 1:
+        raise LineError(numbers[-1], "a row or a column of the maze is missing")
     codes = characters(rows)
 
-    def refuse(mask: np.ndarray, cause: str) -> None:
+    def refuse(mask: Mask, cause: str) -> None:
         if where := first(mask):
             row, column = where
             raise LineError(numbers[row], cause.format(found=rows[row][column], at=column + 1))
 
     on_post_row = (np.arange(len(rows)) % 2 == 0)[:, None]
     on_post_column = np.arange(len(rows[0])) % pitch == 0
-    allowed = np.where(
-        on_post_row,
-        np.where(on_post_column, among(codes, _POSTS + "-. "), among(codes, "-. ")),
-        np.where(on_post_column, among(codes, "|. "), ~among(codes, "|\t")),
+    on_post, in_cell = on_post_row & on_post_column, ~on_post_row & ~on_post_column
+    on_border = np.pad(np.zeros_like(codes[1:-1, 1:-1], np.bool_), 1, constant_values=True)
+    # A mark stands in a cell, in a doorway, or on the post in the middle of the goal.
+    marked = (on_border & ~on_post & among(codes, _MARKS + _MARKS.lower())) | (
+        ~on_border & on_post & among(codes, marks.GOALS + marks.GOALS.lower())
     )
-    refuse(~allowed, "{found!r} does not belong in column {at} of the drawing")
+    allowed = np.select(
+        [on_post, in_cell, on_post_row],
+        [among(codes, POSTS + "-|. "), ~among(codes, "|\t"), among(codes, "-#. ")],
+        among(codes, "|#. "),
+    )
+    refuse(~(allowed | marked), "{found!r} does not belong in column {at} of the drawing")
 
     # Each run of characters between two posts becomes one element of the lattice.
     starts = np.flatnonzero(on_post_column | np.roll(on_post_column, 1))
     lengths = np.diff(starts, append=len(rows[0]))
-    solid = among(codes, "-|") & (on_post_row != on_post_column)
+    solid = among(codes, "-|#") & ~on_post & ~in_cell
     walls = np.logical_or.reduceat(solid, starts, axis=1)
-    refuse(walls.repeat(lengths, axis=1) & ~solid, "the wall at column {at} is only partly drawn")
-    gaps = ~walls
-    gaps[1:-1, 1:-1] = gaps[::2, ::2] = False
-    refuse(gaps.repeat(lengths, axis=1), "the outer wall is open at column {at}")
+    partly = walls.repeat(lengths, axis=1) & ~solid & ~marked
+    refuse(partly, "the wall at column {at} is only partly drawn")
     dotted = np.logical_or.reduceat(codes == ord("."), starts, axis=1)
+    doors = ~walls
+    doors[1:-1, 1:-1] = doors[::2, ::2] = False
+    # Many gaps, above all in the bottom wall, are the inner walls of a maze that was cut short.
+    too_many = doors.sum() > _MOST_DOORS or doors[-1].sum() > 1 + doors.shape[1] // 32
+    refuse(
+        (doors & (dotted | too_many)).repeat(lengths, axis=1),
+        "the outer wall is open at column {at}",
+    )
 
-    def marked(letters: str) -> list[Cell]:
-        found = np.argwhere(among(codes, letters)).tolist()
-        return [(column // pitch, (len(rows) - 2 - row) // 2) for row, column in found]
-
-    start, *others = marked("Ss") or [(0, 0)]
-    if others:
-        raise LineError(numbers[-2 - 2 * others[0][1]], "a second start: a maze has one S")
-    lattice = np.where(walls, WALL, np.where(dotted, UNKNOWN, OPEN)).astype(np.uint8)
-    return Maze.from_walls(lattice[::-1], start, marked("Gg") or marked("Ee"))
-
-
-def _top(lines: list[str]) -> int | None:
-    for index, line in enumerate(lines):
-        if "-" in line and _POST_ROW.fullmatch(line.strip()):
-            return index
-    return None
+    start, goals = marks.ends(
+        _marks(drawing, marked | _texts(codes, in_cell)), others_are_text=True
+    )
+    start, goals = _through_doors(doors, start, goals, numbers)
+    lattice = np.where(walls | doors, WALL, np.where(dotted, UNKNOWN, OPEN)).astype(np.uint8)
+    return Maze.from_walls(lattice[::-1], start, goals)
 
 
-def _rows(lines: list[str], top: int, pitch: int) -> tuple[list[int], list[str]]:
-    """The indices of the drawing's lines, and those lines without their indentation."""
-    length = len(lines[top].strip())
-    indent = len(lines[top].rstrip()) - length
-    if (length - 1) % pitch:
-        raise LineError(top, "the top wall does not end on a post: is the file cut short?")
-    above = next((index for index in range(top - 1, -1, -1) if lines[index].strip()), None)
-    if above is not None and len(row := lines[above].strip()) == length and row[0] == "|":
-        raise LineError(above, "the top wall is missing or damaged above this line")
-    # The drawing ends at its last row of posts, so that damage cannot pass for a smaller maze.
-    filled = [index for index in range(top, len(lines)) if lines[index].strip()]
-    last = max(n for n, index in enumerate(filled) if _POST_ROW.fullmatch(lines[index].strip()))
-    numbers = filled[: last + 1]
-    check_size(length // pitch, max(len(numbers) // 2, 1))
-    after = lines[filled[last + 1]].strip() if last + 1 < len(filled) else ""
-    goes_on = after.startswith("|") and len(after) <= length + pitch
-    has_gaps = not set(lines[numbers[-1]].strip()) <= set(_POSTS + "-")
-    if last == 0 or (goes_on and (has_gaps or _CELL_ROW.fullmatch(after))):
-        raise LineError(filled[: last + 3][-1], "the maze is cut short: it has no bottom wall")
-    rows: list[str] = []
-    for index in numbers:
-        row = lines[index].strip()
-        if len(rows) % 2 and _POST_ROW.fullmatch(row):
-            raise LineError(
-                index, "expected a row of cells: is one missing, or is this a new maze?"
-            )
-        if len(row) != length:
-            row = lines[index].rstrip()[indent:]  # an open west wall looks like indentation
-        if len(row) != length:
-            raise LineError(
-                index,
-                f"{len(row)} characters where the top wall has {length}: "
-                "the outer wall is open, or the line is damaged",
-            )
-        rows.append(row)
-    if len(rows) % 2 == 0:
-        raise LineError(numbers[-1], "a row of the maze is missing")
-    return numbers, rows
+def _texts(codes: NDArray[np.uint8], in_cell: Mask) -> Mask:
+    """What may be a mark in a cell: an S, G or E anywhere, or another that is no part of a word."""
+    text = np.pad(in_cell & (codes != ord(" ")), ((0, 0), (1, 1)))
+    alone = text[:, 1:-1] & ~text[:, :-2] & ~text[:, 2:]
+    letter = among(codes, string.ascii_letters + _MARKS)
+    return (alone & letter) | (in_cell & among(codes, "SsGgEe"))
+
+
+def _marks(drawing: Drawing, where: Mask) -> list[marks.Mark]:
+    """A mark counts for each cell that it touches."""
+    rows, numbers, pitch = drawing
+    width, height = len(rows[0]) // pitch, len(rows) // 2
+    return [
+        marks.Mark(rows[row][column], numbers[row], (x, height - 1 - down))
+        for row, column in np.argwhere(where).tolist()
+        for x in {(column - 1) // pitch, column // pitch}
+        for down in {(row - 1) // 2, row // 2}
+        if 0 <= x < width and 0 <= down < height
+    ]
+
+
+def _through_doors(
+    doors: Mask, start: Cell | None, goals: list[Cell], numbers: list[int]
+) -> tuple[Cell, list[Cell]]:
+    """The cells inside the doors stand for ends that have no mark. The first is the way in."""
+    width, height = doors.shape[1] // 2, doors.shape[0] // 2
+    inside = {
+        (min(column // 2, width - 1), height - 1 - min(row // 2, height - 1)): row
+        for row, column in np.argwhere(doors).tolist()
+    }
+    spare = [cell for cell in inside if cell != start and cell not in goals]
+    if start is None and len(spare) > 2 - bool(goals):
+        cause = "the outer wall is open in several places: mark the start S and the goal G"
+        raise LineError(numbers[inside[spare[-1]]], cause)
+    if start is None and not goals and len(spare) == 1 and spare != [(0, 0)]:
+        remark("taking its one door for the goal")
+    elif start is None and spare:
+        start = spare.pop(0)
+    return start or (0, 0), goals or spare
 
 
 def draw_maze(maze: Maze, post: str = "o") -> str:

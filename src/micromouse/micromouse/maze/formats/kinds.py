@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from micromouse.errors import InputError
 from micromouse.maze.grid import OccupancyGrid, cell_under, heading_nearest, locate_maze
@@ -30,22 +31,48 @@ def pictured_maze(grid: OccupancyGrid, robot: Robot | None = None) -> Maze:
 
 
 def cells_of_blocks(grid: OccupancyGrid) -> Maze:
-    """A cell for each block, so that a move is a step to the next block. Solid ones are walled in.
-
-    Unless they are marked, the start and goal are the border's two doors, or else the first and
-    last free blocks as one reads.
-    """
+    """A cell for each block, so that a move is a step to the next. Solid ones are walled in."""
     check_size(grid.width, grid.height)
-    solid = grid.data != 0
-    top, right = grid.height - 1, grid.width - 1
-    floor = [(x, top - row) for row, x in np.argwhere(~solid[::-1]).tolist()]
-    doors = [(x, y) for x, y in floor if x in (0, right) or y in (0, top)]
-    floor = doors if len(doors) == 2 else floor
-    if not floor:
+    start, goals = _marked_blocks(with_default_ends(grid))
+    assert start
+    return Maze.from_walls(walls_round(grid.data != 0), start, goals)
+
+
+def with_default_ends(grid: OccupancyGrid) -> OccupancyGrid:
+    """For ends with no mark: the doors, or else the first and last free blocks as one reads."""
+    if grid.start and grid.goals:
+        return grid
+    floor = grid.data[::-1] == 0
+    if not floor.any():
         raise InputError("every block is solid")
     start, goals = _marked_blocks(grid)
-    start = start or next((block for block in floor if block not in goals), floor[0])
-    return Maze.from_walls(walls_round(solid), start, goals or floor[-1:])
+    for x, y in filter(None, (start, *goals)):
+        floor[-1 - y, x] = False
+    doors = floor.copy()
+    doors[1:-1, 1:-1] = False
+    if doors.sum() == 2 or (doors.sum() == 1 and (start or goals)):
+        floor = doors
+    elif not (start or goals) and (corners := _corners_joined(floor)) is not None:
+        floor = corners
+    first, last = (
+        (float(index % grid.width), float(grid.height - 1 - index // grid.width))
+        for index in (floor.argmax(), floor.size - 1 - floor.ravel()[::-1].argmax())
+    )
+    if not floor.any():  # the one mark is all the floor
+        first = last = grid.start or grid.goals[0]
+    return replace(grid, start=grid.start or first, goals=grid.goals or (last,))
+
+
+def _corners_joined(floor: NDArray[np.bool_]) -> NDArray[np.bool_] | None:
+    """If the floor is one corridor from a corner to another, those two."""
+    corners = np.zeros_like(floor)
+    corners[[0, 0, -1, -1], [0, -1, 0, -1]] = True
+    if not (corners & floor).any():
+        return None
+    padded = np.pad(floor, 1).view(np.uint8)
+    ways = padded[:-2, 1:-1] + padded[2:, 1:-1] + padded[1:-1, :-2] + padded[1:-1, 2:]
+    ends = floor & (ways != 2)
+    return ends if ends.sum() == (ends & corners).sum() == 2 else None
 
 
 def walls_of_blocks(grid: OccupancyGrid) -> Maze | None:

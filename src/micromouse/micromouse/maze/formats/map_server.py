@@ -6,7 +6,6 @@ A key of our own, which map_server ignores, holds the start, the goals and a maz
 import io
 import math
 import re
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +17,9 @@ from yaml import Node, ScalarNode, SequenceNode
 
 from micromouse.errors import InputError
 from micromouse.maze.formats.files import beside
+from micromouse.maze.formats.pictures import opened
 from micromouse.maze.formats.text import LineError
-from micromouse.maze.grid import FREE, MAX_PIXELS, OCCUPIED, UNSEEN, OccupancyGrid, check_pixels
+from micromouse.maze.grid import FREE, OCCUPIED, UNSEEN, OccupancyGrid
 from micromouse.yaml_tree import Mistake, compose, entries
 
 MAX_CHARACTERS = 200_000
@@ -27,7 +27,7 @@ MAX_GOALS = 4096  #: which fit in those
 _REQUIRED = ("image", "resolution", "origin", "negate", "occupied_thresh", "free_thresh")
 _KEY = re.compile(rf"""(?:^|[{{,])\s{{0,40}}["']?({"|".join(_REQUIRED)})["']?\s?:""")
 _OURS = "micromouse"
-_IMAGES = ("PPM", "PNG", "BMP", "JPEG", "TIFF", "GIF")
+_UNKNOWN_GREY = 205  # as every map saver writes it
 
 
 def recognise(lines: list[str]) -> bool:
@@ -41,7 +41,7 @@ def read(lines: list[str], path: Path) -> OccupancyGrid:
     if missing := [key for key in _REQUIRED if key not in keys]:
         raise LineError(len(lines) - 1, f"the file ends without {' or '.join(missing)}")
     (resolution,) = _numbers(keys["resolution"], "resolution", least=1e-6, most=1e6)
-    x, y, yaw = _numbers(keys["origin"], "origin [x, y, yaw]", 3)
+    x, y, yaw = _origin(keys["origin"])
     ends = _read_ours(keys[_OURS]) if _OURS in keys else {}
 
     name = _word(keys["image"], "image")
@@ -80,7 +80,7 @@ def write_yaml(grid: OccupancyGrid, image: str) -> str:
 def write_image(grid: OccupancyGrid) -> bytes:
     greys = np.arange(256, dtype=np.uint8)
     if _is_trinary(grid):
-        greys[[FREE, OCCUPIED, UNSEEN]] = 254, 0, 205
+        greys[[FREE, OCCUPIED, UNSEEN]] = 254, 0, _UNKNOWN_GREY
     file = io.BytesIO()
     Image.fromarray(greys[grid.data[::-1].view(np.uint8)]).save(file, "PPM")
     return file.getvalue()
@@ -104,29 +104,29 @@ def _occupancy(keys: dict[str, Node], mode: str, shade: NDArray[np.floating]) ->
     if mode == "scale":
         between = np.rint(np.interp(chance, (free, occupied), (FREE, OCCUPIED)))
     values = np.select([chance >= occupied, chance <= free], [OCCUPIED, FREE], between)
+    if mode != "scale" and not negate:
+        # Savers have written free_thresh: 0.25, by which map_server frees all that was never seen.
+        values[(np.rint(shade * 255) == _UNKNOWN_GREY) & (values == FREE)] = UNSEEN
     return values.astype(np.int8)
 
 
 def _read_image(path: Path) -> tuple[NDArray[Any], int, NDArray[np.bool_] | None]:
     """Each pixel's shade, the shade of white, and which pixels are at all transparent."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # of large images, which are refused here anyway
-            with Image.open(path, formats=_IMAGES) as image:
-                check_pixels(*image.size)
-                if image.mode.startswith("I"):
-                    return np.asarray(image).clip(0, 65535), 65535, None
-                if image.mode == "L" and not image.has_transparency_data:
-                    return np.asarray(image), 255, None
-                colours = image.convert("RGBA")
-    except InputError:
-        raise
-    except Image.DecompressionBombError:
-        raise InputError(f"a map has at most {MAX_PIXELS} pixels a side") from None
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
-        raise InputError(f"it is cut short, damaged or not an image ({error})") from None
+    with opened(path) as image:
+        if image.mode.startswith("I"):
+            return np.asarray(image).clip(0, 65535), 65535, None
+        if image.mode == "L" and not image.has_transparency_data:
+            return np.asarray(image), 255, None
+        colours = image.convert("RGBA")
     # Pillow weighs red, green and blue by Rec. 601, as map_server's GraphicsMagick does.
     return np.asarray(colours.convert("L")), 255, np.asarray(colours.getchannel("A")) < 255
+
+
+def _origin(node: Node) -> tuple[float, ...]:
+    yaw = node.value[-1] if isinstance(node, SequenceNode) and len(node.value) == 3 else node
+    if isinstance(yaw, ScalarNode) and yaw.value.lower().lstrip("+-.") == "nan":
+        yaw.value = "0"  # the saver's yaw of a map whose orientation was never set
+    return _numbers(node, "origin [x, y, yaw]", 3)
 
 
 def _read_ours(node: Node) -> dict[str, Any]:

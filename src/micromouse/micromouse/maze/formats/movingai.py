@@ -67,7 +67,11 @@ def write_map(grid: OccupancyGrid) -> str:
 
 
 def recognise_scenario(lines: list[str]) -> bool:
-    return any(map(_problem, lines))
+    """Any table of nine or more numbers has the shape of one, but names no map."""
+    names = (match[1] for match in map(_problem, lines) if match)
+    if any(line.strip().lower().startswith("version") for line in lines[:20]):
+        return any(names)
+    return any(name.lower().endswith(".map") for name in names)
 
 
 def read_scenario(lines: list[str]) -> list[Problem]:

@@ -1,14 +1,22 @@
 """Opening a maze or map of any format. Content decides which, since extensions are shared."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from micromouse.errors import InputError
-from micromouse.maze.formats import blocks, drawn, kinds, map_server, movingai, sides
+from micromouse.maze.formats import (
+    block_rows,
+    blocks,
+    drawings,
+    drawn,
+    kinds,
+    map_server,
+    movingai,
+    pictures,
+    sides,
+)
 from micromouse.maze.formats.files import beside
-from micromouse.maze.formats.text import LineError
+from micromouse.maze.formats.text import LineError, naming
 from micromouse.maze.grid import OccupancyGrid
 from micromouse.maze.walls import MAX_SIDE, Maze
 from micromouse.resources import MAZES, find
@@ -16,15 +24,16 @@ from micromouse.robot.description import Robot
 
 MAX_BYTES = 70_000_000  #: the largest grid, as text
 MAX_LINES = 200_000
-_IMAGE_SIGNATURES = (b"\x89PNG", b"P5\n", b"P2\n", b"P6\n", b"\xff\xd8\xff", b"GIF8")
 
 
 def load_map(path: str | Path) -> Maze | OccupancyGrid:
     """A maze, or a grid if the file is a ROS or Moving AI map. `path` may be a bundled name."""
     held = read_file(path)
-    if isinstance(held, Maze) or held.diagonal or max(held.data.shape) > MAX_SIDE:
+    if isinstance(held, Maze) or held.diagonal:
         return held
     with naming(path):
+        if max(held.data.shape) > MAX_SIDE:
+            return kinds.with_default_ends(held)
         return kinds.cells_of_blocks(held)
 
 
@@ -47,7 +56,9 @@ def load_scenario(path: str | Path) -> tuple[OccupancyGrid, list[movingai.Proble
 
 def parse_maze(text: str) -> Maze:
     """The maze in drawn text."""
-    return drawn.read(text.splitlines())
+    if drawing := drawings.find(text.splitlines()):
+        return drawn.read(drawing)
+    raise InputError("there is no drawn maze: no line looks like +---+---+")
 
 
 def read_file(path: str | Path) -> Maze | OccupancyGrid:
@@ -59,11 +70,13 @@ def read_file(path: str | Path) -> Maze | OccupancyGrid:
 
 def parse(data: bytes, path: Path) -> Maze | OccupancyGrid:
     """`path` serves only to find the files that this one names."""
+    if pictures.recognise(data):
+        return pictures.read(data, path)
     if data and sides.recognise_binary(data):
         return sides.read_binary(data)
     lines = _lines(data)
-    if drawn.recognise(lines):
-        return drawn.read(lines)
+    if drawing := drawings.find(lines):
+        return drawn.read(drawing)
     if movingai.recognise_map(lines):
         return movingai.read_map(lines)
     if map_server.recognise(lines):
@@ -72,23 +85,18 @@ def parse(data: bytes, path: Path) -> Maze | OccupancyGrid:
         grid, problems = _scenario(lines, path)
         return grid.with_ends(problems[0].start, [problems[0].goal])
     # A block maze may have a header of numbers, and a list of numbers a banner of #.
-    cells, rows = sides.count_numbers(lines), blocks.count_rows(lines)
-    if cells or rows:
-        return sides.read_numbers(lines) if cells >= rows else blocks.read(lines)
+    cells, rows = sides.count_numbers(lines), sum(map(block_rows.is_of_hashes, lines))
+    if cells and cells >= rows:
+        return sides.read_numbers(lines)
+    if rows < 3 and (maze := sides.read_table(lines)):
+        return maze
+    if found := block_rows.find(lines):
+        return blocks.read(found)
     raise LineError(
         next(index for index, line in enumerate(lines) if line.strip()),
-        "cut short, or not a maze or map: expected drawn text (+---+), blocks (#), .num, "
-        "binary .maz, Moving AI, or map_server YAML",
+        "cut short, or not a maze or map: expected drawn text (+---+), blocks (#, or 0 and 1), "
+        ".num, binary .maz, Moving AI, map_server YAML or a picture",
     )
-
-
-@contextmanager
-def naming(path: str | Path) -> Iterator[None]:
-    """Put a file's name before the message of any `InputError`."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _content(path: Path) -> bytes:
@@ -98,18 +106,16 @@ def _content(path: Path) -> bytes:
 
 
 def _lines(data: bytes) -> list[str]:
-    if data.startswith(_IMAGE_SIGNATURES):
-        raise InputError("an image has no scale: open the map_server YAML file that names it")
     if b"\0" in data:
         line = data.count(b"\n", 0, data.index(b"\0"))
         raise LineError(line, "neither a binary maze nor UTF-8 text: if text, save it as UTF-8")
     if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
         raise InputError(f"a maze or map file has at most {MAX_LINES:,} lines")
-    # Every format is ASCII, so a title in another encoding does no harm.
-    text = data.decode("utf-8-sig", "replace")
+    # A title in another encoding does no harm, and nor does the space that a web page leaves.
+    text = data.decode("utf-8-sig", "replace").replace("\N{NO-BREAK SPACE}", " ")
     if not text or text.isspace():
         raise InputError("the file is empty")
-    return re.split("\r\n?|\n", text.rstrip())
+    return re.split("\r\n?|\n", text.rstrip("\r\n\x1a"))
 
 
 def _scenario(lines: list[str], path: Path) -> tuple[OccupancyGrid, list[movingai.Problem]]:

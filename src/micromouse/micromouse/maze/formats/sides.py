@@ -1,18 +1,20 @@
-"""Formats that list each cell's four walls: binary `.maz`, and `.num` text.
+"""Formats that list each cell's four walls: binary `.maz`, `.num` text, and tables of numbers.
 
-Both store an inner wall twice, and neither has a start, a goal or unknown walls.
+All store an inner wall twice, and none has a start, a goal or unknown walls.
 """
 
 import math
 import re
+import statistics
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from micromouse.errors import InputError
-from micromouse.maze.formats.text import LineError, first
-from micromouse.maze.walls import OPEN, Cell, Maze, check_size
+from micromouse.maze.formats.text import LineError, first, remark_on_numbers
+from micromouse.maze.walls import MAX_SIDE, OPEN, Cell, Maze, check_size
 
 Sides = NDArray[np.uint8]  #: [x, y, side]: 1 for a wall
 
@@ -20,6 +22,7 @@ _NAMES = ("north", "east", "south", "west")
 _PLACES = (np.s_[2::2, 1::2], np.s_[1::2, 2::2], np.s_[:-1:2, 1::2], np.s_[1::2, :-1:2])
 _BITS = np.arange(4, dtype=np.uint8)
 _SIZES = (16 * 16, 32 * 32)
+_TABLE_ROW = re.compile(r"[0-9a-fA-Fx\s,;{}\[\]]+")
 _NUMBERS = re.compile(r"\s*" + r"[\s,;]+".join([r"(-?[0-9]{1,9})"] * 6) + r"[\s,;]*(?:#.*)?")
 
 
@@ -52,7 +55,14 @@ def write_binary(maze: Maze) -> bytes:
 
 def count_numbers(lines: list[str]) -> int:
     """How many lines could be those of a `.num` file."""
-    return sum(1 for line in lines if _NUMBERS.fullmatch(line))
+    rows = [tuple(map(int, match.groups())) for match in map(_NUMBERS.fullmatch, lines) if match]
+    rows = [row for row in rows if set(row[2:]) <= {0, 1}]
+    if 2 * len(rows) < sum(line.lstrip()[:1].isdigit() for line in lines):
+        return 0
+    # Six columns of 0 and 1 may be blocks instead. Those repeat their x and y, or have no border.
+    cells = {row[:2] for row in rows}
+    closed = all((x or west) and (y or south) for x, y, _, _, south, west in rows)
+    return len(rows) if len(cells) >= 0.8 * len(rows) and (closed or len(cells) > 7) else 0
 
 
 def read_numbers(lines: list[str]) -> Maze:
@@ -94,6 +104,49 @@ def write_numbers(maze: Maze) -> str:
         for x, column in enumerate(_sides(maze).tolist())
         for y, (north, east, south, west) in enumerate(column)
     )
+
+
+def read_table(lines: list[str]) -> Maze | None:
+    """Read a number for each cell, whose bits are its sides. None if there is no such table.
+
+    A line is a row from the north, or a column from the west. Every inner wall is given twice,
+    so a wrong guess at the layout does not go unnoticed.
+    """
+    rows = {index: row for index, line in enumerate(lines) if len(row := _numerals(line)) > 1}
+    if not rows:
+        return None
+    length = statistics.mode(map(len, reversed(rows.values())))
+    rows = {index: row for index, row in rows.items() if len(row) == length}
+    numerals = {numeral for row in rows.values() for numeral in row}
+    if len(rows) < 2 or not any(map(str.isdigit, numerals)) or len(numerals - set("0123")) < 3:
+        return None
+    top = min(rows)
+    if max(length, len(rows)) <= MAX_SIDE:
+        base = 10 if all(map(str.isdigit, numerals)) else 16
+        table = np.array([[int(numeral, base) for numeral in row] for row in rows.values()])
+        bits = (table[..., None] >> _BITS & 1).astype(np.uint8)
+        layouts = [bits[::-1].swapaxes(0, 1), 1 - bits]  # the second is Udacity's: 1 for a way out
+        layouts += [bits] if table[0, 0] == 14 else []  # as a binary maze, with its start cell
+        for sides in layouts if table.max() < 16 else []:
+            with suppress(InputError):
+                maze = _assemble(sides, str)
+                beside = ((index, line) for index, line in enumerate(lines) if index not in rows)
+                remark_on_numbers(beside, table.shape)
+                return maze
+    raise LineError(
+        top,
+        f"a table of {len(rows)} rows of {length} numbers begins, but they are neither blocks "
+        "(0 and 1) nor the sides of a closed maze's cells (north 1, east 2, south 4, west 8)",
+    )
+
+
+def _numerals(line: str) -> list[str]:
+    if len(line) > 8 * MAX_SIDE or not _TABLE_ROW.fullmatch(line):
+        return []
+    numerals = re.findall("(?:0x)?([0-9a-f]+)", line.lower())
+    if len(numerals) == 1 and len(numerals[0]) > 2:  # a digit for each cell
+        return list(numerals[0])
+    return numerals if all(len(numeral) < 4 for numeral in numerals) else []
 
 
 def _sides(maze: Maze) -> Sides:

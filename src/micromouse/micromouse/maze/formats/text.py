@@ -1,11 +1,18 @@
 """What the text formats share."""
 
-from collections.abc import Sequence
+import logging
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from micromouse.errors import InputError
+
+_file = ContextVar("file", default="the maze")
 
 
 class LineError(InputError):
@@ -13,6 +20,32 @@ class LineError(InputError):
 
     def __init__(self, index: int, cause: str) -> None:
         super().__init__(f"line {index + 1}: {cause}")
+
+
+@contextmanager
+def naming(path: str | Path) -> Iterator[None]:
+    """Put a file's name before any `remark`, and before the message of any `InputError`."""
+    token = _file.set(str(path))
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    finally:
+        _file.reset(token)
+
+
+def remark(text: str) -> None:
+    """Tell the user how a file was read, where they might have meant otherwise."""
+    logging.getLogger(__name__).warning("%s: %s", _file.get(), text)
+
+
+def remark_on_numbers(lines: Iterable[tuple[int, str]], size: Iterable[int]) -> None:
+    """Numbers beside an unmarked maze may be its start and goal, but in what order is unknown."""
+    for index, line in lines:
+        numbers = re.findall("[0-9]+", line) if re.fullmatch(r"[0-9\s,;()]+", line) else []
+        if len(numbers) > 1 and sorted(numbers) != sorted(map(str, size)):
+            remark(f"ignoring the numbers on line {index + 1}; if needed, give --start and --goal")
+            return
 
 
 def characters(rows: Sequence[str]) -> NDArray[np.uint8]:

@@ -32,7 +32,8 @@ def load(folder, image, name="m.png", **changes):
     ("changes", "top_down"),
     [
         ({}, [100, 100, -1, -1, 0, 0]),
-        ({"free_thresh": 0.25}, [100, 100, -1, 0, 0, 0]),
+        ({"free_thresh": 0.25}, [100, 100, -1, -1, 0, 0]),
+        ({"free_thresh": 0.62}, [100, 100, 0, -1, 0, 0]),
         ({"negate": 1}, [0, -1, -1, 100, 100, 100]),
         ({"negate": True, "resolution": "5e-2"}, [0, -1, -1, 100, 100, 100]),
         ({"mode": "Scale"}, [100, 100, 91, 0, 0, 0]),

@@ -150,7 +150,7 @@ def test_plain_words_above_and_below(load, kind):
         (DRAWN[:-14], "line 4: .*cut short"),
         (DRAWN[:-28], "line 3: the outer wall is open"),
         (DRAWN[:-6], "line 5: .*damaged"),
-        (DRAWN.replace("|   | S", "    | S"), "line 4: the outer wall is open"),
+        (DRAWN.replace("|   | S", ".   | S"), "line 4: the outer wall is open"),
         (DRAWN.replace("o   o---", "o   o- -"), "line 3: .*partly drawn"),
         (DRAWN.replace("G", "S"), "line 4: a second start"),
         (DRAWN + DRAWN, "line 6: .*new maze"),
