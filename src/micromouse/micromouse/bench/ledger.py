@@ -4,74 +4,165 @@ import csv
 import io
 import math
 import os
+import re
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from functools import partial
 from pathlib import Path
 
+from micromouse import outputs
 from micromouse.bench.sweep import Entry
 from micromouse.errors import InputError
 from micromouse.sim.contest_run import Result
 
 _ENTRY = ("maze", "seed", "robot", "explorer", "conditions", "inputs")
 COLUMNS = (*_ENTRY, *(field.name for field in fields(Result)))
+_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+@dataclass
+class _Layout:
+    """How the file is written, which a spreadsheet may have changed. New rows follow suit."""
+
+    columns: tuple[str, ...] = COLUMNS
+    delimiter: str = ","
+    newline: str = "\n"
+    decimal: str = "."
+    heading: int = 0  #: the line of the columns' names, from 1
+
+
+def _layout_of(path: Path) -> _Layout | None:
+    """None if the file is not a sweep's."""
+    for number, line in enumerate(_as_text(outputs.head(path)), 1):
+        for delimiter in ",;\t|":
+            names = _names(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []))
+            if {"maze", "seed", "inputs"} <= set(names):
+                newline = line[len(line.rstrip("\r\n")) :] or "\n"
+                return _Layout(names, delimiter, newline, heading=number)
+    return None
+
+
+def _is_sweep(path: Path) -> bool:
+    with suppress(csv.Error):  # of a binary file
+        return _layout_of(path) is not None
+    return False
+
+
+RESULTS = outputs.Kind("a sweep's results, as CSV in UTF-8", _is_sweep)
 
 
 class Ledger:
-    """Rows that are in the file stay there, and their races are not run again."""
+    """Rows that are in the file stay there, and their races are not run again.
+
+    Several sweeps may share a file: each row is appended in one write, which the system keeps
+    whole. A file of any other kind is emptied, so ask `outputs.check` first.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self._results: dict[tuple[str, ...], Result] = {}
-        self._columns: list[str] = []
-        data = path.read_bytes() if path.exists() else b""
-        if data.strip():
-            self._read(data)
+        self._layout = _Layout()
+        self._bytes = self._lines = 0  # read so far
+        self._last = b""  # the end of those bytes
+        if path.is_file() and path.stat().st_size and not _is_sweep(path):
+            outputs.write(path, b"")
+        self._catch_up()
 
     def find(self, entry: Entry) -> Result | None:
         return self._results.get(_key(entry))
 
     def add(self, entry: Entry, result: Result) -> None:
-        with self._path.open("a" if self._columns else "w", encoding="utf-8", newline="") as file:
-            writer = csv.DictWriter(file, self._columns or COLUMNS, lineterminator="\n")
-            if not self._columns:
-                self._columns = list(COLUMNS)
+        self._catch_up()
+        if self.find(entry):
+            return
+        layout = self._layout
+        row = dict(zip(_ENTRY, _key(entry), strict=True)) | {
+            name: str(value).replace(".", layout.decimal) if isinstance(value, float) else value
+            for name, value in result.as_dict().items()
+        }
+        text = io.StringIO()
+        writer = csv.DictWriter(
+            text, layout.columns, delimiter=layout.delimiter, lineterminator=layout.newline
+        )
+        with outputs.naming_errors(self._path), self._path.open("ab") as file:
+            if not self._results and os.fstat(file.fileno()).st_size == 0:
                 writer.writeheader()
-            writer.writerow(dict(zip(_ENTRY, _key(entry), strict=True)) | result.as_dict())
+            writer.writerow(row)
+            file.write(text.getvalue().encode("utf-8", "surrogateescape"))
+        self._results[_key(entry)] = result
+
+    def _catch_up(self) -> None:
+        """Read what has been added since the last look, by this sweep or by another."""
+        if not (self._path.is_file() and self._path.stat().st_size):
+            if self._bytes:  # deleted meanwhile
+                self._results, self._layout, self._bytes = {}, _Layout(), 0
+            return
+        with self._path.open("rb") as file:
+            file.seek(max(self._bytes - len(self._last), 0))
+            if not self._bytes or file.read(len(self._last)) != self._last:  # new, or saved anew
+                self._begin()
+                file.seek(0)
+            data = file.read()
+        if data:
+            self._read(data)
+
+    def _begin(self) -> None:
+        layout = _layout_of(self._path)
+        if layout is None:
+            raise InputError(f"{self._path} is no longer {RESULTS.name}")
+        if missing := [name for name in COLUMNS if name not in layout.columns]:
+            raise InputError(f"{self._path}, line {layout.heading}: no column {missing[0]}")
+        self._results, self._layout, self._bytes, self._lines = {}, layout, 0, 0
 
     def _read(self, data: bytes) -> None:
-        path = self._path
+        layout, lines = self._layout, _as_text(data).readlines()
+        above = max(layout.heading - self._lines, 0)
+        reader = csv.reader(lines[above:], delimiter=layout.delimiter, skipinitialspace=True)
+        unended, cut_off = not data.endswith((b"\n", b"\r")), False
         try:
-            reader = csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline=None))
-            self._columns = [name.strip().lower() for name in reader.fieldnames or ()]
-            reader.fieldnames = self._columns
-            rows = [(row, reader.line_num) for row in reader]
-        except (UnicodeDecodeError, csv.Error) as error:
-            raise InputError(f"{path} is not CSV in UTF-8: {error}") from error
-        if missing := [name for name in COLUMNS if name not in self._columns]:
-            raise InputError(
-                f"{path} is not a sweep's comma-separated results: it has no column {missing[0]}"
-            )
-        unended = not data.endswith((b"\n", b"\r"))
-        cut_off = rows.pop() if unended and rows and _is_cut_off(rows[-1][0]) else None
-        for row, line in rows:
-            row = {name: (row[name] or "").strip() for name in COLUMNS}
-            if any(row.values()):
-                try:
-                    row["seed"] = str(int(_number(row, "seed")))
-                    self._results[tuple(row[name] for name in _ENTRY)] = _result(row)
-                except ValueError as error:
-                    raise InputError(f"{path}, line {line}: {error}") from error
+            for cells in reader:
+                row = dict(zip(layout.columns, map(str.strip, cells), strict=False))
+                is_last = above + reader.line_num == len(lines)
+                if unended and is_last and _is_cut_off(row):
+                    cut_off = True
+                elif _is_race(row):
+                    self._take(dict.fromkeys(COLUMNS, "") | row)
+        except (ValueError, csv.Error) as error:
+            line = self._lines + above + reader.line_num
+            raise InputError(f"{self._path}, line {line}: {error}") from error
         if cut_off:
-            os.truncate(path, max(data.rfind(b"\n"), data.rfind(b"\r")) + 1)
+            data = data[: max(data.rfind(b"\n"), data.rfind(b"\r")) + 1]
+            os.truncate(self._path, self._bytes + len(data))
         elif unended:
-            with path.open("ab") as file:
-                file.write(b"\n")
+            data += layout.newline.encode()
+            with outputs.naming_errors(self._path), self._path.open("ab") as file:
+                file.write(layout.newline.encode())
+        self._bytes, self._lines = self._bytes + len(data), self._lines + len(lines) - cut_off
+        self._last = data[-200:]
+
+    def _take(self, row: dict[str, str]) -> None:
+        row["seed"] = str(int(_number(row, "seed")))
+        self._results[tuple(row[name] for name in _ENTRY)] = _result(row)
+        if "," in row["search_s"] + row["simulated_s"]:
+            self._layout.decimal = ","
+
+
+def _as_text(data: bytes) -> io.StringIO:
+    return io.StringIO(data.decode("utf-8-sig", "surrogateescape"), newline="")
+
+
+def _names(cells: list[str]) -> tuple[str, ...]:
+    return tuple(cell.strip().lower().replace(" ", "_") for cell in cells)
+
+
+def _is_race(row: dict[str, str]) -> bool:
+    """And not a note or a total of the user's, nor the heading again where files were joined."""
+    return bool(re.fullmatch("x[0-9a-f]+", row.get("inputs", ""), re.IGNORECASE))
 
 
 def _is_cut_off(row: dict[str, str]) -> bool:
-    """Whether a line is the first part of a race's row, and not a note or a total of the user's."""
-    return row["message"] is None and (row["seed"] or "").isdecimal()
+    """Whether a line is the first part of a race's row, as a full disk leaves it."""
+    return "message" not in row and "robot" in row and row.get("seed", "").isdecimal()
 
 
 def _key(entry: Entry) -> tuple[str, ...]:
@@ -84,22 +175,24 @@ def _plain(path: str) -> str:
     return f"./{path}" if path[0] in "=+-@ \t\r" else path
 
 
-def _number(row: dict[str, str], column: str) -> float:
+def _number(row: dict[str, str], column: str, whole: bool = False) -> float:
     with suppress(ValueError):
-        if math.isfinite(value := float(row[column])):
+        value = float(row[column].replace(",", "."))
+        # A count saved as 1,234 must not pass for 1.
+        if math.isfinite(value) and (value.is_integer() or not whole):
             return value
-    raise ValueError(f"{column} is {row[column]!r}, and not a number")
+    raise ValueError(f"{column} is {row[column]!r}, and not a plain number")
 
 
 def _result(row: dict[str, str]) -> Result:
-    number = partial(_number, row)
-    if row["finished"].lower() not in ("true", "false"):
+    number, count = partial(_number, row), partial(_number, row, whole=True)
+    if row["finished"].lower() not in _TRUTHS:
         raise ValueError(f"finished is {row['finished']!r}, and not True or False")
     return Result(
-        finished=row["finished"].lower() == "true",
-        contacts=int(number("contacts")),
-        wrong_walls=int(number("wrong_walls")),
-        search_moves=int(number("search_moves")),
+        finished=_TRUTHS[row["finished"].lower()],
+        contacts=int(count("contacts")),
+        wrong_walls=int(count("wrong_walls")),
+        search_moves=int(count("search_moves")),
         search_s=number("search_s"),
         best_run_s=number("best_run_s") if row["best_run_s"] else None,
         score_s=number("score_s") if row["score_s"] else None,

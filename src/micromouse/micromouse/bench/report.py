@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from micromouse import outputs
 from micromouse.bench.sweep import Entry
 from micromouse.sim.contest_run import Result
 
@@ -74,7 +75,7 @@ def plot(path: Path, races: Races) -> None:
     ]
     panels[0].set_yticks(range(len(groups)), labels, parse_math=False)
     figure.suptitle("Each finished race, and the median")
-    figure.savefig(path, dpi=120)
+    outputs.save_figure(figure, path, dpi=120)
 
 
 def _summary(races: Races) -> list[dict[str, object]]:

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import click
 
-from micromouse.cli.options import CONDITIONS, EXPLORERS, OutputFile, json_option
+from micromouse import outputs
+from micromouse.cli.options import CONDITIONS, EXPLORERS, OutputFile, force_option, json_option
 from micromouse.errors import InputError
 
 _MOST_RACES = 1_000_000
-_MAZE_SUFFIXES = {".txt", ".maz", ".num", ".map", ".maze", ".blocks", ".yaml"}
+_MAZE_SUFFIXES = {".txt", ".maz", ".num", ".map", ".maze", ".blocks", ".lay", ".yaml"}
 
 
 @click.command(context_settings={"show_default": True})
@@ -24,6 +25,7 @@ _MAZE_SUFFIXES = {".txt", ".maz", ".num", ".map", ".maze", ".blocks", ".yaml"}
 @click.option("--scheduler", metavar="ADDRESS", help="Race on this Dask cluster instead.")
 @click.option("--out", type=OutputFile(), help="CSV, a row a race. If it exists, resume it.")
 @click.option("--plot", type=OutputFile(".png", ".svg"), help="Draw the results.")
+@force_option
 @json_option
 def bench(
     paths: tuple[str, ...],
@@ -35,6 +37,7 @@ def bench(
     scheduler: str | None,
     out: Path | None,
     plot: Path | None,
+    force: bool,
     as_json: bool,
 ) -> None:
     """Race over many mazes, seeds and robots.
@@ -47,9 +50,10 @@ def bench(
 
     from micromouse import load_maze, load_robot
     from micromouse.bench import report
-    from micromouse.bench.ledger import Ledger
+    from micromouse.bench.ledger import RESULTS, Ledger
     from micromouse.bench.sweep import Entry, sweep
 
+    outputs.check((out, RESULTS), (plot, outputs.PICTURE), force=force)
     names = list(dict.fromkeys(name for path in paths for name in _mazes_in(path)))
     mice = {name: load_robot(name) for name in robots}
     settings = list(product(dict.fromkeys(explorers), dict.fromkeys(conditions)))

@@ -6,8 +6,12 @@ from typing import Any
 
 import click
 
+from micromouse import outputs
 from micromouse.cli.options import (
     OutputFile,
+    ends_in_words,
+    ends_of,
+    force_option,
     json_option,
 )
 from micromouse.cli.planner_options import list_planners, planner_options
@@ -31,12 +35,14 @@ _PLANNERS = [name for name in PLANNERS if name not in TIMED]
     type=OutputFile(".html", ".htm", ".gif"),
     help="The page or GIF to write; by default MAZE-PLANNER.html.",
 )
+@force_option
 @json_option
 @planner_options
 def explain(
     source: str,
     planner: str,
     out: Path | None,
+    force: bool,
     as_json: bool,
     **settings: Any,
 ) -> None:
@@ -46,14 +52,19 @@ def explain(
     from micromouse.viz.explainer.page import write_page
     from micromouse.viz.explainer.story import tell
 
-    story = tell(load_query(source, **settings), planner)
+    query = load_query(source, **settings)
     out = out or Path(f"{Path(source).stem}-{planner}.html")
-    (write_gif if out.suffix.lower() == ".gif" else write_page)(out, story)
+    is_gif = out.suffix.lower() == ".gif"
+    outputs.check((out, outputs.PICTURE if is_gif else outputs.PAGE), force=force)
+    story = tell(query, planner)
+    (write_gif if is_gif else write_page)(out, story)
     steps = story.last_step
     if as_json:
         figures = {"found": story.result.found, "message": story.ending, "steps": steps}
+        figures |= ends_of(query.world)
         click.echo(json.dumps(figures | {"expanded": story.result.expanded, "out": str(out)}))
     else:
         click.echo(f"{planner}: {story.ending}\nWrote {steps:,} steps to {out}")
+        click.echo(ends_in_words(query.world))
     if not story.result.found:
         raise click.exceptions.Exit(1)

@@ -8,11 +8,15 @@ from typing import TYPE_CHECKING
 
 import click
 
+from micromouse import outputs
 from micromouse.cli.options import (
     EXPLORERS,
     OutputFile,
     Point,
     conditions_option,
+    ends_in_words,
+    ends_of,
+    force_option,
     goal_option,
     json_option,
     robot_option,
@@ -20,7 +24,6 @@ from micromouse.cli.options import (
     start_option,
     with_ends,
 )
-from micromouse.errors import InputError
 from micromouse.resources import MAZES, find
 
 if TYPE_CHECKING:
@@ -50,6 +53,7 @@ if TYPE_CHECKING:
 @click.option("--save-map", type=OutputFile(".yaml"), help="Write the map that the robot made.")
 @click.option("--trace", type=OutputFile(), help="Write the true path as CSV.")
 @click.option("--plot", type=OutputFile(".png", ".svg", ".gif"), help="Draw the race.")
+@force_option
 @json_option
 def race(
     maze: str,
@@ -65,6 +69,7 @@ def race(
     save_map: Path | None,
     trace: Path | None,
     plot: Path | None,
+    force: bool,
     as_json: bool,
 ) -> None:
     """Race a whole contest in the embedded simulator.
@@ -80,7 +85,13 @@ def race(
 
     mouse = load_robot(robot)
     truth = with_ends(load_maze(maze, mouse), start, goals)
-    _protect_files(maze, save_map, trace)
+    outputs.check(
+        (save_map, formats.SAVED_MAZE),
+        (trace, outputs.TRAJECTORY),
+        (plot, outputs.PICTURE),
+        inputs=[find(maze, MAZES)],
+        force=force,
+    )
     with Console(stderr=True).status("getting ready") as status:
 
         def show(state: Race) -> None:
@@ -107,32 +118,17 @@ def race(
 
             status.update("drawing")
             plot_race(plot, truth, mouse, contest.trace, contest.stack.speed_runs, contest.maps)
-    click.echo(json.dumps(result.as_dict()) if as_json else _summary(contest, result))
+    if as_json:
+        click.echo(json.dumps(result.as_dict() | ends_of(truth)))
+    else:
+        click.echo(_summary(contest, result, ends_in_words(truth)))
     if not result.finished:
         raise SystemExit(1)
 
 
-def _protect_files(maze: str, save_map: Path | None, trace: Path | None) -> None:
-    """A slip such as `race --trace mine.txt`, with the option taken for a flag, costs no file."""
-    from micromouse.maze.formats import map_server
-
-    if trace and trace.suffix.lower() != ".csv":
-        lines = _lines_in(trace)
-        if lines and not lines[0].startswith("t,x,y,"):
-            raise InputError(f"--trace would replace {trace}, which is not a trace")
-    if save_map and (lines := _lines_in(save_map)):
-        if not map_server.recognise(lines):
-            raise InputError(f"--save-map would replace {save_map}, which is not a map")
-        if save_map.samefile(find(maze, MAZES)):
-            raise InputError(f"--save-map would replace {save_map}, the maze to be raced")
-
-
-def _lines_in(path: Path) -> list[str]:
-    return path.read_text("utf-8", "replace").splitlines() if path.is_file() else []
-
-
-def _summary(contest: ContestRun, result: Result) -> str:
-    lines = [("search", f"{result.search_moves} moves in {result.search_s:.1f} s")]
+def _summary(contest: ContestRun, result: Result, course: str) -> str:
+    lines = [("course", course)]
+    lines += [("search", f"{result.search_moves} moves in {result.search_s:.1f} s")]
     for number, run in enumerate(contest.timekeeper.runs, 1):
         during = ", while searching" if run.began < result.search_s else ""
         lines.append((f"run {number}", f"{run.time:.3f} s{during}"))

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from micromouse.cli.options import OutputFile, json_option
+from micromouse import outputs
+from micromouse.cli.options import OutputFile, ends_in_words, ends_of, force_option, json_option
 from micromouse.cli.planner_options import list_planners, planner_options
 from micromouse.errors import InputError
 from micromouse.planning.catalogue import PLANNERS
@@ -43,6 +44,7 @@ _COLUMNS = {  # a JSON key's heading and format in the table
 )
 @click.option("--trajectory", type=OutputFile(".csv"), help="Write t,x,y,yaw,v,w as CSV.")
 @click.option("--plot", type=OutputFile(".png", ".svg"), help="Draw the route as PNG or SVG.")
+@force_option
 @json_option
 @planner_options
 def solve(
@@ -50,6 +52,7 @@ def solve(
     planners: tuple[str, ...],
     trajectory: Path | None,
     plot: Path | None,
+    force: bool,
     as_json: bool,
     **settings: Any,
 ) -> None:
@@ -58,6 +61,7 @@ def solve(
 
     if trajectory and (len(set(planners)) > 1 or "all" in planners):
         raise click.UsageError("--trajectory holds one run: name one planner")
+    outputs.check((trajectory, outputs.TRAJECTORY), (plot, outputs.PICTURE), force=force)
     query = load_query(source, **settings)
     plans = _plans(query, planners)
     first = next(iter(plans))
@@ -75,13 +79,14 @@ def solve(
 
         plot_routes(plot, query.world, query.robot, plans, query.name)
     if as_json and len(plans) == 1:
-        click.echo(json.dumps(_figures(first, plans[first])))
+        click.echo(json.dumps(_figures(first, plans[first]) | ends_of(query.world)))
     elif as_json:
         figures = {name: _figures(name, plan) for name, plan in plans.items()}
-        click.echo(json.dumps({"found": found, "planners": figures}))
+        click.echo(json.dumps({"found": found, "planners": figures} | ends_of(query.world)))
     elif len(plans) == 1:
-        click.echo(_summary(first, plans[first]))
+        click.echo(f"{_summary(first, plans[first])}\n{ends_in_words(query.world)}")
     else:
+        click.echo(ends_in_words(query.world))
         _print_table(plans)
     if not found:
         raise click.exceptions.Exit(1)

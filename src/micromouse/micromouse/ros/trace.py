@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 
+from micromouse import outputs
 from micromouse.resources import user_path
 from micromouse.trajectory.trajectory import COLUMNS
 
 
 class TraceFile:
     def __init__(self, path: str):
+        outputs.check((user_path(path), outputs.TRAJECTORY), remedy="choose another name")
         self._file = user_path(path).open("w", encoding="utf-8", buffering=1)
         self._file.write(",".join(COLUMNS) + "\n")
 

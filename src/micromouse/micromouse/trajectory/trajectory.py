@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from micromouse import outputs
 from micromouse.maze.geometry import Floats, Pose
 
 COLUMNS = ("t", "x", "y", "yaw", "v", "w")
@@ -86,4 +87,5 @@ class Trajectory:
         return Trajectory(np.concatenate((self.table[:-1], rest)))
 
     def save_csv(self, path: Path) -> None:
-        np.savetxt(path, self.table, "%.17g", ",", header=",".join(COLUMNS), comments="")
+        with outputs.replacing(path) as file:
+            np.savetxt(file, self.table, "%.17g", ",", header=",".join(COLUMNS), comments="")

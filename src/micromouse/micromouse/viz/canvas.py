@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
+from micromouse import outputs
 from micromouse.maze.walls import MAX_SIDE, UNKNOWN, WALL, Cell, Maze
 from micromouse.viz import palette
 from micromouse.viz.shapes import Boxes, solid_runs, wall_runs
@@ -118,11 +119,13 @@ def save_gif(
     table.putpalette([part for colour in (*named, *edges, *colours) for part in colour])
     first, *rest = (frame.quantize(palette=table, dither=Image.Dither.NONE) for frame in frames)
     durations = [frame_ms] * len(rest) + [_LAST_FRAME_MS]
-    first.save(
-        path,
-        "GIF",
-        save_all=True,
-        append_images=rest,
-        duration=durations if rest else _LAST_FRAME_MS,
-        loop=0,
-    )
+    with outputs.replacing(path) as file:
+        first.save(
+            file,
+            "GIF",
+            save_all=True,
+            append_images=rest,
+            duration=durations if rest else _LAST_FRAME_MS,
+            loop=0,
+            comment=outputs.MAKER,
+        )

@@ -9,6 +9,7 @@ from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D
 
+from micromouse import outputs
 from micromouse.maze.geometry import Floats
 from micromouse.maze.grid import OccupancyGrid
 from micromouse.maze.walls import UNKNOWN, WALL, Maze
@@ -30,7 +31,7 @@ def new_figure(width: float, height: float, title: str = "") -> Figure:
 
 
 def save(figure: Figure, path: Path) -> None:
-    figure.savefig(path, format=Path(path).suffix[1:].lower())
+    outputs.save_figure(figure, path)
 
 
 def map_height(world: Maze | OccupancyGrid) -> float:

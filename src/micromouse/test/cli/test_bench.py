@@ -9,8 +9,12 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
+from micromouse import load_maze, load_robot
+from micromouse.bench.ledger import Ledger
+from micromouse.bench.sweep import Entry
 from micromouse.cli.main import main
 from micromouse.resources import MAZES, bundled
+from micromouse.sim.contest_run import Result
 
 SEALED = "o---o---o\n| S | G |\no---o---o\n"
 
@@ -79,8 +83,29 @@ def test_a_last_line_of_the_users_is_not_taken_for_a_broken_row(tmp_path, footer
     bench("small-1")
     text = (tmp_path / "r.csv").read_text() + footer
     (tmp_path / "r.csv").write_text(text)
-    assert "r.csv, line 3" in bench("small-1").output
-    assert (tmp_path / "r.csv").read_text() == text
+    assert bench("small-1", "--seeds", "2").exit_code == 0
+    assert (tmp_path / "r.csv").read_text().startswith(text + "\nsmall-1,1,")
+
+
+@pytest.mark.parametrize(("delimiter", "point"), [(";", ","), (";", "."), ("\t", "."), (",", ".")])
+def test_new_rows_follow_a_spreadsheets_layout(tmp_path, delimiter, point):
+    bench("small-1", "--seeds", "2")
+    saved = (tmp_path / "r.csv").read_text().replace(",", delimiter).replace(".", point)
+    saved = f"Tuesday's sweep{delimiter}\n\n{saved}".replace("\n", "\r\n").encode()
+    (tmp_path / "r.csv").write_bytes(saved[: saved.rindex(b"small-1")])
+    assert bench("small-1", "--seeds", "2").exit_code == 0
+    assert (tmp_path / "r.csv").read_bytes() == saved
+
+
+def test_sweeps_that_share_a_new_file_keep_each_race_once(tmp_path):
+    maze, robot = load_maze("small-1"), load_robot("club")
+    entries = [Entry("m", "club", maze, robot, "fastest", "ideal", seed) for seed in range(6)]
+    result = Result(True, 0, 0, 9, 2.5, 1.5, 1.75, 8.0, "finished")
+    ledgers = [Ledger(tmp_path / "r.csv") for _ in range(2)]
+    for turn, entry in enumerate([*entries, entries[-1]]):
+        ledgers[turn % 2].add(entry, result)
+    assert [row["seed"] for row in rows()] == list("012345")
+    assert all(Ledger(tmp_path / "r.csv").find(entry) == result for entry in entries)
 
 
 def test_a_folder_stands_for_its_block_mazes_too(tmp_path):
@@ -92,7 +117,7 @@ def test_a_folder_stands_for_its_block_mazes_too(tmp_path):
 def test_another_file_is_left_alone(tmp_path):
     (tmp_path / "r.csv").write_text("name,mark\nA,1")
     done = bench("small-1")
-    assert done.exit_code == 2 and "no column" in done.output
+    assert done.exit_code == 2 and "is not a sweep's results" in done.output
     assert (tmp_path / "r.csv").read_text() == "name,mark\nA,1"
 
 

@@ -22,12 +22,13 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
+from micromouse import outputs
 from micromouse.errors import InputError
 from micromouse.faults import Cause, Fault
 from micromouse.mapping.gyro import Gyro
 from micromouse.mapping.mapper import Mapper
 from micromouse.mapping.pose_filter import CLOCK_JUMP
-from micromouse.maze.formats import load_maze, save_map
+from micromouse.maze.formats import SAVED_MAZE, load_maze, save_map
 from micromouse.maze.geometry import cell_at
 from micromouse.maze.grid import to_grid
 from micromouse.maze.walls import UNKNOWN, Maze
@@ -199,6 +200,8 @@ class MapperNode(RobotNode):
         path = user_path(request.path).absolute()
         if path.suffix.lower() not in (".yaml", ".yml"):
             raise InputError(f"a map's name ends in .yaml, and {request.path!r} does not")
+        remedy = "choose another name, or set force"
+        outputs.check((path, SAVED_MAZE), force=request.force, remedy=remedy)
         save_map(self._mapper.maze, path, self.robot)
         return f"saved {path}"
 

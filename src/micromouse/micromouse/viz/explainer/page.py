@@ -7,6 +7,7 @@ from string import Template
 
 import numpy as np
 
+from micromouse import outputs
 from micromouse.maze.walls import UNKNOWN, WALL
 from micromouse.planning.catalogue import PLANNERS
 from micromouse.viz import palette
@@ -51,4 +52,4 @@ def write_page(path: Path, story: Story) -> None:
         data=json.dumps(data, separators=(",", ":")),  # numbers and our own words only
         script=(_HERE / "page.js").read_text(encoding="utf-8"),
     )
-    path.write_text(page, encoding="utf-8")
+    outputs.write(path, page)
