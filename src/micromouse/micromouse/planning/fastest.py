@@ -13,8 +13,8 @@ from micromouse.planning.speed_run import SpeedRun
 from micromouse.planning.stop_and_turn import stop_and_turn, stop_and_turn_along
 from micromouse.robot.description import Robot
 from micromouse.trajectory.check import ROUNDING, faults, limit_use
-from micromouse.trajectory.profile import spin
 from micromouse.trajectory.sampling import spinning
+from micromouse.trajectory.straights import spin
 
 FINE = 7.5  #: knots to a cell
 
@@ -48,7 +48,8 @@ def trajectory_along(maze: Maze, robot: Robot, cells: Ints) -> SpeedRun | None:
             continue
         run = _drive(maze, robot, line, cells)
         use = limit_use(run, robot)
-        over = max(use["speed"] ** 2, use["yaw_rate"] ** 2, use["grip"], use["yaw_accel"])
+        over = max(use["speed"] ** 2, use["yaw_rate"] ** 2, use["motors"] ** 2)
+        over = max(over, use["grip"], use["yaw_accel"])
         if over > 1 + ROUNDING:
             line.knots[:, SQUARED:] /= over  # the same path, evenly slower
             run = _drive(maze, robot, line, cells)

@@ -17,8 +17,8 @@ from micromouse.planning.route.graph import Ints
 from micromouse.planning.speed_run import SpeedRun, run_out
 from micromouse.robot.description import Robot
 from micromouse.trajectory.check import faults
-from micromouse.trajectory.profile import spin, straight
 from micromouse.trajectory.sampling import driving_straight, sample, spinning
+from micromouse.trajectory.straights import spin, straight
 from micromouse.trajectory.trajectory import Trajectory
 
 
@@ -71,8 +71,9 @@ def _moves(maze: Maze, robot: Robot, route: Ints) -> tuple[list[Move], float]:
         moves.append(Move(quarter_turns * math.pi / 2, len(list(steps))))
         facing = heading
     time = sum(spin(robot, angle).duration + straight(robot, n).duration for angle, n in moves)
-    if moves:  # braking mirrors accelerating
-        time -= straight(robot, moves[-1].cells).time_to((len(beyond) + 0.5) * robot.cell)
+    if moves:
+        last = straight(robot, moves[-1].cells)
+        time -= last.duration - last.time_to(last.distance - (len(beyond) + 0.5) * robot.cell)
     return moves, float(time)
 
 

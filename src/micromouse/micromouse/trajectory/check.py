@@ -8,6 +8,7 @@ from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats, clearance
 from micromouse.maze.walls import Lattice, Maze
 from micromouse.robot.description import Footprint, Robot
+from micromouse.trajectory.limits import Limits
 from micromouse.trajectory.trajectory import YAW, Trajectory, X, Y
 
 ROUNDING = 1e-3  #: the share by which a limit may seem exceeded, from taking differences
@@ -36,9 +37,14 @@ def limit_use(trajectory: Trajectory, robot: Robot) -> dict[str, float]:
     # Turned into the robot's frame, the real part is ahead and the imaginary part to the left.
     accel = np.diff(velocity) / spans * np.exp(-1j * yaw[1:-1])
     velocity *= np.exp(-0.5j * (yaw[1:] + yaw[:-1]))
+    speed = (velocity.real[1:] + velocity.real[:-1]) / 2
+    gain = accel.real * np.sign(speed)  # positive when speeding up, in either direction
+    limits = Limits.of(robot)
+    along = np.where(gain < 0, limits.braking, limits.accel)
     shares = {
         "speed": velocity.real / robot.speed,
-        "grip": np.hypot(accel.real / robot.accel, accel.imag / robot.lateral),
+        "grip": np.hypot(accel.real / along, accel.imag / robot.lateral),
+        "motors": gain.clip(0) / limits.stall_accel + abs(speed) / limits.no_load_speed,
         "yaw_rate": w / robot.yaw_rate,
         "yaw_accel": np.diff(w) / spans / robot.yaw_accel,
         "slide": velocity.imag / (0.002 + 0.01 * np.abs(velocity.real)),

@@ -8,6 +8,7 @@ from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats, Pose
 from micromouse.robot.description import Robot
 from micromouse.trajectory.profile import STEP
+from micromouse.trajectory.straights import driving, turning
 from micromouse.trajectory.trajectory import YAW, T, Trajectory, V, W, X, Y
 
 
@@ -15,19 +16,19 @@ class Pieces:
     """Each piece is a few phases, in which both v and w change evenly."""
 
     def __init__(self, robot: Robot, pose: Pose, speed: float = 0.0) -> None:
-        self._robot = robot
+        self._robot, self._driving = robot, driving(robot)
         self._pose = pose
         self._phases = [(0.0, speed, 0.0)]  # each one's duration, and v and w at its end
 
     def straight(self, length: float, last_speed: float = 0.0) -> None:
         """Drive on as fast as ends at that speed. A negative length backs up, from rest to rest."""
-        robot, sign = self._robot, math.copysign(1, length)
-        ramps = _ramps(abs(length), self._phases[-1][1], last_speed, robot.speed, robot.accel)
+        sign = math.copysign(1, length)
+        ramps = self._driving.phases(abs(length), self._phases[-1][1], last_speed)
         self._phases += [(duration, sign * v, 0.0) for duration, v in ramps]
 
     def spin(self, angle: float) -> None:
-        robot, sign = self._robot, math.copysign(1, angle)
-        ramps = _ramps(abs(angle), 0.0, 0.0, robot.yaw_rate, robot.yaw_accel)
+        sign = math.copysign(1, angle)
+        ramps = turning(self._robot).phases(abs(angle))
         self._phases += [(duration, 0.0, sign * w) for duration, w in ramps]
 
     def turn(self, angle: float, length: float, easing: float) -> None:
@@ -42,17 +43,6 @@ class Pieces:
         step = max(STEP, 1 / self._robot.control_rate)
         table = _integrate(np.array(self._phases), *self._pose, step)
         return Trajectory(table) if len(table) > 1 else None
-
-
-def _ramps(
-    length: float, first: float, last: float, top: float, accel: float
-) -> list[tuple[float, float]]:
-    """A trapezoid between two speeds, as the duration and final speed of its three parts."""
-    peak = max(min(top, math.sqrt(accel * length + (first**2 + last**2) / 2)), first, last)
-    if peak == 0:
-        return []
-    level = length - (2 * peak**2 - first**2 - last**2) / (2 * accel)
-    return [((peak - first) / accel, peak), (level / peak, peak), ((peak - last) / accel, last)]
 
 
 @kernel

@@ -1,69 +1,14 @@
-"""Speeds along a given path: trapezoids for straights and spins, and the two-pass profile."""
+"""The greatest speeds along a given path, by a backward and a forward pass."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats
-from micromouse.robot.description import Robot
+from micromouse.trajectory.limits import Limits
 
 STEP = 0.004  #: seconds between the samples of a planned trajectory
-
-
-class Limits(NamedTuple):
-    """What the drive can do, in the form that kernels take. See `Robot` for the meanings."""
-
-    speed: float
-    accel: float
-    lateral: float
-    yaw_rate: float
-    yaw_accel: float
-
-    @classmethod
-    def of(cls, robot: Robot) -> "Limits":
-        return cls(*(float(getattr(robot, name)) for name in cls._fields))
-
-
-class Trapezoid(NamedTuple):
-    """From rest to rest over a distance, or an angle, in the least time."""
-
-    distance: float
-    top_speed: float
-    accel: float
-
-    @property
-    def peak(self) -> float:
-        return min(self.top_speed, math.sqrt(self.distance * self.accel))
-
-    @property
-    def duration(self) -> float:
-        return self.distance / self.peak + self.peak / self.accel if self.distance else 0.0
-
-    def at(self, t: Floats) -> tuple[Floats, Floats]:
-        """The distance covered and the speed at each time. Before and after, it rests."""
-        ramp, duration = self.peak / self.accel, self.duration
-        rising = np.clip(t, 0, ramp)
-        level = np.clip(t - ramp, 0, max(duration - 2 * ramp, 0))
-        falling = np.clip(t - (duration - ramp), 0, ramp)
-        covered = self.accel * (rising**2 - falling**2) / 2 + self.peak * (level + falling)
-        return covered, np.where(t < duration, self.accel * (rising - falling), 0.0)
-
-    def time_to(self, covered: float) -> float:
-        """When that much of the distance has been covered."""
-        if covered > self.distance / 2:
-            return self.duration - self.time_to(self.distance - covered)
-        ramp = min(covered, self.peak**2 / (2 * self.accel))
-        return math.sqrt(2 * ramp / self.accel) + (covered - ramp) / self.peak
-
-
-def spin(robot: Robot, angle: float) -> Trapezoid:
-    return Trapezoid(abs(angle), robot.yaw_rate, robot.yaw_accel)
-
-
-def straight(robot: Robot, cells: float) -> Trapezoid:
-    return Trapezoid(cells * robot.cell, robot.speed, robot.accel)
 
 
 @kernel
@@ -91,7 +36,12 @@ def speed_profile(lengths: Floats, curvature: Floats, ceiling: Floats, limits: L
             here = count - 1 - turn if backward else turn - (count - 1)
             there = here - 1 if backward else here + 1
             length = lengths[min(here, there)]
-            most = _reachable(squared[here], length, curvature[here], curvature[there], limits)
+            accel = limits.braking if backward else limits.accel
+            most = _reachable(
+                squared[here], length, curvature[here], curvature[there], accel, limits
+            )
+            if not backward and limits.stall_accel < math.inf:
+                most = min(most, _motors_reach(squared[here], length, limits))
             if most < squared[there]:
                 settled = settled and most > squared[there] * (1 - 1e-5)
                 squared[there] = most
@@ -103,11 +53,20 @@ def speed_profile(lengths: Floats, curvature: Floats, ceiling: Floats, limits: L
 
 
 @kernel
+def _motors_reach(squared: float, length: float, limits: Limits) -> float:
+    """The greatest speed squared that the motors give: they are weakest at the far end."""
+    gain = 2 * length * limits.stall_accel
+    half = gain / (2 * limits.no_load_speed)
+    speed = (squared + gain) / (half + math.sqrt(half * half + squared + gain))
+    return speed * speed
+
+
+@kernel
 def _reachable(
-    squared: float, length: float, bend: float, next_bend: float, limits: Limits
+    squared: float, length: float, bend: float, next_bend: float, accel: float, limits: Limits
 ) -> float:
     """The greatest speed squared at the next point, given that at this one."""
-    gain = 2 * length * limits.accel
+    gain = 2 * length * accel
     # The grip ellipse, at this end and then at the far one, where it is a quadratic.
     used = squared * bend / limits.lateral
     most = squared + gain * math.sqrt(max(1 - used * used, 0.0))

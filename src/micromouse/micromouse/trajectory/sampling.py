@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from micromouse.maze.geometry import Floats, Pose
-from micromouse.trajectory.profile import STEP, Trapezoid
+from micromouse.trajectory.profile import STEP
+from micromouse.trajectory.straights import Profile
 from micromouse.trajectory.trajectory import YAW, T, Trajectory, V, W, X, Y
 
 
@@ -39,7 +40,7 @@ def sample(motions: Sequence[Motion], end: Pose, step: float = STEP) -> Trajecto
     return Trajectory(table)
 
 
-def spinning(pose: Pose, angle: float, profile: Trapezoid) -> Motion:
+def spinning(pose: Pose, angle: float, profile: Profile) -> Motion:
     """On the spot, by a profile over the size of the angle."""
 
     def fill(rows: Floats) -> None:
@@ -51,7 +52,7 @@ def spinning(pose: Pose, angle: float, profile: Trapezoid) -> Motion:
     return Motion(profile.duration, fill)
 
 
-def driving_straight(pose: Pose, profile: Trapezoid) -> Motion:
+def driving_straight(pose: Pose, profile: Profile) -> Motion:
     x, y, yaw = pose
 
     def fill(rows: Floats) -> None:

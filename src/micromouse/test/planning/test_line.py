@@ -10,7 +10,8 @@ from micromouse.planning.racing_line.line_walls import wall_terms
 from micromouse.planning.racing_line.solver import EXACT, optimise
 from micromouse.planning.route.fastest_route import fastest_route
 from micromouse.trajectory.check import limit_use
-from micromouse.trajectory.profile import Limits, speed_profile
+from micromouse.trajectory.limits import Limits
+from micromouse.trajectory.profile import speed_profile
 
 CLUB = load_robot("club")
 MAZE = load_maze("small-1")

@@ -19,7 +19,7 @@ def test_limits_are_measured_from_the_poses():
     t = np.arange(0, 1, 0.004)
     use = limit_use(through(t, 0.2 * np.sin(5 * t), -0.2 * np.cos(5 * t), 5 * t), CLUB)
     expected = {"speed": 1 / 1.5, "grip": 5 / 4, "yaw_rate": 0.5, "yaw_accel": 0, "slide": 0}
-    assert use == pytest.approx(expected, abs=1e-3)
+    assert use == pytest.approx(expected | {"motors": 0}, abs=1e-3)
 
 
 def test_a_post_between_two_samples_is_seen():

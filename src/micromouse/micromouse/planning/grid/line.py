@@ -10,8 +10,10 @@ from micromouse.maze.grid import OccupancyGrid
 from micromouse.planning.grid.corners import PIECES, BendLengths, round_corners
 from micromouse.planning.grid.inflated_map import InflatedMap
 from micromouse.robot.description import Robot
-from micromouse.trajectory.profile import STEP, Limits, speed_profile, spin
+from micromouse.trajectory.limits import Limits
+from micromouse.trajectory.profile import STEP, speed_profile
 from micromouse.trajectory.sampling import Motion, driving_clothoids, sample, spinning
+from micromouse.trajectory.straights import driving, spin
 from micromouse.trajectory.trajectory import Trajectory
 
 MAX_DURATION = 24 * 3600.0  #: seconds; a longer drive would be gigabytes of samples
@@ -65,7 +67,8 @@ def _pieces(
     straights: Floats, bends: Floats, angles: Floats, robot: Robot
 ) -> tuple[Floats, Floats]:
     """Cut up straights and the bends between: the pieces' lengths and their ends' curvature."""
-    spacing = robot.speed**2 / robot.accel / 16  # eight pieces to reach full speed in
+    ramps = driving(robot)
+    spacing = min(ramps.launch_length(ramps.top), ramps.stopping_length(ramps.top)) / 8
     spans, counts = np.empty(2 * len(bends) + 1), np.full(2 * len(bends) + 1, PIECES)
     spans[::2], spans[1::2] = straights, bends
     counts[::2] = np.maximum(np.ceil(straights / spacing), 4)
@@ -81,6 +84,9 @@ def _drive(pose: Pose, lengths: Floats, curvature: Floats, robot: Robot) -> Moti
     ceiling = np.full(len(curvature), math.inf)
     ceiling[[0, -1]] = 0
     # The profile holds at the pieces' ends, and between them a bend can ask a little more.
-    limits = Limits(robot.speed, *(0.99 * limit for limit in Limits.of(robot)[1:]))
+    full = Limits.of(robot)
+    limits = Limits(*(0.99 * limit for limit in full))._replace(
+        speed=full.speed, no_load_speed=full.no_load_speed
+    )
     speeds = speed_profile(lengths, curvature, ceiling, limits)
     return driving_clothoids(pose, lengths, curvature, speeds)

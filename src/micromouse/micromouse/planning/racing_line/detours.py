@@ -17,7 +17,7 @@ from micromouse.planning.racing_line.solver import FAIR, optimise
 from micromouse.planning.route.fastest_route import Route
 from micromouse.planning.route.graph import Ints
 from micromouse.robot.description import Robot
-from micromouse.trajectory.profile import spin
+from micromouse.trajectory.straights import spin
 
 WITHIN = 1.08  #: times the cheapest route's cost, at most
 MOST_DETOURS = 40

@@ -12,7 +12,8 @@ from micromouse.planning.route.costs import diagonal_play
 from micromouse.planning.route.graph import Ints
 from micromouse.planning.speed_run import run_out
 from micromouse.robot.description import Robot
-from micromouse.trajectory.profile import Limits, speed_profile
+from micromouse.trajectory.limits import Limits
+from micromouse.trajectory.profile import speed_profile
 
 COARSE = 2.5  #: knots to a cell
 

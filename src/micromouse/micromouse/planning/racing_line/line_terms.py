@@ -11,7 +11,7 @@ import math
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats
 from micromouse.planning.racing_line.line import ACCEL, CURVATURE, SQUARED, piece_after, slant
-from micromouse.trajectory.profile import Limits
+from micromouse.trajectory.limits import Limits
 
 UNKNOWNS = 4
 VALUE = 2 * UNKNOWNS

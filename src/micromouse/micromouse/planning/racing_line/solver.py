@@ -45,7 +45,7 @@ from micromouse.planning.racing_line.line_terms import (
 )
 from micromouse.planning.racing_line.line_walls import wall_terms
 from micromouse.robot.description import Robot
-from micromouse.trajectory.profile import Limits
+from micromouse.trajectory.limits import Limits
 
 
 class Precision(NamedTuple):

@@ -17,7 +17,7 @@ from micromouse.planning.route.graph import (
     ZIGZAG,
 )
 from micromouse.robot.description import Robot
-from micromouse.trajectory.profile import spin, straight
+from micromouse.trajectory.straights import spin, straight
 
 
 class Edge(NamedTuple):

@@ -1,0 +1,46 @@
+"""What the drive can do, in the form that planners and their kernels take.
+
+Two things bound the acceleration a at a speed v. The tyres give an ellipse, whose semi-axis along
+the way is `accel` when speeding up and `braking` when slowing. The force of a DC motor falls evenly
+from its stall to its no-load speed:
+
+    (a / accel)² + (v w / lateral)² <= 1        a / stall_accel + v / no_load_speed <= 1
+"""
+
+import math
+from typing import NamedTuple
+
+from micromouse.robot.description import Robot
+
+#: The share of the no-load speed that counts as the top: the motors never quite get there.
+NEAR_NO_LOAD = 0.995
+
+
+class Limits(NamedTuple):
+    """See `Robot` for the meanings."""
+
+    speed: float
+    accel: float
+    braking: float
+    lateral: float
+    yaw_rate: float
+    yaw_accel: float
+    stall_accel: float = math.inf
+    no_load_speed: float = math.inf
+
+    @classmethod
+    def of(cls, robot: Robot) -> "Limits":
+        return cls(
+            float(min(robot.speed, NEAR_NO_LOAD * robot.no_load_speed)),
+            float(robot.accel),
+            float(robot.braking or robot.accel),
+            float(robot.lateral),
+            float(robot.yaw_rate),
+            float(robot.yaw_accel),
+            robot.stall_force / robot.mass,
+            float(robot.no_load_speed),
+        )
+
+    def accel_at(self, speed: float) -> float:
+        """The most on a straight, up to the top speed."""
+        return min(self.accel, self.stall_accel * (1 - speed / self.no_load_speed))
