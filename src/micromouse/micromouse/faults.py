@@ -20,6 +20,7 @@ class Cause(IntEnum):
     STALLED = 13
     CLOCK_JUMPED = 14
     BAD_TRAJECTORY = 15
+    CLOCK_OFFSET = 16
     # What the race finds, or is told
     WALL_APPEARED = 20
     NO_PROGRESS = 21
@@ -29,7 +30,9 @@ class Cause(IntEnum):
 
 
 #: These pass by themselves, however long they last, and are no fault of the plan's.
-SILENCES = frozenset({Cause.STARTING, Cause.BLIND, Cause.ODOMETRY_SILENT, Cause.POSE_SILENT})
+SILENCES = frozenset(
+    {Cause.STARTING, Cause.BLIND, Cause.ODOMETRY_SILENT, Cause.POSE_SILENT, Cause.CLOCK_OFFSET}
+)
 #: After any other, somebody has to look at the robot before it moves again.
 RECOVERABLE = SILENCES | {Cause.OBSTACLE, Cause.WALL_APPEARED}
 

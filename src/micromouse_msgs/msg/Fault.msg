@@ -13,6 +13,7 @@ uint8 OFF_LINE=12
 uint8 STALLED=13
 uint8 CLOCK_JUMPED=14
 uint8 BAD_TRAJECTORY=15
+uint8 CLOCK_OFFSET=16
 # What the race finds, or is told
 uint8 WALL_APPEARED=20
 uint8 NO_PROGRESS=21

@@ -12,3 +12,10 @@ uint8 fault_cause    # its code, from Fault
 string hazard        # why the mapper says that the robot must not drive now, if it does
 uint8 hazard_cause   # its code
 bool stopped         # the stop service or shutdown has halted it since the last of these messages
+
+# Where the trajectory has the robot now, in m, rad, m/s and rad/s. NaN at rest and while braking.
+float64 reference_x
+float64 reference_y
+float64 reference_yaw
+float64 reference_v
+float64 reference_w

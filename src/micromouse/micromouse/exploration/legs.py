@@ -43,3 +43,4 @@ class Leg:
     outcome: LegStatus
     trajectory: Trajectory | None = None  #: from time 0, and ending at rest in known space
     message: str = ""
+    cells: tuple[Cell, ...] = ()  #: the way that it means to go on, for onlookers

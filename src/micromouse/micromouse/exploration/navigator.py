@@ -124,7 +124,8 @@ class Navigator:
             arrives = len(cells) == 1
         else:
             arrives = math.dist(trajectory.end_pose[:2], end) < self._robot.cell / 4
-        return Leg(LegStatus.DONE if arrives else LegStatus.UNDER_WAY, trajectory, message)
+        outcome = LegStatus.DONE if arrives else LegStatus.UNDER_WAY
+        return Leg(outcome, trajectory, message, tuple(cells))
 
     def _speed_run(self, maze: Maze, pace: float) -> Leg:
         if self._planned is None or self._planned[0] != maze:
