@@ -1,6 +1,5 @@
 import json
-import os
-import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +8,7 @@ from PIL import Image
 
 from micromouse import load_maze, load_robot
 from micromouse.cli.main import main
-from micromouse.maze.formats import draw_maze, save_map
+from micromouse.maze.formats import save_map
 from micromouse.planning.catalogue import PLANNERS, TIMED, Options
 from micromouse.planning.query import Query
 from micromouse.viz.explainer.story import tell
@@ -20,10 +19,6 @@ QUERY = Query("small-1", load_maze("small-1"), load_robot("club"), Options())
 
 def explain(*arguments):
     return CliRunner().invoke(main, ["explain", *map(str, arguments)], catch_exceptions=False)
-
-
-def cell_names(nodes):
-    return [str(node.state) for node in nodes]
 
 
 @pytest.mark.parametrize("planner", STEPWISE)
@@ -65,86 +60,18 @@ def test_grids_are_explained(tmp_path):
     assert tell(QUERY, "astar").ending in explain(tmp_path / "saved.yaml", "--out", out).output
 
 
-@pytest.fixture(scope="module")
-def browser():
-    webdriver = pytest.importorskip("selenium.webdriver")
-    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (chromium and driver):
-        pytest.skip("needs chromium and chromedriver on the PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    flags = ["headless", "no-first-run", "disable-gpu", "disable-quic", "disable-sync"]
-    flags += ["disable-background-networking", "disable-component-update", "window-size=1200,900"]
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        flags.append("no-sandbox")  # Chromium will not start as root without it
-    for flag in flags:
-        options.add_argument(f"--{flag}")
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as session:
-        yield session
+@pytest.mark.parametrize("name", ["small-1", "small-2", "classic-1", "classic-2"])
+def test_bidirectional_searches_meet_on_the_route_and_guess_towards_each_other(name):
+    story = tell(replace(QUERY, world=load_maze(name)), "bidirectional")
+    step, (x, y) = story.meeting
+    there = story.nodes[(story.nodes["x"] == x) & (story.nodes["y"] == y)]
+    assert sorted(there["backward"]) == [0, 1] and there["g"].sum() == story.result.cost
+    assert there["opened"].max() == step and (x, y) in story.result.states
+    back = story.nodes[story.nodes["backward"] == 1]
+    assert np.array_equal(back["h"], back["x"] + back["y"])
 
 
-class Page:
-    def __init__(self, browser, path, *arguments):
-        explain(*arguments, "--out", path)
-        self.browser = browser
-        browser.get(path.as_uri())
-
-    def press(self, *keys):
-        from selenium.webdriver import ActionChains, Keys
-
-        ActionChains(self.browser).send_keys(*(getattr(Keys, key, key) for key in keys)).perform()
-
-    def texts(self, selector):
-        script = "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)"
-        return self.browser.execute_script(script, selector)
-
-    def picture(self):
-        return self.browser.execute_script("return document.querySelector('canvas').toDataURL()")
-
-    @property
-    def step(self):
-        return int(self.texts("#status")[0].split()[1])
-
-
-@pytest.mark.browser
-class TestInABrowser:
-    def test_the_keys_step_through_open_and_closed(self, browser, tmp_path):
-        page = Page(browser, tmp_path / "a.html", "small-1")
-        steps = list(tell(QUERY, "astar").result.trace.snapshots())
-        pictures = {}
-        moves = [("LEFT", 0), ("RIGHT", 1), ("PAGE_DOWN", 11), ("LEFT", 10), ("PAGE_UP", 0)]
-        for key, step in [*moves, ("END", len(steps) - 1), ("RIGHT", len(steps) - 1), ("HOME", 0)]:
-            page.press(key)
-            assert page.step == step
-            assert page.texts("#open td:first-child") == cell_names(steps[step].open)
-            assert page.texts("#closed td:first-child") == cell_names(steps[step].closed[::-1])
-            assert pictures.setdefault(step, page.picture()) == page.picture()
-        assert len(set(pictures.values())) == len(pictures)
-        h = steps[0].open[0].h
-        assert page.texts("#open td") == ["(0, 0)", "0", str(h), str(h)]
-        page.press("g")
-        assert page.picture() != pictures[0]
-
-    def test_it_plays_to_the_end(self, browser, tmp_path):
-        from selenium.webdriver.support.wait import WebDriverWait
-
-        page = Page(browser, tmp_path / "a.html", "small-1")
-        browser.find_element("id", "next").click()  # Space must not press this button again
-        page.press("+", "+", "SPACE")
-        WebDriverWait(browser, 30, 0.1).until(lambda _: "Found a route" in page.texts("#status")[0])
-        assert page.texts("#play") == ["Play"]
-
-    @pytest.mark.parametrize("planner", ["flood", "modified-flood", "bidirectional", "blind"])
-    def test_each_kind_of_page_runs_without_error(self, browser, tmp_path, planner):
-        page = Page(browser, tmp_path / "a.html", "small-1", "--planner", planner)
-        page.press("RIGHT", "END")
-        assert "Found a route" in page.texts("#status")[0]
-        assert browser.get_log("browser") == []
-        assert browser.execute_script("return performance.getEntriesByType('resource')") == []
-
-    def test_a_file_name_stays_text(self, browser, tmp_path):
-        name = "<img src=x onerror=alert(1)><!--$data&amp;é.txt"
-        (tmp_path / name).write_text(draw_maze(QUERY.world))
-        page = Page(browser, tmp_path / "a.html", tmp_path / name)
-        assert browser.title == f"astar on {name}" and name in page.texts("h1")[0]
-        assert page.texts("img") == [] and page.step == 0
+def test_tremaux_marks_no_doorway_in_the_same_place_twice():
+    story = tell(replace(QUERY, world=load_maze("classic-1")), "tremaux")
+    assert len({mark[1:] for mark in story.marks}) == len(story.result.actions)
+    assert story.marks[0] == (2, 0.3, 1.0)

@@ -28,6 +28,8 @@ def _frames(canvas: Canvas, story: Story, steps: list[int]) -> Iterator[Image.Im
     walls = canvas.use(canvas.layer())
     canvas.walls(maze, thin=not story.blocks)
     figures = {"g": nodes["g"], "h": nodes["h"], "f": nodes["g"] + story.weight * nodes["h"]}
+    marks, meeting = story.marks, story.meeting
+    ending = "found" if story.result.found else "goal not reached"
     for step in steps:
         listed = (nodes["opened"] <= step) & (step < nodes["dropped"])
         waiting = listed & (step < nodes["taken"])
@@ -43,11 +45,16 @@ def _frames(canvas: Canvas, story: Story, steps: list[int]) -> Iterator[Image.Im
         canvas.line(
             np.add(path, 0.5), palette.ROUTE_BEHIND if canvas.has_labels else palette.ROUTE, 0.12
         )
+        for made, *place in marks:
+            if made <= step:
+                canvas.dot(place, palette.MARK, 0.075)
         for goal in maze.goals:
             canvas.ring(goal, palette.GOAL_MARK)
         canvas.ring(maze.start, palette.START_MARK)
         if path:
             canvas.ring(path[-1], palette.ROUTE)
+        if meeting and meeting[0] <= step:
+            canvas.ring(meeting[1], palette.MEETING)
         if canvas.has_labels:
             values = np.full(fills.shape, -1.0)
             if story.first_values is not None:
@@ -55,7 +62,7 @@ def _frames(canvas: Canvas, story: Story, steps: list[int]) -> Iterator[Image.Im
             values[nodes["y"][listed], nodes["x"][listed]] = figures[story.shown][listed]
             for y, x in np.argwhere(values >= 0).tolist():
                 canvas.label((x, y), f"{round(values[y, x], 1):g}")
-        state = story.result.outcome.value if step == story.last_step else f"step {step:,}"
+        state = ending if step == story.last_step else f"step {step:,}"
         canvas.caption(
             f"{story.planner}, showing {story.shown}" if canvas.has_labels else story.planner, state
         )

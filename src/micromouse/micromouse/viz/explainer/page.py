@@ -1,29 +1,25 @@
 """A story as one web page that needs no other file."""
 
-import html
-import json
 from pathlib import Path
-from string import Template
 
 import numpy as np
 
 from micromouse import outputs
 from micromouse.maze.walls import UNKNOWN, WALL
 from micromouse.planning.catalogue import PLANNERS
-from micromouse.viz import palette
 from micromouse.viz.explainer.story import Story
 from micromouse.viz.shapes import solid_runs, wall_runs
-
-_HERE = Path(__file__).parent
+from micromouse.viz.web.page import assemble
 
 
 def write_page(path: Path, story: Story) -> None:
-    maze = story.maze
+    maze, meeting = story.maze, story.meeting
+    ending = story.ending[0].upper() + story.ending[1:] + "."
 
     def walls(state: int) -> list[list[int]]:
         return [] if story.blocks else wall_runs(maze, state).astype(int).tolist()
 
-    data = {
+    data: dict[str, object] = {
         "width": maze.width,
         "height": maze.height,
         "start": maze.start,
@@ -39,17 +35,14 @@ def write_page(path: Path, story: Story) -> None:
         "route": story.result.states,
         "lastStep": story.last_step,
         "notes": story.notes,
-        "ending": story.ending[0].upper() + story.ending[1:] + ".",
+        "found": story.result.found,
+        "ending": ending if story.result.found else f"Goal not reached. {ending}",
+        "meeting": meeting and {"step": meeting[0], "cell": meeting[1]},
+        "marks": story.marks,
+        "figures": list(story.figures),
         "kind": story.kind,
         "shown": story.shown,
         "weight": story.weight,
     }
-    page = Template((_HERE / "page.html").read_text(encoding="utf-8")).substitute(
-        name=html.escape(story.name),
-        planner=story.planner,
-        summary=html.escape(PLANNERS[story.planner]),
-        colours=" ".join(f"--{name}: {colour};" for name, colour in palette.named().items()),
-        data=json.dumps(data, separators=(",", ":")),  # numbers and our own words only
-        script=(_HERE / "page.js").read_text(encoding="utf-8"),
-    )
-    outputs.write(path, page)
+    title = f"{story.planner} on {story.name}"
+    outputs.write(path, assemble(Path(__file__).parent, title, PLANNERS[story.planner], data))

@@ -1,14 +1,17 @@
 """A search's trace, as a table of when each node enters and leaves OPEN and CLOSED."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from micromouse.errors import InputError
 from micromouse.maze.grid import OccupancyGrid
-from micromouse.maze.walls import Maze
+from micromouse.maze.walls import Cell, Maze
 from micromouse.planning.cells.flood import UNREACHABLE, Distances, flood
+from micromouse.planning.cells.maze_problem import MazeProblem
 from micromouse.planning.cells.modified_flood import without_walls
 from micromouse.planning.cells.stepwise import search_cells
 from micromouse.planning.cells.walkers import WALKERS
@@ -19,6 +22,7 @@ from micromouse.search.trace import Rank
 
 MOST_NODES = 300_000  #: expanded: a page of about 15 MB
 MOST_CELLS = 2048  #: a side
+_LED_BY_H = ("greedy", "beam", "hill-climbing")
 _NODE = np.dtype(
     [
         ("x", int), ("y", int), ("g", float), ("h", float), ("backward", np.int8),
@@ -50,11 +54,45 @@ class Story:
         return "walk" if self.planner in WALKERS else "search"
 
     @property
+    def figures(self) -> str:
+        """Which of g, h and f mean anything for this planner."""
+        if self.planner.endswith("astar"):
+            return "ghf"
+        return "gh" if self.planner in (*_LED_BY_H, "bidirectional") else "g"
+
+    @property
     def shown(self) -> str:
-        """The figure that tells most about this planner: g, h or f."""
-        if self.planner in ("greedy", "beam", "hill-climbing"):
-            return "h"
-        return "f" if self.planner.endswith("astar") else "g"
+        """The one that tells most."""
+        return "g" if self.planner == "bidirectional" else self.figures[-1]
+
+    @property
+    def meeting(self) -> tuple[int, Cell] | None:
+        """The step and cell at which the two halves of a bidirectional search met."""
+        if self.planner != "bidirectional" or not self.result.found:
+            return None
+        halves: list[dict[Cell, tuple[float, int]]] = [{}, {}]
+        for x, y, g, backward, step in self.nodes[["x", "y", "g", "backward", "opened"]].tolist():
+            halves[backward][x, y] = g, step  # a later node of a cell is a cheaper one
+        ahead, behind = halves
+        _, step, cell = min(
+            (ahead[cell][0] + behind[cell][0], max(ahead[cell][1], behind[cell][1]), cell)
+            for cell in self.result.states
+            if cell in ahead and cell in behind
+        )
+        return step, cell
+
+    @property
+    def marks(self) -> list[tuple[int, float, float]]:
+        """The step, x and y of each mark that Trémaux's or Tarry's walker leaves in a doorway."""
+        if self.planner not in ("tremaux", "tarry"):
+            return []
+        marks, passes = [], Counter[tuple[float, float]]()
+        for (x, y, _), (to_x, to_y, step) in pairwise(self.nodes[["x", "y", "taken"]].tolist()):
+            door = (x + to_x + 1) / 2, (y + to_y + 1) / 2
+            aside = 0.2 if passes[door] else -0.2  # a second mark goes beside the first
+            passes[door] += 1
+            marks.append((step, door[0] + aside * (x == to_x), door[1] + aside * (y == to_y)))
+        return marks
 
     @property
     def ending(self) -> str:
@@ -77,12 +115,21 @@ def tell(query: Query, planner: str) -> Story:
     if planner == "modified-flood":
         dry = flood(maze) == UNREACHABLE
         first_values = np.where(dry, UNREACHABLE, flood(without_walls(maze)))
+    nodes = _lifetimes(result.trace)
+    if planner == "bidirectional":  # each half's guess is of the way to the other's root
+        halves = (
+            MazeProblem(maze, options.diagonal),
+            MazeProblem(replace(maze, goals=(maze.start,)), options.diagonal),
+        )
+        nodes["h"] = [
+            halves[back].heuristic((x, y)) for x, y, back in nodes[["x", "y", "backward"]].tolist()
+        ]
     return Story(
         name=name,
         planner=planner,
         maze=maze,
         result=result,
-        nodes=_lifetimes(result.trace),
+        nodes=nodes,
         notes={i: step.note for i, step in enumerate(result.trace) if step.note},
         last_step=len(result.trace) - 1,
         weight=options.weight if planner == "weighted-astar" else 1.0,

@@ -1,0 +1,1 @@
+"""What the pages share: `board.js` draws and zooms a maze, and `player.js` moves through time."""
