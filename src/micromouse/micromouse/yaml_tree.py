@@ -1,4 +1,4 @@
-"""YAML as a tree of nodes, so that a mistake can be given its line and an edit its place."""
+"""YAML as a tree of nodes, so that a mistake can be given its line."""
 
 import re
 
@@ -13,11 +13,15 @@ class Mistake(InputError):
         super().__init__(f"line {node.start_mark.line + 1}: {cause}")
 
 
+def tidied(text: str) -> str:
+    """With spaces for the tabs that parsers refuse, though only one that indents is ambiguous."""
+    text = re.sub(r"(?m)\S.*|^[ \t]+(?=#|\r?$)", lambda line: line[0].replace("\t", " "), text)
+    return text.replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
+
+
 def compose(text: str) -> Node:
     """The root of the tree."""
-    # PyYAML refuses every tab, though only one that indents is ambiguous.
-    text = re.sub(r"(?m)\S.*|^[ \t]+(?=#|\r?$)", lambda line: line[0].replace("\t", " "), text)
-    text = text.replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
+    text = tidied(text)
     try:
         root = yaml.compose(text, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:

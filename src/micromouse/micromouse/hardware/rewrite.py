@@ -1,70 +1,75 @@
-"""Putting fitted values into a robot's file, and leaving every other character as it is."""
+"""Putting fitted values into a robot's file, and keeping its comments and layout."""
 
+import io
 import re
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
-from yaml import MappingNode, Node
+from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.comments import CommentedMap
 
 from micromouse.errors import InputError
 from micromouse.robot.description import Robot
 from micromouse.robot.reader import parse_robot
-from micromouse.yaml_tree import compose, entries
+from micromouse.yaml_tree import tidied
 
-_ANCHOR = re.compile(r"(&[\w-]+\s+)?")
-_ALIAS = re.compile(r"\s*:\s*(\*[\w-]+)")
-
-Value = float | dict[str, float]
+#: What stands before the first key. ruamel.yaml would drop the comments above a `---`.
+_PREAMBLE = re.compile(r"\ufeff?(?:(?:[ \t]*(?:#.*)?|%.*|---[ \t]*(?:#.*)?)\r?\n)*")
 
 
 def with_calibration(text: str, path: Path, wanted: Robot) -> str:
-    """The description `text`, changed to have the wheels and curves of `wanted`.
+    """The description `text`, changed to have the wheels and curves of `wanted`."""
+    body = _PREAMBLE.sub("", text, count=1)
+    yaml = YAML()
+    yaml.preserve_quotes, yaml.width = True, 4096
+    try:
+        tree = yaml.load(tidied(body).replace("\r\n", "\n"))
+    except YAMLError as error:
+        raise InputError(f"{path} cannot be rewritten; copy the fit in by hand: {error}") from None
+    mounts = tree["sensors"]
+    if not mounts.fa.flow_style():
+        yaml.indent(mapping=max(next(iter(mounts.lc.data.values()))[1] - tree.lc.col, 1))
 
-    YAML anchors let one edit change later sensors too, so each step looks at the file afresh.
-    """
+    def written() -> str:
+        file = io.StringIO(newline="\r\n" if "\r\n" in text else "\n")
+        yaml.dump(tree, file)
+        return text.removesuffix(body) + file.getvalue()
+
     for name in ("wheel_radius", "track"):
         if getattr(parse_robot(text, path), name) != getattr(wanted, name):
-            text = _put(text, compose(text), name, getattr(wanted, name))
-    for index, sensor in enumerate(wanted.sensors):
-        if sensor.curve and parse_robot(text, path).sensors[index].curve != sensor.curve:
-            mounts = entries(compose(text), "")["sensors"][1]
-            text = _put(text, entries(mounts, "")[sensor.name][1], "curve", asdict(sensor.curve))
-    if parse_robot(text, path) != wanted:
+            _put_number(tree, name, getattr(wanted, name))
+    # Through an anchor, one edit may change later sensors too. So each looks at the file afresh.
+    earlier: list[object] = []
+    for index, (sensor, mount) in enumerate(zip(wanted.sensors, mounts.values(), strict=True)):
+        if sensor.curve and parse_robot(written(), path).sensors[index].curve != sensor.curve:
+            curve = dict(mount.non_merged_items()).get("curve")
+            if not isinstance(curve, CommentedMap) or any(curve is other for other in earlier):
+                curve = CommentedMap()
+                curve.fa.set_flow_style()
+                _put(mount, "curve", curve)
+            for name, value in asdict(sensor.curve).items():
+                _put_number(curve, name, value)
+        earlier.append(mount.get("curve"))
+
+    # A sensor's kind and beam, where the file does not give them, follow from its new curve.
+    got = parse_robot(written(), path)
+    pairs = zip(wanted.sensors, got.sensors, strict=True)
+    sensors = tuple(replace(sensor, kind=new.kind, beam=new.beam) for sensor, new in pairs)
+    if got != replace(wanted, sensors=sensors):
         raise InputError(f"{path}: an alias ties a calibrated value to another; write both out")
-    return text
+    return written()
 
 
-def _put(text: str, mapping: Node, name: str, value: Value) -> str:
-    assert isinstance(mapping, MappingNode)
-    own = {key.value: (key, old) for key, old in mapping.value}
-    if name not in own:
-        last = mapping.value[-1][0].start_mark
-        newline = "\r\n" if "\r\n" in text else "\n"
-        gap = ", " if mapping.flow_style else newline + " " * last.column
-        return f"{text[: last.index]}{name}: {_spell(value)}{gap}{text[last.index :]}"
-    key, old = own[name]
-    if alias := _ALIAS.match(text, key.end_mark.index):
-        return text[: alias.start(1)] + _spell(value) + text[alias.end(1) :]
-    if isinstance(old, MappingNode) and isinstance(value, dict):
-        for part, number in value.items():  # one by one, to keep the comments between them
-            text = _put(text, _mapping_at(text, old.start_mark.index), part, number)
-        return text
-    anchor = _ANCHOR.match(text, old.start_mark.index)
-    assert anchor
-    return text[: anchor.end()] + _spell(value) + text[old.end_mark.index :]
+def _put(mapping: CommentedMap, name: str, value: object) -> None:
+    if name in mapping or mapping.fa.flow_style() or mapping.merge:
+        mapping[name] = value
+    else:  # before the last key, which carries the comments that follow the mapping
+        mapping.insert(len(mapping) - 1, name, value)
 
 
-def _mapping_at(text: str, index: int) -> Node:
-    """The mapping that starts at that character, in text that has changed further on."""
-    pending, seen = [compose(text)], set()
-    while (node := pending.pop()).start_mark.index != index:
-        seen.add(id(node))
-        pending += [v for _, v in node.value if isinstance(v, MappingNode) and id(v) not in seen]
-    return node
-
-
-def _spell(value: Value) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{name}: {_spell(part)}" for name, part in value.items()) + "}"
-    return np.format_float_positional(value, trim="0")  # to other readers of YAML, 1e-05 is text
+def _put_number(mapping: CommentedMap, name: str, value: float) -> None:
+    spelt = np.format_float_positional(value, trim="0")  # to other readers of YAML, 1e-05 is text
+    _put(mapping, name, YAML().load(spelt))
+    if name in mapping.ca.items and (comment := mapping.ca.items[name][2]):
+        comment.column = max(comment.column, mapping.lc.value(name)[1] + len(spelt) + 2)

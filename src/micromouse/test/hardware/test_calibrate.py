@@ -180,8 +180,33 @@ def test_one_curve_is_changed_however_the_file_is_written(sensors, index):
     mounts = list(robot.sensors)
     mounts[index] = replace(mounts[index], curve=Curve(22.5, -3.0, 1e-5, 1.0))
     written = with_calibration(text, path, replace(robot, sensors=tuple(mounts)))
-    assert parse_robot(written, path).sensors == tuple(mounts)
+    read = parse_robot(written, path).sensors
+    assert [replace(sensor, kind=None, beam=0) for sensor in read] == [
+        replace(sensor, kind=None, beam=0) for sensor in mounts
+    ]  # which the file leaves to the curve
     assert "# kept" in written
+
+
+@pytest.mark.parametrize("indent", ["  ", "    "])
+@pytest.mark.parametrize("robot", ["lab", "club"])
+def test_a_description_keeps_its_comments_and_layout(robot, indent):
+    text = "---\n" + find(robot, ROBOTS).read_text().replace("  ", indent) + "# the end\n"
+    path = Path("r.yaml")
+    assert with_calibration(text, path, parse_robot(text, path)) == text
+
+
+def test_comments_round_a_new_curve_are_kept():
+    sensors = f"  a:\n{BLOCK}    curve: &c # one\n      gain: 20 # two\n\n"
+    sensors += f"  # three\n  b:\n{BLOCK}# four\n"
+    text, path = (
+        "# zero\n---\n" + TEXT.partition("sensors:")[0] + "sensors:\n" + sensors,
+        Path("r.yaml"),
+    )
+    robot = parse_robot(text, path)
+    fitted = tuple(replace(sensor, curve=Curve(22.5, -3.0, 1e-5, 1.0)) for sensor in robot.sensors)
+    written = with_calibration(text, path, replace(robot, sensors=fitted))
+    assert all(f"# {word}\n" in written for word in ("zero", "one", "two", "three", "four"))
+    assert "0.00001" in written
 
 
 def guided(monkeypatch, bench, answer):
