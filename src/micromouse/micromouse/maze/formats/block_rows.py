@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 from micromouse.maze.formats.marks import GOALS, STARTS
@@ -13,8 +14,9 @@ _FLOORS = "0Oo_-"  # beside the space and the dot
 _MARKS = STARTS + GOALS + (STARTS + GOALS).lower()
 _SAMPLE = 300  # lines, and characters of each, by which a file's habits are judged
 _WRAPPING = str.maketrans("", "", "[]{}\"'")
-_DECIMALS = re.compile(r"(?<=[0-9])\.0+(?:e\+00)?(?![^\s,;\]])")
+_DECIMALS = re.compile(r"(?<=[0-9])(?:\.0+(?:[eE]\+0+)?|[eE]\+0+)(?![^\s,;\]])")
 _RUN = re.compile(r"([^\w\s=\[\]-])\1|(\w)\2\2")
+_NEW_MAZE = "an empty line in the maze: is this a new one?"
 _SIZE = re.compile(r"[0-9]{1,4}(?:[\s,;x]+[0-9]{1,4})?[,;]*")
 
 
@@ -41,6 +43,11 @@ def find(original: list[str]) -> Rows | None:
     used = _longest_stretch(lines, prose, *alphabet)
     if len(used) < 2:
         return None
+    stray = [n for n in set(range(used[0], used[-1])).difference(used) if lines[n].strip()]
+    if len(stray) > 1 + len(used) / 4:
+        return None
+    if stray:
+        raise LineError(min(stray), f"no row of a block maze of {alphabet[0]!r}: is it damaged?")
     numbers, rows = _squared(lines, used, *alphabet)
     beside = [(n, line) for n, line in enumerate(original) if not numbers[0] <= n <= numbers[-1]]
     return Rows(rows, numbers, *alphabet, beside)
@@ -61,13 +68,25 @@ def _without_delimiters(lines: list[str]) -> list[str]:
         if delimiter is None and any(_RUN.search(_DECIMALS.sub("", line)) for line in sample):
             break
         if len(rows) >= max(2, len(sample) / 4) and (delimiter or set("".join(rows)) & set("01")):
-            return [_cells(line, delimiter) or line.strip(delimiter or "") for line in lines]
+            width = max(map(len, rows))
+            return [_table_row(n, line, delimiter, width) for n, line in enumerate(lines)]
     return lines
+
+
+def _table_row(index: int, line: str, delimiter: str | None, width: int) -> str:
+    if row := _cells(line, delimiter):
+        return row
+    # A row with one odd cell must not pass for a title or a note, and be left out.
+    cells = [cell.strip() for cell in _DECIMALS.sub("", line).translate(_WRAPPING).split(delimiter)]
+    odd = [cell for cell in cells if len(cell) > 1]
+    if len(cells) == width and len(odd) == 1 and sum(c in ("0", "1") for c in cells) > width / 2:
+        raise LineError(index, f"{odd[0]!r} is no block: a cell of a maze holds one character")
+    return line.strip(delimiter or "")
 
 
 def _cells(line: str, delimiter: str | None) -> str:
     """Empty if the line is no row of such a table. An empty cell becomes a space."""
-    bare = _DECIMALS.sub("", line) if ".0" in line else line
+    bare = _DECIMALS.sub("", line) if ".0" in line or "+0" in line else line
     cells = [cell.strip() or " " for cell in bare.translate(_WRAPPING).split(delimiter)]
     row = "".join(cells)
     return row if len(row) == len(cells) > 1 else ""
@@ -101,19 +120,20 @@ def _alphabet(sample: list[str]) -> tuple[str, str] | None:
     if "0" in common and "1" in counts and not set(common) & set("#█%X"):
         common = ["1", "0"] if counts["1"] * 20 > counts["0"] or not spaces else common
     if sum(map(is_of_hashes, sample)) > len(sample) / 2 or ranked == ["#"]:
-        return "#", " ."
+        return "#", ". "
     walls = [c for c in _WALLS if c in common] + [c for c in common if c not in _FLOORS] + common
     if not walls or (walls[0] != "#" and counts[walls[0]] < 2 and "0" not in common):
         return None
-    floors = [c for c in common if c != walls[0] and counts[c] > spaces and c.isascii()]
-    return walls[0], " ." + "".join(c for c in floors if c in _FLOORS or c.isalpha() or c == "1")
+    others = [c for c in common if c != walls[0] and c.isascii() and c not in ",;|"]
+    floors = [c for c in others if counts[c] > spaces * (1 if c in _FLOORS else 10)]
+    return walls[0], "." + ("".join(floors) or " ")
 
 
 def _longest_stretch(lines: list[str], prose: set[int], wall: str, floor: str) -> list[int]:
     """The lines of the maze that are not blank."""
     widths = Counter(len(line.strip()) for n, line in enumerate(lines) if n not in prose)
     width = max(widths, key=lambda length: (widths[length] * length, length))
-    blocks = str.maketrans("", "", wall + floor)
+    blocks = str.maketrans("", "", wall + floor + " ")
 
     def is_row(index: int) -> bool:
         row = lines[index].strip()
@@ -131,9 +151,10 @@ def _longest_stretch(lines: list[str], prose: set[int], wall: str, floor: str) -
     def is_heading(index: int) -> bool:
         """The maze's size, or a rule under its title."""
         row = lines[index].strip()
+        is_short = len(lines[index]) != width > len(row)  # and not a row with an empty cell
         under_a_title = index - 1 in prose and len(row) in (1, len(lines[index - 1].strip()))
         is_rule = under_a_title and not row.strip(wall)
-        return len(row) != width and (is_rule or bool(_SIZE.fullmatch(row) and len(row) < width))
+        return len(row) != width and (is_rule or bool(_SIZE.fullmatch(row) and is_short))
 
     stretches: list[list[int]] = []
     for index in filter(is_row, range(len(lines))):
@@ -155,51 +176,68 @@ def _squared(
     """All the maze's lines, with those of bare floor; and its rows, without their indentation."""
     indent = min(len(lines[index]) - len(lines[index].lstrip()) for index in used)
     end = max(len(lines[index].rstrip()) for index in used)
+    lengths = {len(lines[index].rstrip()) for index in used[:-1]}
+    if lengths == {end - 1} and len(used) > 3 and not lines[used[-1]].strip().strip(wall):
+        end -= 1  # the bottom wall is a block too long, as in one of Berkeley's own layouts
     check_pixels(end - indent, len(used))
-    if stray := [n for n in set(range(used[0], used[-1])).difference(used) if lines[n].strip()]:
-        raise LineError(min(stray), f"no row of a block maze of {wall!r}: is it damaged?")
 
     # Only spaces get trimmed, so only a maze whose floor is spaces can have short rows.
-    of_spaces = floor == " ." and not any("." in lines[index] for index in used)
-    of_spaces = of_spaces or any(" " in lines[index].strip() for index in used)
+    of_spaces = floor == ". " and not any("." in lines[index] for index in used)
+    of_spaces |= " " in floor and any(" " in lines[index].strip() for index in used)
     for index in used:
         text = lines[index].rstrip()
         if len(text) < end and (not of_spaces or "." in text):
             raise LineError(index, f"{len(text) - indent} blocks where others have {end - indent}")
-    numbers = _with_bare_rows(lines, used, slice(indent, end), wall if of_spaces else None)
+    if not of_spaces:
+        _check_one_maze(lines, used, wall)
+    numbers = _with_bare_rows(lines, used, slice(indent, end), wall) if of_spaces else used
     rows = [lines[index][indent:end].ljust(end - indent) for index in numbers]
     if end - indent > 3 and all(row[1::2].isspace() for row in rows):  # typed as `# # #`
         rows = [row[::2] for row in rows]
     return numbers, rows
 
 
-def _with_bare_rows(lines: list[str], used: list[int], span: slice, wall: str | None) -> list[int]:
-    """Add the blank lines that are rows of floor. `wall` is None if the floor is not spaces."""
+def _with_bare_rows(lines: list[str], used: list[int], span: slice, wall: str) -> list[int]:
+    """Add the blank lines that are rows of floor, in a maze whose floor is spaces."""
 
     def is_spaces(index: int) -> bool:
         return 0 <= index < len(lines) and lines[index].isspace() and len(lines[index]) >= span.stop
 
     def is_open(index: int) -> bool:
         row = lines[index].ljust(span.stop)[span]
-        return wall is not None and not row[0] == row[-1] == wall
-
-    gaps = [index for index in range(used[0], used[-1]) if not lines[index].strip()]
-    if len(gaps) >= len(used) - 1 > 1 and not (wall and any(map(is_spaces, gaps))):
-        return used  # double-spaced
-    for index in gaps:
-        # An editor trims a row of floor to nothing. Between two walled rows it was never one.
-        beside = [n for n in (index - 1, index + 1) if lines[n].strip()]
-        if not (wall and (is_spaces(index) or any(map(is_open, beside)))):
-            raise LineError(index, "an empty line in the maze: is this a new one?")
+        return not row[0] == row[-1] == wall
 
     def goes_on(edge: int, beyond: int) -> bool:
-        if not (wall and is_spaces(beyond) and lines[edge][span].strip(wall)):
+        if not (is_spaces(beyond) and lines[edge][span].strip(wall)):
             return False
         return is_open(edge) or len(lines[beyond]) == span.stop
 
+    gaps = [index for index in range(used[0], used[-1]) if not lines[index].strip()]
+    if _is_double_spaced(used) and not any(map(is_spaces, gaps)):
+        return used
+    for index in gaps:
+        # An editor trims a row of floor to nothing. Between two walled rows it was never one.
+        beside = [n for n in (index - 1, index + 1) if lines[n].strip()]
+        if not (is_spaces(index) or any(map(is_open, beside))):
+            raise LineError(index, _NEW_MAZE)
     top, bottom = used[0], used[-1]
     while goes_on(top, top - 1):
         top -= 1
     while goes_on(bottom, bottom + 1):
         bottom += 1
     return list(range(top, bottom + 1))
+
+
+def _check_one_maze(lines: list[str], used: list[int], wall: str) -> None:
+    """A blank line that is no floor is a slip, unless it parts two walls or equal pieces."""
+    breaks = [n for n in range(1, len(used)) if used[n] > used[n - 1] + 1]
+    heights = {end - start for start, end in pairwise([0, *breaks, len(used)])}
+    for n in breaks:
+        rows = [lines[index].strip() for index in used[n - 1 : n + 1]]
+        are_walls = all(row.count(wall) >= max(len(row) - 2, 3) for row in rows)
+        if (are_walls and not _is_double_spaced(used)) or (len(heights) == 1 and min(heights) > 2):
+            raise LineError(used[n - 1] + 1, _NEW_MAZE)
+
+
+def _is_double_spaced(used: list[int]) -> bool:
+    return len(used) > 2 and all(below > above + 1 for above, below in pairwise(used))

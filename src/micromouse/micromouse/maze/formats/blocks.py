@@ -35,8 +35,11 @@ def read(found: Rows) -> OccupancyGrid:
 
     places = np.argwhere(marked).tolist()
     letters = [found.rows[row][column] for row, column in places]
-    if is_pacman or sorted(letters) == ["2", "3"]:
-        letters = ["G" if letter in ".3" else "S" for letter in letters]
+    if is_pacman:
+        letters = ["G" if letter == "." else "S" for letter in letters]
+    elif len(set(letters)) == 2 and "".join(letters).isdigit() and letters.count(min(letters)) == 1:
+        remark(f"taking {min(letters)} for the start and {max(letters)} for the goal")
+        letters = list("".join(letters).translate({ord(min(letters)): "S", ord(max(letters)): "G"}))
     for letter, (row, column) in zip(letters, places, strict=True):
         if not (letter.isalnum() or letter in marks.STARTS + marks.LONE_GOALS):
             cause = f"{letter!r} does not belong in column {column + 1} of a maze of {wall!r}"

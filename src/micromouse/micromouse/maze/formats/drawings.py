@@ -17,7 +17,7 @@ from micromouse.maze.walls import MAX_SIDE, check_size
 
 POSTS = "oO+"
 _WIDEST = 8  # characters from post to post
-_SAME = str.maketrans("·•:", "...")  # unknown walls, as UKMARS's mazerunner prints them
+_UNKNOWN = re.compile("[·•:]")  # walls, as UKMARS's mazerunner prints them
 _POST_ROW = re.compile(r"[oO+][-.# ]{1,7}[oO+][-oO+.# ]*")
 _CELL_ROW = re.compile(r"[|.].*[|.]")
 _BOX = {chr(code): unicodedata.name(chr(code)) for code in range(0x2500, 0x2580)}
@@ -43,7 +43,7 @@ def find(lines: list[str]) -> Drawing | None:
         row = line.strip()
         below = next((text for text in lines[top + 1 : top + 3] if text.strip()), "")
         if "-" in row and _is_top(row, below):
-            return _with_posts([text.translate(_SAME) for text in lines], top)
+            return _with_posts([_UNKNOWN.sub(".", text) for text in lines], top)
         if row and row[0] in _BOX and _BOX_ROW.fullmatch(row) and _is_box_top(row, below):
             return _with_boxes(lines, top)
         if "_" in row and _ROOF.fullmatch(row) and _is_under_a_roof(below):
@@ -72,7 +72,7 @@ def _with_posts(lines: list[str], top: int) -> Drawing:
         raise LineError(above, "the top wall is missing or damaged above this line")
     # The drawing ends at its last row of posts, so that damage cannot pass for a smaller maze.
     filled = [index for index in range(top, len(lines)) if lines[index].strip()]
-    last = max(n for n, index in enumerate(filled) if _is_post_row(lines[index].strip()))
+    last = next(n for n in reversed(range(len(filled))) if _is_post_row(lines[filled[n]].strip()))
     numbers = filled[: last + 1]
     pitch = _pitch_of_posts([lines[index].strip() for index in numbers[: 2 * MAX_SIDE]])
     if (length - 1) % pitch:
@@ -105,10 +105,14 @@ def _with_posts(lines: list[str], top: int) -> Drawing:
 
 def _pitch_of_posts(rows: list[str]) -> int:
     """The least distance between posts. A straight wall may be drawn without those along it."""
-    gaps = [len(gap) + 1 for row in rows[::2] for gap in re.split("[oO+]", row)[1:-1] if gap]
-    top_gap = len(re.split("[oO+]", rows[0])[1]) + 1
-    evenly = len(set(map(len, re.split("[oO+]", rows[0])[1:-1]))) == 1
-    return top_gap if evenly and 1 < top_gap <= 4 else min(gaps, default=2)
+
+    def gaps(row: str) -> set[int]:
+        return {len(gap) + 1 for gap in re.split("[oO+]", row)[1:-1] if gap}
+
+    top = gaps(rows[0])
+    if len(top) == 1 and max(top) <= 4:
+        return max(top)
+    return min(set().union(*map(gaps, rows[::2])), default=2)
 
 
 def _is_box_top(row: str, below: str) -> bool:

@@ -9,7 +9,7 @@ from micromouse.maze.walls import Cell
 
 STARTS = "SAPMR@"  #: start, from A to B, player, mouse, robot
 GOALS = "GEFB"  #: goal, end, finish
-LONE_GOALS = "XT$*"  #: several of one of these are more likely a route, traps or coins
+LONE_GOALS = "XTC$*"  #: several of one of these are more likely a route, traps or coins
 
 
 class Mark(NamedTuple):

@@ -8,6 +8,7 @@ import re
 import statistics
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import permutations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -95,6 +96,10 @@ def read_numbers(lines: list[str]) -> Maze:
         raise LineError(
             last, f"the list ends without cell {missing[0]},{missing[1]}: is it cut short?"
         )
+    # Each inner wall is given twice, so only the right order of the four makes a whole maze.
+    for order in permutations(range(4)) if len(found) > 4 else ():
+        with suppress(InputError):
+            return _assemble(sides[..., order], str)
     return _assemble(sides, lambda cell: f"line {found[cell][0] + 1}")
 
 
