@@ -125,7 +125,7 @@ def _alphabet(sample: list[str]) -> tuple[str, str] | None:
     if not walls or (walls[0] != "#" and counts[walls[0]] < 2 and "0" not in common):
         return None
     others = [c for c in common if c != walls[0] and c.isascii() and c not in ",;|"]
-    floors = [c for c in others if counts[c] > spaces * (1 if c in _FLOORS else 10)]
+    floors = [c for c in others if not spaces or (c in _FLOORS and counts[c] > spaces)]
     return walls[0], "." + ("".join(floors) or " ")
 
 
