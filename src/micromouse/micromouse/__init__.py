@@ -8,18 +8,24 @@ from typing import Any
 
 _HOMES = {
     "Conditions": "sim.conditions",
+    "Explorer": "exploration.seam",
     "InputError": "errors",
     "Mapper": "mapping.mapper",
+    "MapperLike": "mapping.seam",
     "Maze": "maze.walls",
+    "Planner": "planning.seam",
     "Robot": "robot.description",
+    "Rules": "contest.rules",
     "Stack": "stack",
     "Trajectory": "trajectory.trajectory",
+    **dict.fromkeys(("EAST", "NORTH", "WEST", "SOUTH", "OPEN", "WALL", "UNKNOWN"), "maze.walls"),
     "fastest_route": "planning.route.fastest_route",
     "fastest_trajectory": "planning.fastest",
     "flood": "planning.cells.flood",
     "grid_path": "planning.grid.path",
     "load_maze": "maze.formats",
     "load_robot": "robot.reader",
+    "neighbour": "maze.walls",
     "race": "sim.contest_run",
 }
 __all__ = list(_HOMES)

@@ -27,6 +27,10 @@ class Cause(IntEnum):
     CANCELLED = 22
     STOPPED = 23
     SHUTTING_DOWN = 24
+    # What a user's own explorer, planner, controller or mapper does wrong
+    EXCEPTION = 30
+    BAD_ANSWER = 31
+    NEVER_RETURNED = 32
 
 
 #: These pass by themselves, however long they last, and are no fault of the plan's.
@@ -35,6 +39,7 @@ SILENCES = frozenset(
 )
 #: After any other, somebody has to look at the robot before it moves again.
 RECOVERABLE = SILENCES | {Cause.OBSTACLE, Cause.WALL_APPEARED}
+USER_FAULTS = frozenset({Cause.EXCEPTION, Cause.BAD_ANSWER, Cause.NEVER_RETURNED})
 
 
 class Fault(NamedTuple):
@@ -49,3 +54,11 @@ class Fault(NamedTuple):
 
 
 NO_FAULT = Fault(Cause.NONE, "")
+
+
+class Failure(Exception):
+    """A user's own code has failed."""
+
+    def __init__(self, fault: Fault) -> None:
+        super().__init__(fault)
+        self.fault = fault

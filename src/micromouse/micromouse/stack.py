@@ -9,6 +9,7 @@ The ROS nodes wire the same objects in the same way, with messages in between.
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,10 +17,11 @@ from numpy.typing import ArrayLike
 from micromouse.contest.marshal import Entry, Marshal
 from micromouse.contest.pilot import Drive, PendingRequest
 from micromouse.contest.race import Halt, MotionStatus, Order, Phase, Race
+from micromouse.contest.rules import Rules
 from micromouse.control.follower import Refused
 from micromouse.control.supervisor import STOPPED, Supervisor
 from micromouse.exploration.navigator import Navigator
-from micromouse.mapping.mapper import Mapper
+from micromouse.mapping.seam import make_mapper
 from micromouse.maze.geometry import Pose
 from micromouse.maze.walls import Cell, Maze
 from micromouse.robot.description import Robot
@@ -29,7 +31,8 @@ class Stack:
     """Mapper, race, navigator and follower behind one call a control tick.
 
     `course` is what the robot is told: the size, start and goal, and any walls of a saved map.
-    With a `target`, it only drives to that cell.
+    With a `target`, it only drives to that cell. `explorer`, `planner` and `mapper` are names, or
+    a user's own objects.
     """
 
     def __init__(
@@ -37,19 +40,22 @@ class Stack:
         course: Maze,
         robot: Robot,
         runs: int = 1,
-        rules: str = "",
-        explorer: str = "fastest",
+        rules: str | Rules = "",
+        explorer: Any = "fastest",
         target: Cell | None = None,
+        *,
+        planner: Any = "fastest",
+        mapper: Any = "kalman",
     ) -> None:
         self.robot = robot
-        self.mapper = Mapper(course, robot)
-        self.navigator = Navigator(robot)
+        self.mapper = make_mapper(mapper, course, robot)
+        self.navigator = Navigator(robot, explorer, planner)
         self.supervisor = Supervisor(robot)
         self.follower = self.supervisor.follower
         self.marshal = Marshal(robot, self._obey)
         self.speed_runs: list[tuple[float, float]] = []  #: when each was to start and to end
         self._time = 0.0
-        entry = Entry(rules, runs, explorer, target)
+        entry = Entry(rules, runs, explorer if isinstance(explorer, str) else "", target)
         self.race = self.marshal.new_race(entry, course)
         self.marshal.running = entry, self.race
 

@@ -10,7 +10,7 @@ import micromouse
 PACKAGE = Path(micromouse.__file__).parent
 #: A folder may import from those in earlier layers. The package's other files come before all.
 LAYERS = [
-    {"robot"},
+    {"robot", "plugins"},
     {"maze"},
     {"search", "mapping", "trajectory"},
     {"control", "planning"},

@@ -20,6 +20,10 @@ uint8 NO_PROGRESS=21
 uint8 CANCELLED=22
 uint8 STOPPED=23
 uint8 SHUTTING_DOWN=24
+# What a user's own explorer, planner, controller or mapper does wrong
+uint8 EXCEPTION=30
+uint8 BAD_ANSWER=31
+uint8 NEVER_RETURNED=32
 
 uint8 cause
 string text

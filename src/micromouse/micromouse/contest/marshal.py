@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from micromouse.contest.race import MotionStatus, Order, Race
+from micromouse.contest.rules import Rules
 from micromouse.errors import InputError
 from micromouse.faults import NO_FAULT, Cause, Fault
 from micromouse.mapping.pose_filter import CLOCK_JUMP
@@ -18,7 +19,7 @@ from micromouse.robot.description import Robot
 class Entry:
     """A contest that has been asked for or, with a `target`, only a drive to that cell."""
 
-    rules: str = ""
+    rules: str | Rules = ""
     runs: int = 1
     explorer: str = "fastest"
     target: Cell | None = None

@@ -1,20 +1,21 @@
 """The race: search, return, speed runs. It has no input or output: it returns orders."""
 
 import math
+import secrets
 from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
 from micromouse.contest.pilot import Drive, PendingRequest, Pilot
-from micromouse.contest.rules import choose_rules
+from micromouse.contest.rules import Rules, choose_rules
 from micromouse.contest.stopwatch import Stopwatch
 from micromouse.errors import InputError
 from micromouse.exploration.legs import Leg, LegStatus, Request, Task
-from micromouse.faults import NO_FAULT, RECOVERABLE, SILENCES, Cause, Fault
+from micromouse.faults import NO_FAULT, RECOVERABLE, SILENCES, USER_FAULTS, Cause, Fault
 from micromouse.maze.geometry import Pose
 from micromouse.maze.walls import Cell, Maze
-from micromouse.planning.catalogue import EXPLORERS
 from micromouse.planning.cells.flood import flood
+from micromouse.plugins.registry import EXPLORER
 from micromouse.robot.description import Robot
 
 _SETTLE = 0.3  # s at rest before moving, for the gyro's bias and the first walls
@@ -72,16 +73,17 @@ class Race:
         self,
         course: Maze,
         robot: Robot,
-        rules: str = "",
+        rules: str | Rules = "",
         runs: int = 1,
         explorer: str = "fastest",
         target: Cell | None = None,
     ) -> None:
-        if explorer not in EXPLORERS:
-            raise InputError(f"unknown explorer {explorer!r}: choose from {', '.join(EXPLORERS)}")
+        if explorer:
+            EXPLORER.locate(explorer)
         if runs < 0:
             raise InputError(f"runs cannot be {runs}")
         self._robot, self._explorer, self._target = robot, explorer, target
+        self._number = secrets.randbits(63)  # no other race has it, even after a restart
         self._maze = course
         self._pilot = Pilot(robot)
         self._trail: list[Cell] = []
@@ -142,6 +144,8 @@ class Race:
         pilot = self._pilot
         if self.done or self._ending is not None:
             return []
+        if leg.cause:
+            return self.cancel(now, Fault(leg.cause, leg.message))
         from_rest = pilot.is_current(pending) and pending.joins is None
         drive = pilot.answer(now, pending, leg, self._news > 0)
         if drive is not None:
@@ -189,6 +193,8 @@ class Race:
     def _check(self, now: float, motion: MotionStatus) -> list[Order]:
         """See to hazards, to motion's faults, and to the end of a trajectory."""
         pilot, (busy, fault, hazard, tracking_error) = self._pilot, motion
+        if hazard.cause in USER_FAULTS and self._ending is None:
+            return self.cancel(now, hazard)
         if hazard and self._ending is None:
             self.message = hazard.text
             if pilot.trajectory is not None:
@@ -260,6 +266,7 @@ class Race:
             trail=tuple(self._trail) if self.phase == Phase.SEARCH else (),
             target=self._target or (0, 0),
             pace=self._pace,
+            race=self._number,
         )
 
     def _next_phase(self, now: float, tracking_error: float) -> None:

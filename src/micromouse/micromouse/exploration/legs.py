@@ -6,6 +6,7 @@ A request holds all that is needed to answer it, so the planner may restart at a
 from dataclasses import dataclass
 from enum import IntEnum
 
+from micromouse.faults import Cause
 from micromouse.maze.walls import Cell, Maze
 from micromouse.trajectory.trajectory import Trajectory
 
@@ -32,10 +33,11 @@ class Request:
     y: float
     yaw: float
     speed: float = 0.0
-    explorer: str = "fastest"
+    explorer: str = ""  #: by default, the planner's own
     trail: tuple[Cell, ...] = ()  #: the cells entered so far in the search
     target: Cell = (0, 0)
     pace: float = 1.0  #: of a speed run, as a share of the fastest
+    race: int = 0  #: differs from one race to the next, so that each has a new explorer
 
 
 @dataclass(frozen=True)
@@ -44,3 +46,4 @@ class Leg:
     trajectory: Trajectory | None = None  #: from time 0, and ending at rest in known space
     message: str = ""
     cells: tuple[Cell, ...] = ()  #: the way that it means to go on, for onlookers
+    cause: Cause = Cause.NONE  #: of a failure in a user's code, which ends the race at once

@@ -2,39 +2,42 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
 from micromouse.errors import InputError
 from micromouse.exploration.cruise import QUARTER, Cruise, Lane
-from micromouse.exploration.explorer import UNKNOWN_PENALTY, Explorer, Stage, Step, go_home
+from micromouse.exploration.explorer import UNKNOWN_PENALTY, Stage
+from micromouse.exploration.guide import Guide
 from micromouse.exploration.legs import Leg, LegStatus, Request, Task
 from micromouse.exploration.manoeuvre import recentre
 from micromouse.exploration.travel import places, travel
+from micromouse.faults import Failure
 from micromouse.jit import numba
 from micromouse.maze.geometry import cell_pose, wrap
-from micromouse.maze.walls import OPEN, STEPS, Cell, Maze, neighbour
-from micromouse.planning.catalogue import EXPLORERS
-from micromouse.planning.cells.walkers import WALKERS, NoRoute, Stuck
-from micromouse.planning.fastest import fastest_trajectory
-from micromouse.planning.speed_run import SpeedRun
+from micromouse.maze.walls import OPEN, STEPS, Cell, Maze
+from micromouse.planning import planners
+from micromouse.planning.cells.walkers import NoRoute, Stuck
+from micromouse.planning.result import Plan, PlanStatus
 from micromouse.robot.description import Robot
 from micromouse.trajectory.primitives import Pieces
 
 _NO_ROUTE = Leg(LegStatus.NO_ROUTE, None, "no route")
-_WALK_AHEAD = 12  # cells that a walker plans at a time
 
 
 class Navigator:
     """Every trajectory that it gives ends at rest, in space that the map has as free."""
 
-    def __init__(self, robot: Robot) -> None:
+    def __init__(self, robot: Robot, explorer: Any = "fastest", planner: Any = "fastest") -> None:
+        """`explorer` and `planner` are names, or a user's own objects."""
         if _room_to_spin(robot) <= 0:
             raise InputError(f"{robot.name} is too big to turn round in a cell, so cannot search")
         self._robot = robot
         self._racer = as_raced(robot)
         self._cruise = Cruise(robot)
-        self._explorer = Explorer(self._racer)
-        self._walkers = {name: WALKERS[name]() for name in EXPLORERS if name in WALKERS}
-        self._planned: tuple[Maze, SpeedRun | None] | None = None
+        self._choices = explorer, planner
+        self._guide, self._planner = Guide(explorer, self._racer), planners.load(planner)
+        self._race: tuple[int, Any] | None = None  # that those two serve, and its explorer
+        self._planned: tuple[Maze, Plan] | None = None
 
     def warm_up(self) -> None:
         """Compile all that `plan` may need, so that nothing compiles while the robot moves."""
@@ -42,12 +45,25 @@ class Navigator:
             return
         empty = Maze.filled(3, 3, OPEN, goals=[(2, 2)])
         x, y, yaw = cell_pose(empty.start, empty.heading, self._robot.cell)
-        self.plan(Request(Task.SPEED_RUN, empty, x, y, yaw))
-        self.plan(Request(Task.SEARCH, empty.unexplored(), x, y, yaw, trail=empty.goals))
+        spare = Navigator(self._robot)  # a user's code is for races only
+        spare.plan(Request(Task.SPEED_RUN, empty, x, y, yaw))
+        spare.plan(Request(Task.SEARCH, empty.unexplored(), x, y, yaw, trail=empty.goals))
         for explorer in ("flood", "modified-flood"):
-            self.plan(Request(Task.SEARCH, empty, x, y, yaw, explorer=explorer))
+            spare.plan(Request(Task.SEARCH, empty, x, y, yaw, explorer=explorer))
 
     def plan(self, request: Request) -> Leg:
+        explorer, planner = self._choices
+        race = request.race, request.explorer or explorer
+        if race != (self._race or (request.race, explorer)):
+            self._guide, self._planner = Guide(race[1], self._racer), planners.load(planner)
+            self._planned = None
+        self._race = race
+        try:
+            return self._plan(request)
+        except Failure as failure:
+            return Leg(LegStatus.STUCK, None, failure.fault.text, cause=failure.fault.cause)
+
+    def _plan(self, request: Request) -> Leg:
         maze, pose = request.maze, (request.x, request.y, request.yaw)
         if request.task == Task.SPEED_RUN:
             return self._speed_run(maze, request.pace)
@@ -77,43 +93,16 @@ class Navigator:
 
     def _search(self, request: Request, lane: Lane) -> Leg:
         maze, trail = request.maze, _extended(request.trail, lane)
-        goals = set(maze.goals)
-        reached = not goals.isdisjoint(trail)
-        if request.explorer not in self._walkers:
-            step = self._explorer.step(maze, lane.cell, lane.heading, reached)
-        elif not travel(maze, lane.cell, lane.heading, places(maze.goals)):
+        try:
+            way = self._guide.way(maze, trail, len(request.trail), lane.heading)
+        except NoRoute:
             return _NO_ROUTE
-        elif reached:
-            step = go_home(maze, lane.cell, lane.heading)
-        else:
-            try:
-                step = Step(Stage.GOAL, self._walk(request.explorer, maze, trail, lane.heading))
-            except NoRoute:
-                return _NO_ROUTE
-            except Stuck as error:
-                return Leg(LegStatus.STUCK, None, str(error))
-        # The goal has to be entered, and a walker's rule counts on every cell that it chose.
-        been_there = not goals.isdisjoint(request.trail)
-        early = been_there or (not reached and request.explorer not in self._walkers)
-        leg = self._leg(maze, lane, step.cells, early, step.stage.value)
-        if leg.outcome == LegStatus.DONE and step.stage != Stage.HOME:
+        except Stuck as error:
+            return Leg(LegStatus.STUCK, None, str(error))
+        leg = self._leg(maze, lane, way.cells, way.early, way.stage.value)
+        if leg.outcome == LegStatus.DONE and way.stage != Stage.HOME:
             return replace(leg, outcome=LegStatus.UNDER_WAY)
         return leg
-
-    def _walk(self, explorer: str, maze: Maze, trail: list[Cell], heading: int) -> list[Cell]:
-        """A walker's next cells, up to the first wall that it has not seen."""
-        first = len(trail) - 1
-        while trail[-1] not in maze.goals and len(trail) - first < _WALK_AHEAD:
-            try:
-                heading = self._walkers[explorer].choose(maze, trail, heading)
-            except (NoRoute, Stuck):
-                if len(trail) - 1 == first:
-                    raise
-                break
-            trail.append(neighbour(trail[-1], heading))
-            if maze.wall(trail[-2], heading) != OPEN:
-                break
-        return trail[first:]
 
     def _leg(self, maze: Maze, lane: Lane, cells: list[Cell], early: bool, message: str) -> Leg:
         if not cells:
@@ -130,14 +119,16 @@ class Navigator:
     def _speed_run(self, maze: Maze, pace: float) -> Leg:
         if self._planned is None or self._planned[0] != maze:
             try:
-                self._planned = maze, fastest_trajectory(maze, self._racer)
+                self._planned = maze, planners.plan(maze, self._racer, self._planner)
             except InputError as error:  # the margin is wider than the maze allows
                 return Leg(LegStatus.STUCK, None, str(error))
-        run = self._planned[1]
-        if run is None:
+        plan = self._planned[1]
+        if plan.outcome is PlanStatus.NO_ROUTE:
             return _NO_ROUTE
-        kind = "speed run" if run.optimised else "speed run, stopping to turn"
-        return Leg(LegStatus.DONE, run.slowed(pace) if len(run.cells) > 1 else None, kind)
+        if (run := plan.trajectory) is None:
+            return Leg(LegStatus.STUCK, None, plan.message)
+        kind = "speed run" if getattr(run, "optimised", True) else "speed run, stopping to turn"
+        return Leg(LegStatus.DONE, run.slowed(pace) if plan.moves else None, kind)
 
 
 def as_raced(robot: Robot) -> Robot:

@@ -1,1 +1,1 @@
-"""An algorithm for the mms simulator, which it talks to over standard input and output."""
+"""Both sides of the mms simulator's protocol: our algorithm in mms, and others' on our robot."""

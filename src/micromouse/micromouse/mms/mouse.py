@@ -7,13 +7,17 @@ import numpy as np
 
 from micromouse.exploration.explorer import Explorer, Stage
 from micromouse.maze.walls import NORTH, OPEN, UNKNOWN, WALL, Cell, Maze, wall_index
-from micromouse.mms.moves import moves_along
-from micromouse.mms.protocol import Failed, Simulator
+from micromouse.mms.moves import HALF_STEPS, moves_along
+from micromouse.mms.protocol import Failed, NoHalfSteps, Simulator
 from micromouse.planning.cells.flood import UNREACHABLE, flood
 from micromouse.planning.route.fastest_route import fastest_route
 from micromouse.robot.description import Robot
 
 _GOAL, _VISITED, _ROUTE = "G", "B", "Y"  # dark green, blue and yellow: mms writes in grey
+_TOO_OLD = (
+    "this mms does not answer half-steps, so the mouse goes on without diagonals: "
+    "update mms to have them, or add --no-diagonals"
+)
 
 
 class Mouse:
@@ -61,6 +65,7 @@ class Mouse:
 
     def _drive(self, cells: list[Cell]) -> bool:
         """False if a reset came on the way."""
+        x, y = self._cell
         for heading, half_steps in moves_along(cells, self._diagonals):
             if self._mms.took_reset():
                 self._log("reset")
@@ -68,7 +73,14 @@ class Mouse:
                 return False
             self._mms.turn(heading - self._eighths)
             self._eighths = heading
-            self._mms.advance(half_steps, whole_cells=heading % 2 == half_steps % 2 == 0)
+            try:
+                self._mms.advance(half_steps, whole_cells=heading % 2 == half_steps % 2 == 0)
+            except NoHalfSteps:
+                self._log(_TOO_OLD)
+                self._diagonals, self._cell = False, (x, y)
+                return self._drive(cells[cells.index(self._cell) :])
+            dx, dy = HALF_STEPS[heading]
+            x, y = x + dx * half_steps // 2, y + dy * half_steps // 2  # true until a half-step
         self._cell = cells[-1]
         return True
 

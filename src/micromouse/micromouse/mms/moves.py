@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from micromouse.maze.walls import Cell, heading_between
 
-_HALF_STEPS = ((1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1))
+HALF_STEPS = ((1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1))
 
 
 class Move(NamedTuple):
@@ -27,5 +27,5 @@ def moves_along(cells: list[Cell], diagonals: bool) -> list[Move]:
             points.append((x + cells[i - 1][0] + 1, y + cells[i - 1][1] + 1))
         if not (diagonals and turns[i] and (turns[i - 1] or turns[i + 1])):
             points.append((2 * x + 1, 2 * y + 1))
-    ways = (_HALF_STEPS.index((b[0] - a[0], b[1] - a[1])) for a, b in pairwise(points))
+    ways = (HALF_STEPS.index((b[0] - a[0], b[1] - a[1])) for a, b in pairwise(points))
     return [Move(way, len(list(run))) for way, run in groupby(ways)]

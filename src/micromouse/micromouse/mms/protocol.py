@@ -13,9 +13,14 @@ class Failed(Exception):
     """The run cannot go on. The message is fit to show a user."""
 
 
+class NoHalfSteps(Exception):
+    """This mms is too old to know them. The mouse has not moved."""
+
+
 class Simulator:
     def __init__(self, replies: TextIO, commands: TextIO) -> None:
         self._replies, self._commands = replies, commands
+        self._has_half_steps = False  # until it has answered one
 
     def size(self) -> tuple[int, int]:
         width, height = (self._ask(query) for query in ("mazeWidth", "mazeHeight"))
@@ -39,7 +44,15 @@ class Simulator:
         command = (
             f"moveForward {half_steps // 2}" if whole_cells else f"moveForwardHalf {half_steps}"
         )
-        if not self._choose(command, "ack", "crash"):
+        probing = not (whole_cells or self._has_half_steps)
+        # mms drops a command that it does not know. So follow it with one that it must answer.
+        reply = self._ask(f"{command}\nmazeWidth" if probing else command)
+        if probing:
+            if reply.isdecimal():
+                raise NoHalfSteps
+            self._has_half_steps = True
+            self._replies.readline(80)
+        if not _is_first(command, reply, ("ack", "crash")):
             raise Failed("crashed into a wall that was not there before")
 
     def took_reset(self) -> bool:
@@ -60,19 +73,21 @@ class Simulator:
         self._commands.flush()
 
     def _choose(self, command: str, *replies: str) -> bool:
-        """Whether the reply is the first of those possible."""
-        reply = self._ask(command)
-        if reply not in replies:
-            raise InputError(f"expected {' or '.join(replies)} for {command}, not {reply!r}")
-        return reply == replies[0]
+        return _is_first(command, self._ask(command), replies)
 
     def _ask(self, command: str) -> str:
         self._tell(command)
         self.flush()
         line = self._replies.readline(80)
         if not line:
-            raise Failed(f"no reply to {command}: this command is for mms to run")
+            raise Failed(f"no reply to {command.splitlines()[0]}: this command is for mms to run")
         return line.strip()
 
     def _tell(self, command: str) -> None:
         self._commands.write(command + "\n")
+
+
+def _is_first(command: str, reply: str, possible: tuple[str, ...]) -> bool:
+    if reply not in possible:
+        raise InputError(f"expected {' or '.join(possible)} for {command}, not {reply!r}")
+    return reply == possible[0]

@@ -4,42 +4,48 @@ import math
 import time
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from micromouse.errors import InputError
 from micromouse.maze.geometry import path_length
-from micromouse.maze.walls import OPEN, Maze
+from micromouse.maze.walls import OPEN, Cell, Maze
 from micromouse.planning.catalogue import PLANNERS, TIMED, Options
-from micromouse.planning.cells.astar import Ints, astar
-from micromouse.planning.cells.flood import UNREACHABLE, flood, flood_route
+from micromouse.planning.cells.astar import Ints
+from micromouse.planning.cells.built_in import complete
+from micromouse.planning.cells.flood import UNREACHABLE, flood
 from micromouse.planning.cells.maze_problem import maze_of_blocks
-from micromouse.planning.cells.stepwise import search_cells
 from micromouse.planning.result import Drive, Plan, path_along, path_through
+from micromouse.planning.seam import GuardedPlanner
 from micromouse.planning.speed_run import SpeedRun
-from micromouse.planning.stop_and_turn import stop_and_turn, stop_and_turn_along, stop_and_turn_time
+from micromouse.planning.stop_and_turn import stop_and_turn_along, stop_and_turn_time
+from micromouse.plugins.registry import PLANNER
 from micromouse.robot.description import Robot
 from micromouse.search import Outcome
 from micromouse.trajectory.trajectory import YAW, X
 
 __all__ = ["PLANNERS", "Options", "Plan", "plan", "plan_on_blocks", "warm_up"]
 
-_DEFAULTS = Options()
+
+def load(planner: Any) -> str | GuardedPlanner:
+    """A built-in name as it is, and a user's planner, by name or as an object, behind its guard."""
+    if PLANNER.is_built_in(planner) or isinstance(planner, GuardedPlanner):
+        return planner
+    return GuardedPlanner(PLANNER.find(planner))
 
 
 def plan(
-    maze: Maze, robot: Robot, planner: str = "fastest", options: Options | None = None
+    maze: Maze, robot: Robot, planner: Any = "fastest", options: Options | None = None
 ) -> Plan:
-    """Unknown walls count as present."""
-    check_name(planner)
-    began = time.perf_counter()
-    if planner in TIMED:
-        made = _plan_timed(maze, robot, planner)
-    else:
-        made = _plan_cells(maze, planner, options or _DEFAULTS)
-    spent, make_drive = time.perf_counter() - began, made.make_drive
-    if made.found and planner not in TIMED:
+    """Unknown walls count as present. A fault in a user's planner raises `Failure`."""
+    answer, spent = _ask(maze, robot, planner, options)
+    made = _as_plan(answer, maze)
+    make_drive = made.make_drive
+    if isinstance(answer, SpeedRun):
+        make_drive = partial(_drive_run, answer, robot.cell)
+    elif made.found:
         make_drive = partial(_drive_cells, maze, robot, made.cells)
     return replace(made, planning_time=spent, make_drive=make_drive)
 
@@ -55,12 +61,14 @@ def plan_on_blocks(
 
     The plan's cells are (column, row), and its length is in blocks.
     """
-    check_name(planner)
+    if not PLANNER.is_built_in(planner):
+        check_name(planner)
+        raise InputError("your own planner needs a maze, and this map is not one")
     if planner in TIMED:
         raise InputError(f"{planner} needs a maze, and this map is not one")
     began = time.perf_counter()
     maze = maze_of_blocks(free, start[::-1], [goal[::-1] for goal in goals])
-    made = _plan_cells(maze, planner, options or _DEFAULTS)
+    made = _ask(maze, None, planner, options)[0]
     spent = time.perf_counter() - began
     return replace(
         made, planning_time=spent, make_drive=lambda: Drive(length=path_length(made.cells))
@@ -69,44 +77,35 @@ def plan_on_blocks(
 
 def warm_up(robot: Robot, planner: str = "fastest") -> None:
     """Compile or load a planner's kernels, which would otherwise count as its first plan's time."""
-    plan(Maze.filled(3, 3, OPEN, goals=[(2, 2)]), robot, planner)
+    if PLANNER.is_built_in(planner):
+        plan(Maze.filled(3, 3, OPEN, goals=[(2, 2)]), robot, planner)
 
 
-def check_name(planner: str) -> None:
-    if planner not in PLANNERS:
-        raise InputError(f"there is no planner {planner!r}: choose from {', '.join(PLANNERS)}")
+def check_name(planner: Any) -> None:
+    if isinstance(planner, str):
+        PLANNER.locate(planner)
 
 
-def _plan_timed(maze: Maze, robot: Robot, planner: str) -> Plan:
-    if planner == "fastest":
-        from micromouse.planning.fastest import fastest_trajectory  # slow to import
-
-        run = fastest_trajectory(maze, robot)
-    else:
-        run = stop_and_turn(maze, robot)
-    if run is None:
-        return _complete([], 0, None)
-    made = Plan.of_search(Outcome.FOUND, run.cells, run.expanded)
-    return replace(made, make_drive=partial(_drive_run, run, robot.cell))
-
-
-def _plan_cells(maze: Maze, planner: str, options: Options) -> Plan:
-    if planner == "flood":
-        distances = flood(maze)
-        wet = distances[distances != UNREACHABLE]
-        return _complete(flood_route(maze, distances), len(wet), int(np.bincount(wet).max()))
-    if planner == "astar" and not options.diagonal:
-        return _complete(*astar(maze))
-    result = search_cells(maze, planner, options)
-    cells = np.array(result.states if result.found else [], np.int64).reshape(-1, 2)
-    return Plan.of_search(result.outcome, cells, result.expanded, result.largest_frontier)
+def _ask(
+    maze: Maze, robot: Robot | None, planner: Any, options: Options | None
+) -> tuple[Any, float]:
+    """The planner's answer, and the seconds that it took."""
+    ready = load(planner)
+    function: Any = PLANNER.find(ready) if isinstance(ready, str) else ready
+    if options and ready in PLANNERS and ready not in TIMED:
+        function = partial(function, options=options)
+    began = time.perf_counter()
+    return function(maze, robot), time.perf_counter() - began
 
 
-def _complete(cells: ArrayLike, expanded: int, largest_frontier: int | None) -> Plan:
-    """The plan of a planner that finds a route whenever there is one."""
-    route = np.array(cells, np.int64).reshape(-1, 2)
-    outcome = Outcome.FOUND if len(route) else Outcome.NONE_EXISTS
-    return Plan.of_search(outcome, route, expanded, largest_frontier)
+def _as_plan(answer: Plan | SpeedRun | list[Cell] | None, maze: Maze) -> Plan:
+    if isinstance(answer, Plan):
+        return answer
+    if isinstance(answer, SpeedRun):
+        return Plan.of_search(Outcome.FOUND, answer.cells, answer.expanded)
+    if answer is None and flood(maze)[maze.start[::-1]] != UNREACHABLE:
+        return Plan.of_failure("the planner found no route, though there is one")
+    return complete(answer or [])
 
 
 def _drive_run(run: SpeedRun, pitch: float) -> Drive:

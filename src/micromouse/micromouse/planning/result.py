@@ -78,6 +78,11 @@ class Plan:
         status, message = _STATUSES[outcome], MESSAGES[outcome]
         return cls(status, message, cells, expanded, largest_frontier, outcome)
 
+    @classmethod
+    def of_failure(cls, message: str) -> "Plan":
+        """Of a user's planner that went wrong."""
+        return cls(PlanStatus.GAVE_UP, message)
+
     @property
     def found(self) -> bool:
         return self.outcome is PlanStatus.SUCCESS
@@ -85,8 +90,9 @@ class Plan:
     @property
     def verdict(self) -> str:
         """A word or two, for a table or a caption."""
-        unreachable = self.search_outcome is Outcome.NONE_EXISTS
-        return "no route" if unreachable else self.search_outcome.value
+        if self.search_outcome is not Outcome.NONE_EXISTS:
+            return self.search_outcome.value
+        return "failed" if self.outcome is PlanStatus.GAVE_UP else "no route"
 
     @property
     def moves(self) -> int:

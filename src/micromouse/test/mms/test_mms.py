@@ -121,3 +121,16 @@ def test_the_command_over_real_pipes():
     assert child.returncode == 0
     assert server.cell in server.goals
     assert len(server.runs) >= 2
+
+
+class OldServer(Server):
+    def obey(self, line):
+        return None if line.startswith("moveForwardHalf") else super().obey(line)
+
+
+@pytest.mark.parametrize("name", ["classic-1", "classic-2", "small-2"])
+def test_an_mms_without_half_steps_is_noticed_and_the_run_goes_on(name):
+    server, log = OldServer(load_maze(name)), []
+    Mouse(Simulator(server, server), ROBOT, True, log.append).race()
+    assert server.cell in server.goals and len(server.runs) >= 2
+    assert sum("--no-diagonals" in line for line in log) == 1
