@@ -1,6 +1,8 @@
+import math
+
 import pytest
 
-from micromouse.contest.rules import RULES, TimedRun, choose_rules
+from micromouse.contest.rules import RULES, Rules, TimedRun, choose_rules
 from micromouse.contest.stopwatch import Stopwatch
 from micromouse.errors import InputError
 from micromouse.maze.walls import OPEN, Maze
@@ -13,8 +15,37 @@ def test_uk_scores_the_fastest_of_the_first_five_runs_in_time():
     assert RULES["uk"].score([]) is None
 
 
-def test_apec_adds_a_thirtieth_of_the_time_spent_and_takes_off_the_bonus():
-    assert RULES["apec"].score([TimedRun(240, 260)]) == 26
+def test_apec_adds_a_thirtieth_of_the_time_spent_and_two_seconds_for_a_touch():
+    runs = [TimedRun(240, 260)]
+    assert (RULES["apec"].score(runs), RULES["apec"].score(runs, touched=True)) == (28, 30)
+    assert RULES["apec-2009"].score(runs) == 26  # those rules' own example
+
+
+def test_a_file_changes_what_it_names(tmp_path):
+    path = tmp_path / "heats.yaml"
+    path.write_bytes(b"\xef\xbb\xbfbased_on: apec\r\nruns: 3\r\nmaze_time_weight: 1/60\r\n")
+    assert choose_rules(path, 8) == Rules("heats", 420, 3, 1, 1 / 60, touch_penalty=2)
+    path.write_text("time_limit: .inf")
+    assert choose_rules(path, 8) == Rules("heats", math.inf)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("wait: 1\ntime_limt: 300", "line 2: unknown key 'time_limt'.*did you mean time_limit"),
+        ("time_limit: 5 min", "plain number"),
+        ("time_limit: nan", "must be from 1"),
+        ("wait: 0,5", "decimal point"),
+        ("runs: 2.5", "whole number"),
+        ("runs: 2\nscored_runs: 3", "give one"),
+        ("based_on: mars", "one of uk"),
+        ("", "empty"),
+    ],
+)
+def test_a_mistake_in_the_file_is_named(tmp_path, text, cause):
+    (tmp_path / "r.yaml").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        choose_rules(tmp_path / "r.yaml", 8)
 
 
 def test_a_slow_robot_has_no_time_limit_by_default():
