@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from micromouse.contest.race import Race
+from micromouse.contest.rules import Rules
 from micromouse.contest.stopwatch import Stopwatch
 from micromouse.errors import InputError
 from micromouse.maze.walls import OPEN, UNKNOWN, WALL, Maze
@@ -44,21 +45,23 @@ class ContestRun:
         conditions: str | Conditions = "standard",
         seed: int = 0,
         runs: int = 1,
-        explorer: str = "fastest",
-        rules: str = "",
+        explorer: Any = "fastest",
+        rules: str | Rules = "",
         record: bool = False,
         known: Maze | None = None,
+        **seams: Any,
     ) -> None:
         """With `record`, it keeps the true path and each version of the map.
 
-        `known` is a map to resume from, of which only the walls are taken.
+        `known` is a map to resume from, of which only the walls are taken. `seams` are the
+        `planner`, `controller` and `mapper` of `Stack`.
         """
         course = maze.unexplored()
         if known is not None:
             if known.lattice.shape != maze.lattice.shape:
                 raise InputError(f"the map is {known.width}x{known.height}, and the maze is not")
             course = replace(course, lattice=known.lattice)
-        self.stack = Stack(course, robot, runs, rules, explorer)
+        self.stack = Stack(course, robot, runs, rules, explorer, **seams)
         self.simulator = Simulator(maze, robot, conditions, seed)
         self.timekeeper = Stopwatch(course, robot.cell)
         self.maps: list[tuple[float, Maze]] = [(0.0, course)]

@@ -1,0 +1,124 @@
+"""Users' planners and mappers, sound and broken."""
+
+import math
+from dataclasses import replace
+
+import pytest
+
+from micromouse import OPEN, Mapper, Trajectory, fastest_route, fastest_trajectory, load_robot, race
+from micromouse.faults import Failure
+from micromouse.maze.generator import generate
+from micromouse.planning.planners import plan
+
+CLUB, MAZE = load_robot("club"), generate(6, 6, 3)
+
+
+def test_a_planners_trajectory_is_driven_and_timed_as_our_own_would_be():
+    def bare(maze, robot):
+        return Trajectory(fastest_trajectory(maze, robot).table)
+
+    ours, theirs = plan(MAZE, CLUB), plan(MAZE, CLUB, bare)
+    assert theirs.time == pytest.approx(ours.time, rel=1e-3)
+    assert theirs.cells[[0, -1]].tolist() == ours.cells[[0, -1]].tolist()
+    assert race(MAZE, CLUB, planner=bare) == race(MAZE, CLUB)
+
+
+@pytest.mark.parametrize("planner", ["flood", "tremaux", lambda *both: fastest_route(*both).cells])
+def test_cells_are_driven_as_straights_and_spins(planner):
+    result = race(MAZE, CLUB, planner=planner)
+    assert result.finished and result.best_run_s > race(MAZE, CLUB).best_run_s
+
+
+def spoilt(change):
+    return lambda maze, robot: Trajectory(change(fastest_trajectory(maze, robot).table.copy()))
+
+
+def through_the_walls(maze, robot):
+    maze.lattice[1:-1, 1:-1] = OPEN
+    return fastest_trajectory(maze, robot)
+
+
+@pytest.mark.parametrize(
+    ("planner", "message"),
+    [
+        (lambda maze, robot: [][0], "raised IndexError"),
+        (lambda maze, robot: [(0, 0), (1, 0)], "through the wall on the east side of (0, 0)"),
+        (lambda maze, robot: [(0, 0), (0, 1)], "ended its route in (0, 1), which is not a goal"),
+        (through_the_walls, "goes through a wall or post, in cell"),
+        (spoilt(lambda table: table * (1, 1, 1, 1, math.nan, 1)), "whose v is NaN"),
+        (spoilt(lambda table: table * (0.5, 1, 1, 1, 2, 2)), "of the robot's limit on"),
+        (spoilt(lambda table: table[: len(table) // 2]), "begin and end at rest"),
+        (spoilt(lambda table: table + (0, 0.01, 0, 0, 0, 0)), "does not begin at the start"),  # noqa: RUF005
+        (spoilt(lambda table: table[:, :3]), "rows of"),
+    ],
+)
+def test_a_planners_fault_is_named(planner, message):
+    with pytest.raises(Failure) as caught:
+        plan(MAZE, CLUB, planner)
+    assert message in str(caught.value)
+    result = race(MAZE, CLUB, planner=planner)
+    assert not result.finished and not result.contacts and message in result.message
+
+
+def test_a_planner_that_misses_a_route_is_not_believed():
+    assert "though there is one" in race(MAZE, CLUB, planner=lambda maze, robot: None).message
+
+
+class Plain:
+    """Only what the seam asks for, with a new maze each time that it is read."""
+
+    def __init__(self, course, robot):
+        self._inner, self.time = Mapper(course, robot), 0.0
+
+    def move(self, time, x, y, yaw, yaw_rate):
+        self._inner.move(time, x, y, yaw, yaw_rate)
+        self.time = time
+
+    def sense(self, stamps, ranges):
+        self._inner.sense(stamps, ranges)
+
+    @property
+    def maze(self):
+        return replace(self._inner.maze)
+
+    @property
+    def pose(self):
+        return self._inner.pose
+
+
+def test_a_mapper_needs_only_the_seams_methods():
+    result = race(MAZE, CLUB, mapper=Plain)
+    assert result.finished and not result.wrong_walls
+    assert result.best_run_s == pytest.approx(race(MAZE, CLUB).best_run_s, rel=0.02)
+
+
+def with_pose(change, after=1.2):
+    class Wrong(Plain):
+        @property
+        def pose(self):
+            pose = super().pose
+            return change(*pose, self.time - after) if self.time > after else pose
+
+    return Wrong
+
+
+class Hopeful(Plain):
+    @property
+    def maze(self):
+        return self._inner.maze.unexplored().assuming(OPEN)
+
+
+@pytest.mark.parametrize(
+    ("mapper", "message"),
+    [
+        (with_pose(lambda x, y, yaw, late: 1 / 0), "raised ZeroDivisionError"),
+        (with_pose(lambda x, y, yaw, late: 1 / 0, after=-1), "raised ZeroDivisionError"),
+        (with_pose(lambda x, y, yaw, late: (x, math.nan, yaw)), "NaN"),
+        (with_pose(lambda x, y, yaw, late: (x, y)), "not (x, y, yaw)"),
+        (with_pose(lambda x, y, yaw, late: (x + 0.02 * late, y, yaw)), "pose is 2"),
+        (Hopeful, "where the bundled mapper sees a wall"),
+    ],
+)
+def test_a_mappers_fault_is_named_before_it_costs_a_wall(mapper, message):
+    result = race(MAZE, CLUB, mapper=mapper)
+    assert not result.finished and not result.contacts and message in result.message
