@@ -13,9 +13,11 @@ install(PROGRAMS ${scripts} DESTINATION lib/${PROJECT_NAME})
 install(PROGRAMS scripts/micromouse DESTINATION bin)
 install(DIRECTORY "${root}/config" "${root}/launch" "${root}/maps" DESTINATION share/${PROJECT_NAME})
 
-# The core finds its mazes and robots beside its own files, as it does in a wheel.
+# The core finds its mazes, robots and message definitions beside its own files, as it does in a wheel.
 install(DIRECTORY "${root}/maps" DESTINATION "${PYTHON_INSTALL_DIR}/${PROJECT_NAME}")
 install(DIRECTORY "${root}/config/robots" DESTINATION "${PYTHON_INSTALL_DIR}/${PROJECT_NAME}/config")
+install(DIRECTORY "${root}/src/micromouse_msgs/msg"
+  DESTINATION "${PYTHON_INSTALL_DIR}/${PROJECT_NAME}/src/micromouse_msgs")
 
 if(BUILD_TESTING)
   find_package(ament_cmake_pytest REQUIRED)

@@ -6,7 +6,7 @@ from pathlib import Path
 from micromouse.errors import InputError
 
 _PACKAGE = Path(__file__).parent
-MAZES, ROBOTS = "maps", "config/robots"
+MAZES, ROBOTS, MESSAGES = "maps", "config/robots", "src/micromouse_msgs/msg"
 
 
 def user_path(typed: str | Path) -> Path:
@@ -15,10 +15,11 @@ def user_path(typed: str | Path) -> Path:
 
 
 def bundled(folder: str) -> dict[str, Path]:
-    """The files of `MAZES` or `ROBOTS` by name, without their extension."""
+    """The files of `MAZES`, `ROBOTS` or `MESSAGES` by name, without their extension."""
     installed = _PACKAGE / folder
     home = installed if installed.is_dir() else _PACKAGE.parents[2] / folder  # or a checkout
-    return {path.stem: path for path in sorted(home.iterdir()) if path.suffix in (".txt", ".yaml")}
+    kinds = ".txt", ".yaml", ".msg"
+    return {path.stem: path for path in sorted(home.iterdir()) if path.suffix in kinds}
 
 
 def find(name_or_path: str | Path, folder: str) -> Path:

@@ -52,7 +52,7 @@ if TYPE_CHECKING:
 @click.option("--map", "known", metavar="FILE", help="Begin with the walls of this saved map.")
 @click.option("--save-map", type=OutputFile(".yaml"), help="Write the map that the robot made.")
 @click.option("--trace", type=OutputFile(), help="Write the true path as CSV.")
-@click.option("--plot", type=OutputFile(".png", ".svg", ".gif"), help="Draw the race.")
+@click.option("--plot", type=OutputFile(".png", ".svg", ".pdf", ".gif"), help="Draw the race.")
 @force_option
 @json_option
 def race(
@@ -117,7 +117,9 @@ def race(
             from micromouse.viz import plot_race
 
             status.update("drawing")
-            plot_race(plot, truth, mouse, contest.trace, contest.stack.speed_runs, contest.maps)
+            title = f"{mouse.name} in {Path(maze).stem}, seed {seed}, conditions {conditions}"
+            speed_runs = contest.stack.speed_runs
+            plot_race(plot, truth, mouse, contest.trace, speed_runs, contest.maps, title)
     if as_json:
         click.echo(json.dumps(result.as_dict() | ends_of(truth)))
     else:

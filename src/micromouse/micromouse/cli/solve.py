@@ -43,7 +43,7 @@ _COLUMNS = {  # a JSON key's heading and format in the table
     help="One of those below; fastest by default. To compare, repeat it or say all.",
 )
 @click.option("--trajectory", type=OutputFile(".csv"), help="Write t,x,y,yaw,v,w as CSV.")
-@click.option("--plot", type=OutputFile(".png", ".svg"), help="Draw the route as PNG or SVG.")
+@click.option("--plot", type=OutputFile(".png", ".svg", ".pdf"), help="Draw the route.")
 @force_option
 @json_option
 @planner_options
@@ -77,7 +77,7 @@ def solve(
     if plot:
         from micromouse.viz import plot_routes
 
-        plot_routes(plot, query.world, query.robot, plans, query.name)
+        plot_routes(plot, query.world, query.robot, plans, f"{query.robot.name} in {query.name}")
     if as_json and len(plans) == 1:
         click.echo(json.dumps(_figures(first, plans[first]) | ends_of(query.world)))
     elif as_json:

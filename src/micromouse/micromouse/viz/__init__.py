@@ -1,4 +1,4 @@
-"""Pictures of maps, routes and races: PNG and SVG by matplotlib, GIF by Pillow."""
+"""Pictures of maps, routes and races: PNG, SVG and PDF by matplotlib, GIF by Pillow."""
 
 from micromouse.viz.race import plot_race
 from micromouse.viz.routes import plot_map, plot_routes

@@ -20,13 +20,13 @@ _LAST_FRAME_MS = 2500
 class Canvas:
     """Draws on a picture of a maze, in cells from its south-west corner."""
 
-    def __init__(self, maze: Maze, zoom: int = 1) -> None:
+    def __init__(self, maze: Maze, zoom: int = 1, title: str = "") -> None:
         """A picture that is drawn `zoom` times too large and then shrunk has smooth lines."""
         side = max(maze.width, maze.height)
         least = 4 if side <= MAX_SIDE else 1  # a maze's walls need room; a grid's blocks do not
         scale = min(max(_SIDE // side, least), 72)
         width = max(maze.width * scale, _SIDE * 3 // 4) + 2 * _MARGIN  # room for a caption
-        bottom = maze.height * scale + _MARGIN
+        bottom = maze.height * scale + (_CAPTION if title else _MARGIN)
         self.scale = zoom * scale  #: pixels to a cell
         self.size = zoom * width, zoom * (bottom + _MARGIN + _CAPTION)
         self.has_labels = scale >= 18
@@ -36,6 +36,7 @@ class Canvas:
         self._small_font = ImageFont.load_default(zoom * max(scale // 3, 9))
         self._labels: dict[str, Image.Image] = {}
         self.use(self.blank())
+        self._pen.text((self._margin, zoom * _CAPTION / 2), title, palette.WALL, self._font, "lm")
 
     def blank(self) -> Image.Image:
         return Image.new("RGB", self.size, palette.FLOOR)
@@ -60,7 +61,8 @@ class Canvas:
             np.array([ImageColor.getrgb(c) for c in colours], np.uint8)[fills[::-1]]
         )
         size = picture.width * self.scale, picture.height * self.scale
-        self.image.paste(picture.resize(size, Image.Resampling.NEAREST), (self._left, self._margin))
+        corner = self._left, self._bottom - size[1]
+        self.image.paste(picture.resize(size, Image.Resampling.NEAREST), corner)
 
     def walls(self, maze: Maze, thin: bool = True) -> None:
         self.boxes(solid_runs(maze), palette.WALL)

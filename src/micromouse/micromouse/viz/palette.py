@@ -17,6 +17,7 @@ ALARM = "#c92a2a"
 MEETING = "#7048e8"  #: of two searches
 MARK = "#8a4b08"  #: that a walker leaves
 SUSPECTED = "#e69f00"  #: a wall that is not yet on the map
+BEAM = "#d9480f"
 TRUTH = "#495057"
 ESTIMATE = "#0072b2"
 RECORDED = "#7048e8"  #: the estimate of the time, beside one that is made again

@@ -1,5 +1,6 @@
 """Pictures of a race: a still one, or an animation of the map as the robot learns it."""
 
+import textwrap
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,6 +9,7 @@ import numpy as np
 from matplotlib import colormaps
 from PIL import Image
 
+from micromouse.contest.failure import Failure
 from micromouse.contest.rules import TimedRun
 from micromouse.contest.stopwatch import Stopwatch
 from micromouse.maze.geometry import Floats
@@ -17,6 +19,7 @@ from micromouse.robot.description import Robot
 from micromouse.trajectory.trajectory import YAW, Trajectory
 from micromouse.viz import palette
 from micromouse.viz.canvas import Canvas, save_gif
+from micromouse.viz.failure import draw_failure, mark_wall
 from micromouse.viz.figure import (
     MAP_INCHES,
     draw_by_speed,
@@ -29,6 +32,7 @@ from micromouse.viz.figure import (
 from micromouse.viz.shapes import cell_boxes
 
 Span = tuple[float, float]  #: start and end times
+_RUN_UP = 5.0  # s
 _FRAME_MS = 50
 _MOST_FRAMES = 200  # for the search, and again for the speed runs
 _SHADES = [
@@ -45,36 +49,58 @@ def plot_race(
     trace: Trajectory,
     runs: Sequence[Span],
     maps: Sequence[tuple[float, Maze]] = (),
+    title: str = "",
+    failure: Failure | None = None,
+    message: str = "",
 ) -> None:
-    """Write a PNG, SVG or GIF.
+    """Write a PNG, SVG, PDF or GIF.
 
     `trace` is the true path, `runs` are when it drove each speed run, from rest to rest, and
-    `maps` are what the robot believed from each time on.
+    `maps` are what the robot believed from each time on. `message` says what a `failure` was.
     """
+    title = title or robot.name
     if Path(path).suffix.lower() == ".gif":
-        save_gif(path, _frames(maze, robot, trace, runs, maps), _FRAME_MS, _SHADES + _TINTS)
+        frames = _frames(maze, robot, trace, runs, maps, title, failure)
+        save_gif(path, frames, _FRAME_MS, _SHADES + _TINTS)
         return
     timed = {run: timing for run in runs if (timing := _timing(maze, robot, trace, run))}
-    best = min(timed, key=lambda run: timed[run].time, default=None)
-    title = f"{robot.name}: " + (
-        f"best speed run {timed[best].time:.2f} s" if best else "no speed run"
-    )
+    shown = min(timed, key=lambda run: timed[run].time, default=None)
+    outcome = f"best speed run {timed[shown].time:.2f} s" if shown else "no speed run"
     heights = [map_height(maze), 1.7]
-    figure = new_figure(MAP_INCHES + 0.8, sum(heights) + 1, title)
-    above, below = figure.subplots(2, height_ratios=heights)
+    widths = [MAP_INCHES + 0.8, 3.4] if failure else [MAP_INCHES + 0.8]
+    if failure:
+        outcome = textwrap.fill(f"failed: {message}" + (f"; {outcome}" if shown else ""), 110)
+        shown = _run_up(trace, runs, failure)
+    figure = new_figure(sum(widths), sum(heights) + 1.2, f"{title}\n{outcome}")
+    grid = figure.add_gridspec(2, len(widths), height_ratios=heights, width_ratios=widths)
+    above, below = figure.add_subplot(grid[0, 0]), figure.add_subplot(grid[1, :])
     draw_map(above, maze, robot)
     search = _between(trace, trace.t[0], runs[0][0] if runs else trace.t[-1])
     above.plot(search.x, search.y, color=palette.TRAIL, linewidth=1, label="search")
     above.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, fontsize=9, borderpad=0)
-    if best:
-        run = _between(trace, *best)
+    run = _between(trace, *shown) if shown else trace
+    if shown:
         draw_by_speed(above, run)
-        draw_profile(below, run.t - best[0], run.v)
-        below.axvspan(*timed[best], color=palette.GOAL, alpha=0.3, linewidth=0)
-    else:  # show where it ended
-        above.plot(trace.x[-1], trace.y[-1], "X", color=palette.ROUTE, markersize=9)
-        draw_profile(below, trace.t, trace.v)
+    if failure:
+        draw_profile(below, run.t, run.v)
+        below.axvline(failure.time_s, color=palette.ROUTE, clip_on=False)
+        mark_wall(above, robot, failure)
+        x, y, _ = failure.truth or failure.estimate
+        above.plot(x, y, "X", color=palette.ROUTE, markersize=11, markeredgecolor="white", zorder=5)
+        beside = grid[0, 1].subgridspec(2, 1)
+        close_up, words = figure.add_subplot(beside[0]), figure.add_subplot(beside[1])
+        draw_failure(close_up, words, maze, robot, run, failure)
+    else:
+        draw_profile(below, run.t - run.t[0], run.v)
+        if shown:
+            below.axvspan(*timed[shown], color=palette.GOAL, alpha=0.3, linewidth=0)
     save(figure, path)
+
+
+def _run_up(trace: Trajectory, runs: Sequence[Span], failure: Failure) -> Span:
+    """The speed run that failed or, outside one, the last few seconds."""
+    starts = (start for start, end in runs[::-1] if start <= failure.time_s <= end)
+    return next(starts, failure.time_s - _RUN_UP), trace.t[-1]
 
 
 def _between(trace: Trajectory, start: float, end: float) -> Trajectory:
@@ -112,8 +138,10 @@ def _frames(
     trace: Trajectory,
     runs: Sequence[Span],
     maps: Sequence[tuple[float, Maze]],
+    title: str,
+    failure: Failure | None,
 ) -> Iterator[Image.Image]:
-    canvas = Canvas(maze, zoom=2)
+    canvas = Canvas(maze, zoom=2, title=title)
     canvas.boxes(cell_boxes(maze.goals), palette.GOAL)
     canvas.boxes(cell_boxes([maze.start]), palette.START)
     floor, lines, walls, drawn = canvas.image, canvas.layer(), canvas.layer(), None
@@ -153,6 +181,8 @@ def _frames(
                 phase += (
                     f": {np.clip(now - runs[begun - 1][0] - timing.began, 0, timing.time):.2f} s"
                 )
+        if failure and now >= min(failure.time_s, trace.t[-1]):
+            phase = f"Touched the {failure.wall}" if failure.wall else f"Failed in {failure.cell}"
         canvas.caption(phase, f"{abs(trace.v[i]):.1f} m/s     {now - trace.t[0]:.1f} s")
         yield frame.reduce(2)  # which smooths the edges of lines
 

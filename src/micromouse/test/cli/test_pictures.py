@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageColor, ImageSequence
 
-from micromouse import load_maze, load_robot
+from micromouse import load_maze, load_robot, outputs
+from micromouse.contest.failure import TOUCHED, Moment, explain_contact
 from micromouse.maze.formats import parse_maze
 from micromouse.maze.walls import WALL
 from micromouse.planning.planners import plan
@@ -64,3 +65,18 @@ def test_an_animation_shows_the_map_as_it_is_learnt(race, tmp_path):
 def test_a_race_that_ended_at_once_can_be_drawn(name, tmp_path):
     plot_race(tmp_path / name, MAZE, CLUB, Trajectory(np.array([[0, 0.09, 0.09, 0, 0, 0]])), [], [])
     assert (tmp_path / name).read_bytes().startswith((b"<?xml", b"GIF8"))
+
+
+@pytest.mark.parametrize("form", ["svg", "pdf", "gif"])
+def test_a_crash_is_drawn_with_its_run_and_its_reasons(race, form, tmp_path):
+    trace, runs, maps = race
+    trace = Trajectory(trace.table[trace.t < runs[0][0] + 0.3])
+    x, y, yaw = trace.end_pose
+    moment = Moment(trace.t[-1], "speed run", 0.7, (x, y, yaw), (x, y, yaw), (0.046, y, yaw))
+    failure, path = explain_contact(moment, CLUB, MAZE, MAZE), tmp_path / f"race.{form}"
+    plot_race(path, MAZE, CLUB, trace, runs, maps, "club in $x$, seed 3", failure, TOUCHED)
+    assert outputs.PICTURE.recognise(path)
+    if form == "svg":
+        drawn = path.read_text("utf-8")
+        assert all(words in drawn for words in ("club in $x$, seed 3", TOUCHED, "Touched: the"))
+        assert "#440154" in drawn  # the run, from standing still
