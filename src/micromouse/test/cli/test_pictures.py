@@ -79,4 +79,4 @@ def test_a_crash_is_drawn_with_its_run_and_its_reasons(race, form, tmp_path):
     if form == "svg":
         drawn = path.read_text("utf-8")
         assert all(words in drawn for words in ("club in $x$, seed 3", TOUCHED, "Touched: the"))
-        assert "#440154" in drawn  # the run, from standing still
+        assert "stroke: #fde725" in drawn  # the colour of the run at its fastest
