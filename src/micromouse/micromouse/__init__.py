@@ -24,6 +24,7 @@ _HOMES = {
     "flood": "planning.cells.flood",
     "grid_path": "planning.grid.path",
     "load_maze": "maze.formats",
+    "load_recording": "recording.loading",
     "load_robot": "robot.reader",
     "neighbour": "maze.walls",
     "race": "sim.contest_run",

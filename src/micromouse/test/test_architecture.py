@@ -18,7 +18,9 @@ LAYERS = [
     {"contest"},
     {"stack.py"},
     {"sim"},
-    {"bench", "viz", "hardware", "mms"},
+    {"bench", "hardware", "mms"},
+    {"recording"},
+    {"viz"},
     {"cli", "ros"},
 ]
 DEPTH = {folder: depth for depth, layer in enumerate(LAYERS) for folder in layer}

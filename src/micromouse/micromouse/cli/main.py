@@ -16,6 +16,7 @@ COMMANDS = (
     "race",
     "solve",
     "bench",
+    "replay",
     "explain",
     "generate",
     "convert",

@@ -24,7 +24,7 @@ from micromouse.cli.options import (
     start_option,
     with_ends,
 )
-from micromouse.resources import MAZES, find
+from micromouse.resources import MAZES, find, user_path
 
 if TYPE_CHECKING:
     from micromouse.contest.race import Race
@@ -52,7 +52,12 @@ if TYPE_CHECKING:
 @click.option("--map", "known", metavar="FILE", help="Begin with the walls of this saved map.")
 @click.option("--save-map", type=OutputFile(".yaml"), help="Write the map that the robot made.")
 @click.option("--trace", type=OutputFile(), help="Write the true path as CSV.")
-@click.option("--plot", type=OutputFile(".png", ".svg", ".pdf", ".gif"), help="Draw the race.")
+@click.option(
+    "--plot",
+    type=OutputFile(".png", ".svg", ".pdf", ".gif", ".html", ".htm"),
+    help="Draw the race, or as .html make its replay.",
+)
+@click.option("--record", "bag", type=user_path, metavar="DIR", help="Record it as a rosbag2.")
 @force_option
 @json_option
 def race(
@@ -69,6 +74,7 @@ def race(
     save_map: Path | None,
     trace: Path | None,
     plot: Path | None,
+    bag: Path | None,
     force: bool,
     as_json: bool,
 ) -> None:
@@ -81,14 +87,24 @@ def race(
 
     from micromouse import load_maze, load_robot
     from micromouse.maze import formats
+    from micromouse.maze.walls import WALL
+    from micromouse.recording.collector import Collector
+    from micromouse.recording.mcap_writer import check_folder
+    from micromouse.recording.recorder import recording
+    from micromouse.recording.setup import Setup
     from micromouse.sim.contest_run import ContestRun
 
     mouse = load_robot(robot)
     truth = with_ends(load_maze(maze, mouse), start, goals)
+    settings = {"seed": seed, "conditions": conditions, "explorer": explorer}
+    setup = Setup(mouse, Path(maze).stem, truth.assuming(WALL), settings)
+    collector = Collector() if plot and plot.suffix.lower().startswith(".htm") else None
+    if bag:
+        check_folder(bag, force=force)
     outputs.check(
         (save_map, formats.SAVED_MAZE),
         (trace, outputs.TRAJECTORY),
-        (plot, outputs.PICTURE),
+        (plot, outputs.PAGE if collector else outputs.PICTURE),
         inputs=[find(maze, MAZES)],
         force=force,
     )
@@ -105,23 +121,29 @@ def race(
             runs,
             explorer,
             rules or "",
-            record=bool(trace or plot),
+            record=bool(trace or (plot and not collector)),
             known=load_maze(known, mouse) if known else None,
         )
-        result = contest.run(show)
+        with recording(contest, setup, bag, collector):
+            result = contest.run(show)
         if save_map:
             formats.save_map(contest.stack.maze, save_map, mouse)
         if trace:
             contest.trace.save_csv(trace)
-        if plot:
+        status.update("drawing")
+        if plot and collector:
+            from micromouse.viz.replay.page import write_replay
+
+            write_replay(plot, collector.finish(setup))
+        elif plot:
             from micromouse.viz import plot_race
 
-            status.update("drawing")
-            title = f"{mouse.name} in {Path(maze).stem}, seed {seed}, conditions {conditions}"
-            speed_runs = contest.stack.speed_runs
-            plot_race(plot, truth, mouse, contest.trace, speed_runs, contest.maps, title)
+            drawn = truth, mouse, contest.trace, contest.stack.speed_runs, contest.maps
+            title = f"{setup.title}: {setup.subtitle}"
+            plot_race(plot, *drawn, title, contest.failure, result.message)
     if as_json:
-        click.echo(json.dumps(result.as_dict() | ends_of(truth)))
+        failure = {"failure": contest.failure and contest.failure.as_dict()}
+        click.echo(json.dumps(result.as_dict() | failure | ends_of(truth)))
     else:
         click.echo(_summary(contest, result, ends_in_words(truth)))
     if not result.finished:
@@ -129,7 +151,7 @@ def race(
 
 
 def _summary(contest: ContestRun, result: Result, course: str) -> str:
-    lines = [("course", course)]
+    lines = [*(contest.failure.in_words() if contest.failure else ()), ("course", course)]
     lines += [("search", f"{result.search_moves} moves in {result.search_s:.1f} s")]
     for number, run in enumerate(contest.timekeeper.runs, 1):
         during = ", while searching" if run.began < result.search_s else ""

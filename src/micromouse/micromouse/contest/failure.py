@@ -35,7 +35,7 @@ class Moment(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Failure:
+class Diagnosis:
     """After a contact, the two errors are how much of `planned_gap_m` each took, so one that led
     away from the wall is negative. Otherwise they are plain distances.
     """
@@ -80,10 +80,10 @@ class Failure:
         return [*lines, ("miss", ", ".join(parts))]
 
 
-def explain_stop(moment: Moment, cause: str, robot: Robot) -> Failure:
+def explain_stop(moment: Moment, cause: str, robot: Robot) -> Diagnosis:
     truth, estimate, reference = _poses(moment)
     x, y, _ = truth or estimate
-    return Failure(
+    return Diagnosis(
         cause=cause,
         phase=moment.phase,
         time_s=round(moment.time, 6),
@@ -97,7 +97,7 @@ def explain_stop(moment: Moment, cause: str, robot: Robot) -> Failure:
     )
 
 
-def explain_contact(moment: Moment, robot: Robot, true_maze: Maze, believed: Maze) -> Failure:
+def explain_contact(moment: Moment, robot: Robot, true_maze: Maze, believed: Maze) -> Diagnosis:
     """The gap to the wall is measured three times: at the reference, the estimate and the truth.
 
     What is left of it at the truth is how far the wall stood from where the maze is drawn.

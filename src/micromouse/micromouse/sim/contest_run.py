@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from micromouse.contest.race import Race
+from micromouse.contest import failure
+from micromouse.contest.race import Phase, Race
 from micromouse.contest.rules import Rules
 from micromouse.contest.stopwatch import Stopwatch
 from micromouse.errors import InputError
-from micromouse.maze.walls import OPEN, UNKNOWN, WALL, Maze
+from micromouse.faults import NO_FAULT
+from micromouse.maze.walls import WALL, Maze
 from micromouse.robot.description import Robot
 from micromouse.sim.conditions import Conditions
 from micromouse.sim.simulator import Simulator
@@ -65,7 +67,12 @@ class ContestRun:
         self.simulator = Simulator(maze, robot, conditions, seed)
         self.timekeeper = Stopwatch(course, robot.cell)
         self.maps: list[tuple[float, Maze]] = [(0.0, course)]
+        #: Told each tick's command, while the simulator and the stack are still at that tick
+        self.observer: Callable[[float, float], None] | None = None
         self._truth = maze.assuming(WALL)
+        self._command: tuple[float, float] | None = None  # if the stack has had this tick already
+        self._fault = NO_FAULT
+        self.failure: failure.Diagnosis | None = None  #: once the race has failed
         self._path = array("d") if record else None
 
     def run(self, progress: Callable[[Race], None] = lambda race: None) -> Result:
@@ -78,14 +85,12 @@ class ContestRun:
     def tick(self) -> bool:
         """One control tick of the stack and the simulator. True if a new cell was entered."""
         sim, stack, timekeeper = self.simulator, self.stack, self.timekeeper
-        v, w = stack.step(sim.time, sim.odometry[:3], sim.yaw_rate, sim.stamps, sim.ranges)
-        if self._path is not None:
-            self._path.extend((sim.time, *sim.truth))
-            if stack.maze is not self.maps[-1][1]:
-                self.maps.append((sim.time, stack.maze))
+        (v, w), contacts = self._command or self._step_stack(), sim.contacts
         stopwatch = stack.race.stopwatch
         timekeeper.began, timekeeper.searching = stopwatch.began, stopwatch.searching
         sim.step(v, w)
+        # A contact ends the race, so its tick is the stack's last, and is recorded now.
+        self._command = self._step_stack() if sim.contacts > contacts else None
         return timekeeper.watch(sim.time, sim.truth[0], sim.truth[1])
 
     @property
@@ -95,20 +100,48 @@ class ContestRun:
 
     def result(self) -> Result:
         sim, timekeeper = self.simulator, self.timekeeper
-        believed, true = self.stack.maze.lattice, self._truth.lattice
-        wrong = (believed != UNKNOWN) & ((believed == OPEN) != (true == OPEN))
         score = self.stack.race.rules.score(timekeeper.runs)
         return Result(
             finished=self.stack.finished and not sim.contacts,
             contacts=sim.contacts,
-            wrong_walls=int(wrong[1::2, ::2].sum() + wrong[::2, 1::2].sum()),
+            wrong_walls=failure.wrong_walls(self.stack.maze, self._truth),
             search_moves=timekeeper.search_moves,
             search_s=round(timekeeper.search_time, 6),
             best_run_s=min((round(run.time, 6) for run in timekeeper.runs), default=None),
             score_s=None if score is None else round(score, 6),
             simulated_s=round(sim.time, 6),
-            message="the robot touched a wall" if sim.contacts else self.stack.message,
+            message=failure.TOUCHED if sim.contacts else self.stack.message,
         )
+
+    def _step_stack(self) -> tuple[float, float]:
+        sim, stack = self.simulator, self.stack
+        phase = stack.race.phase
+        command = stack.step(sim.time, sim.odometry[:3], sim.yaw_rate, sim.stamps, sim.ranges)
+        if self._path is not None:
+            self._path.extend((sim.time, *sim.truth))
+            if stack.maze is not self.maps[-1][1]:
+                self.maps.append((sim.time, stack.maze))
+        if self.observer:
+            self.observer(*command)
+        if sim.contacts or stack.follower.fault is not self._fault or stack.race.done:
+            self._note_failure(phase)
+        return command
+
+    def _note_failure(self, phase: Phase) -> None:
+        """Keep the first contact, or else the fault after which the robot never set off again."""
+        sim, stack, known = self.simulator, self.stack, self.failure
+        fault, before, self._fault = stack.follower.fault, self._fault, stack.follower.fault
+        if known and known.cause == failure.CONTACT:
+            return
+        poses = stack.pose, getattr(stack.follower, "reference", None), sim.truth
+        moment = failure.Moment(sim.time, phase.value, sim.truth[3], *poses)
+        if sim.contacts:
+            self.failure = failure.explain_contact(moment, stack.robot, self._truth, stack.maze)
+        elif stack.finished or not (fault or stack.done):
+            self.failure = None
+        elif not (known and before):
+            cause = fault.cause.name.lower() if fault else failure.GAVE_UP
+            self.failure = failure.explain_stop(moment, cause, stack.robot)
 
 
 def race(

@@ -1,6 +1,16 @@
-"""Pictures of maps, routes and races: PNG, SVG and PDF by matplotlib, GIF by Pillow."""
+"""Pictures of maps, routes and races: PNG, SVG and PDF by matplotlib, GIF by Pillow; and pages.
 
-from micromouse.viz.race import plot_race
-from micromouse.viz.routes import plot_map, plot_routes
+The functions load on first use, so that writing a page does not wait for matplotlib.
+"""
 
-__all__ = ["plot_map", "plot_race", "plot_routes"]
+from importlib import import_module
+from typing import Any
+
+_HOMES = {"plot_map": "routes", "plot_race": "race", "plot_routes": "routes"}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'micromouse.viz' has no attribute {name!r}")
+    return getattr(import_module(f"micromouse.viz.{_HOMES[name]}"), name)

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
-from micromouse.contest.failure import Failure, body_outline, wall_box
+from micromouse.contest.failure import Diagnosis, body_outline, wall_box
 from micromouse.maze.grid import rotation
 from micromouse.maze.walls import Maze
 from micromouse.robot.description import Robot
@@ -19,7 +19,7 @@ _VIEW = 1.7  # the close-up's half side, in lengths from the axle to the body's 
 
 
 def draw_failure(
-    close_up: Axes, words: Axes, maze: Maze, robot: Robot, run: Trajectory, failure: Failure
+    close_up: Axes, words: Axes, maze: Maze, robot: Robot, run: Trajectory, failure: Diagnosis
 ) -> None:
     """The robot where it was to be, where it thought it was and where it was; and the figures."""
     draw_map(close_up, maze, robot, labels=False)
@@ -50,7 +50,7 @@ def draw_failure(
     words.text(0, 1, "\n".join(lines), va="top", fontsize=10, linespacing=1.5, parse_math=False)
 
 
-def mark_wall(axes: Axes, robot: Robot, failure: Failure) -> None:
+def mark_wall(axes: Axes, robot: Robot, failure: Diagnosis) -> None:
     if failure.wall_index:
         middle, half = wall_box(robot, failure.wall_index)
         west, south = middle - half

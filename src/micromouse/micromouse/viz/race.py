@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib import colormaps
 from PIL import Image
 
-from micromouse.contest.failure import Failure
+from micromouse.contest.failure import Diagnosis
 from micromouse.contest.rules import TimedRun
 from micromouse.contest.stopwatch import Stopwatch
 from micromouse.maze.geometry import Floats
@@ -50,7 +50,7 @@ def plot_race(
     runs: Sequence[Span],
     maps: Sequence[tuple[float, Maze]] = (),
     title: str = "",
-    failure: Failure | None = None,
+    failure: Diagnosis | None = None,
     message: str = "",
 ) -> None:
     """Write a PNG, SVG, PDF or GIF.
@@ -97,7 +97,7 @@ def plot_race(
     save(figure, path)
 
 
-def _run_up(trace: Trajectory, runs: Sequence[Span], failure: Failure) -> Span:
+def _run_up(trace: Trajectory, runs: Sequence[Span], failure: Diagnosis) -> Span:
     """The speed run that failed or, outside one, the last few seconds."""
     starts = (start for start, end in runs[::-1] if start <= failure.time_s <= end)
     return next(starts, failure.time_s - _RUN_UP), trace.t[-1]
@@ -139,7 +139,7 @@ def _frames(
     runs: Sequence[Span],
     maps: Sequence[tuple[float, Maze]],
     title: str,
-    failure: Failure | None,
+    failure: Diagnosis | None,
 ) -> Iterator[Image.Image]:
     canvas = Canvas(maze, zoom=2, title=title)
     canvas.boxes(cell_boxes(maze.goals), palette.GOAL)

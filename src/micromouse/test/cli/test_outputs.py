@@ -20,6 +20,7 @@ COMMANDS = [
     "race small-1 --runs 0 --trace out.csv",
     "race small-1 --runs 0 --save-map out.yaml",
     "race small-1 --runs 0 --plot out.png",
+    "race small-1 --runs 0 --plot out.html",
     f"{SOLVE} --trajectory out.csv",
     f"{SOLVE} --plot out.svg",
     "explain small-1 --out out.html",

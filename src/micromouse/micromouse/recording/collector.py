@@ -1,0 +1,146 @@
+"""Joining blocks into a `Recording`."""
+
+from collections import defaultdict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from micromouse.contest.failure import CONTACT
+from micromouse.contest.status import Status
+from micromouse.errors import InputError
+from micromouse.faults import NO_FAULT, Cause
+from micromouse.maze.geometry import Floats
+from micromouse.maze.walls import Maze
+from micromouse.recording.block import RANGES, SERIES, Block
+from micromouse.recording.recording import Event, Kind, Recording, Table
+from micromouse.recording.setup import Setup
+from micromouse.trajectory.trajectory import Trajectory
+
+_WALL_CLOCK = 1e8  # s: no simulator's clock gets so far
+_RESET = 1.0  # s by which a clock must go back to be a new one
+_TOLD_ALREADY = ("hazard", "braked")  # subjects of problems that are faults as well
+_CHANGE = [("t", float), ("row", np.int32), ("column", np.int32), ("value", np.int8)]
+
+
+class Changes:
+    """The history of an array that is laid out like the lattice, without a copy of each version."""
+
+    def __init__(self, first: int | None = None) -> None:
+        """`first` is what every element starts as; by default, the first version is the start."""
+        self._first = first
+        self._last: NDArray | None = None
+        self._rows: list[tuple[float, int, int, int]] = []
+
+    def add(self, time: float, values: NDArray) -> None:
+        if self._last is None:
+            self._last = values if self._first is None else np.full_like(values, self._first)
+        if values.shape != self._last.shape:
+            raise InputError("the map changes its size part way: record each maze by itself")
+        changed = np.argwhere(values != self._last).tolist()
+        self._rows += [(time, row, column, values.item(row, column)) for row, column in changed]
+        self._last = values
+
+    def table(self, epoch: float = 0.0) -> Table:
+        table = np.array(self._rows, _CHANGE).view(np.recarray)
+        # What came before a clock went back has happened by the time that it went back to.
+        table.t = np.minimum.accumulate(table.t[::-1])[::-1] - epoch
+        return table
+
+
+class Collector:
+    def __init__(self) -> None:
+        self._series: dict[str, list[Floats]] = defaultdict(list)
+        self._course: Maze | None = None
+        self._walls, self._beliefs = Changes(), Changes(50)
+        self._plans: list[tuple[float, Trajectory]] = []
+        self._events: list[Event] = []
+        self._status: Status | None = None
+        self._faults = NO_FAULT, NO_FAULT
+        self._problems: dict[str, list[str]] = {}
+
+    def add(self, block: Block) -> None:
+        for name, rows in block.series.items():
+            self._series[name].append(rows)
+        for time, maze in block.maps:
+            self._course = self._course or maze
+            self._walls.add(time, maze.lattice)
+        for time, beliefs in block.beliefs:
+            self._beliefs.add(time, beliefs)
+        self._plans += block.plans
+        for time, fault, hazard in block.faults:
+            for kind, new, old in zip(
+                (Kind.FAULT, Kind.HAZARD), (fault, hazard), self._faults, strict=True
+            ):
+                if new and new != old and new.cause is not Cause.STARTING:
+                    self._events.append(Event(time, kind, new.text, new.cause))
+            self._faults = fault, hazard
+        for time, node, problems in block.problems:
+            for problem in problems:
+                subject = problem.partition(":")[0]
+                if problem not in self._problems.get(node, []) and subject not in _TOLD_ALREADY:
+                    kind = Kind.CONTACT if subject == CONTACT else Kind.PROBLEM
+                    self._events.append(Event(time, kind, f"{node}, {problem}"))
+            self._problems[node] = problems
+        for time, status in block.statuses:
+            self._note_status(time, status)
+
+    def require_race(self) -> None:
+        if self._course is None or not all(map(len, map(self._rows, ("odometry", "estimate")))):
+            raise InputError("it has no race in it: maze, odom and pose must all have messages")
+
+    def finish(self, setup: Setup) -> Recording:
+        self.require_race()
+        assert self._course
+        first = float(self._rows("odometry")[0, 0])
+        epoch = first if first > _WALL_CLOCK else 0.0
+        events = [event._replace(time=event.time - epoch) for event in self._events]
+        return Recording(
+            setup=setup,
+            epoch=epoch,
+            course=self._course,
+            **{name: self._table(name, columns, epoch) for name, columns in SERIES.items()},
+            ranges={
+                sensor.name: self._table(f"ir/{sensor.name}", RANGES, epoch)
+                for sensor in setup.robot.sensors
+            },
+            walls=self._walls.table(epoch),
+            beliefs=self._beliefs.table(epoch),
+            plans=[
+                (time - epoch, plan.starting_at(plan.t[0] - epoch)) for time, plan in self._plans
+            ],
+            events=sorted(events, key=lambda event: event.time),
+        )
+
+    def _note_status(self, time: float, status: Status) -> None:
+        before, self._status = self._status, status
+        for number in range(len(before.run_times) if before else 0, len(status.run_times)):
+            text = f"run {number + 1}: {status.run_times[number]:.3f} s"
+            self._events.append(Event(time, Kind.RUN, text))
+        if status.running and not (before and before.phase == status.phase):
+            self._events.append(Event(time, Kind.PHASE, status.phase))
+        if before and before.running and not status.running:
+            kind = Kind.FINISHED if status.finished else Kind.FAILED
+            self._events.append(Event(time, kind, status.message))
+
+    def _rows(self, name: str) -> Floats:
+        parts = self._series[name]
+        parts[:] = [np.concatenate(parts)] if len(parts) > 1 else parts
+        return parts[0] if parts else np.empty((0, 0))
+
+    def _table(self, name: str, columns: tuple[str, ...], epoch: float) -> Table:
+        """If a simulator was reset, it has only what came after."""
+        rows = self._rows(name).reshape(-1, len(columns))
+        resets = np.flatnonzero(np.diff(rows[:, 0]) < -_RESET) + 1
+        rows = rows[resets.max(initial=0) :]
+        rows = rows[np.argsort(rows[:, 0], kind="stable")]
+        table = as_table(rows, columns)
+        table.t -= epoch
+        if "yaw" in columns:  # a quaternion has lost the whole turns
+            known = np.isfinite(table.yaw)
+            table.yaw[known] = np.unwrap(table.yaw[known])
+        return table
+
+
+def as_table(rows: Floats, columns: tuple[str, ...]) -> Table:
+    fields = [(name, float) for name in columns]
+    return np.ascontiguousarray(rows, float).view(fields)[:, 0].view(np.recarray)

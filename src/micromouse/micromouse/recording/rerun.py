@@ -1,0 +1,144 @@
+"""Running a mapper again over recorded sensors, to try a calibration or a localiser.
+
+The robot drives as it drove: nothing that the new mapper finds can steer it.
+"""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from micromouse.errors import InputError
+from micromouse.faults import NO_FAULT, Cause
+from micromouse.hardware.curves import reading_at, to_range
+from micromouse.mapping.gyro import Gyro
+from micromouse.mapping.mapper import Mapper
+from micromouse.maze.geometry import Floats, cell_pose
+from micromouse.recording.block import BELIEF_PERIOD, SERIES, percent, upper_triangle
+from micromouse.recording.collector import Changes, as_table
+from micromouse.recording.recording import Event, Kind, Recording, Table, newest
+from micromouse.robot.description import Robot, Sensor
+
+
+def rerun(recording: Recording, robot: Robot | None = None, mapper: Any = Mapper) -> Recording:
+    """The recording with the estimate, map and hazards of a new mapper of that class.
+
+    With another `robot`, the readings are first made what its curves and wheels would have given.
+    """
+    if robot is not None:
+        recording = _recalibrated(recording, robot)
+    robot, times = recording.setup.robot, recording.odometry.t
+    stamps, ranges = (
+        np.column_stack([newest(table, column, times) for table in recording.ranges.values()])
+        for column in ("t", "range")
+    )
+    stamps[np.isnan(stamps)] = -np.inf
+    rates, restarts = _yaw_rates(recording), _restarts(recording)
+    # A copy, since a user's mapper may write to the lattice that it is given.
+    made = mapper(replace(recording.course, lattice=recording.course.lattice.copy()), robot)
+    # Beyond move, sense, maze and pose, a user's mapper has what it likes.
+    has = {
+        name for name in ("covariance", "probabilities", "hazard", "restart") if hasattr(made, name)
+    }
+
+    poses, covariances = np.empty((len(times), 3)), np.full((len(times), 3, 3), np.nan)
+    walls, beliefs, look_at, hazard, seen = Changes(), Changes(50), -math.inf, NO_FAULT, b""
+    walls.add(times[0], recording.course.lattice)
+    events = [event for event in recording.events if event.kind is not Kind.HAZARD]
+    for i, (now, x, y, yaw, _, _) in enumerate(recording.odometry.tolist()):
+        if i in restarts and "restart" in has:
+            made.restart()
+        made.move(now, x, y, yaw, rates[i])
+        made.sense(stamps[i], ranges[i])
+        poses[i] = made.pose
+        if (lattice := made.maze.lattice).tobytes() != seen:
+            seen = lattice.tobytes()
+            walls.add(now, lattice.copy())
+        if "covariance" in has:
+            covariances[i] = made.covariance
+        if "probabilities" in has and now >= look_at:
+            look_at = now + BELIEF_PERIOD
+            beliefs.add(now, percent(made.probabilities))
+        if "hazard" in has and (found := made.hazard(now)) != hazard:
+            hazard = found
+            if hazard and hazard.cause is not Cause.STARTING:
+                events.append(Event(now, Kind.HAZARD, hazard.text, hazard.cause))
+    known = np.isfinite(poses[:, 2])
+    poses[known, 2] = np.unwrap(poses[known, 2])
+    return replace(
+        recording,
+        estimate=as_table(np.column_stack((times, poses)), SERIES["estimate"]),
+        covariance=as_table(
+            np.column_stack((times, upper_triangle(covariances))), SERIES["covariance"]
+        ),
+        walls=walls.table(),
+        beliefs=beliefs.table(),
+        events=sorted(events, key=lambda event: event.time),
+    )
+
+
+def _yaw_rates(recording: Recording) -> list[float]:
+    """At each odometry, as the mapper's node takes them."""
+    gyro, rates, taken = Gyro(), [], 0
+    samples = recording.gyro.tolist() if recording.setup.robot.gyro else []
+    for now in recording.odometry.t.tolist():
+        while taken < len(samples) and samples[taken][0] <= now + 1e-6:
+            gyro.add(*samples[taken])
+            taken += 1
+        rates.append(gyro.take(now))
+    return rates
+
+
+def _restarts(recording: Recording) -> set[int]:
+    """The rows of odometry at which the robot had been carried back: its estimate leapt there."""
+    estimate, course, pitch = recording.estimate, recording.course, recording.setup.robot.cell
+    x, y, _ = cell_pose(course.start, course.heading, pitch)
+    leapt = np.hypot(np.diff(estimate.x), np.diff(estimate.y)) > pitch / 2
+    home = np.hypot(estimate.x - x, estimate.y - y)[1:] < pitch / 4
+    return set(np.searchsorted(recording.odometry.t, estimate.t[1:][leapt & home] - 1e-6).tolist())
+
+
+def _recalibrated(recording: Recording, robot: Robot) -> Recording:
+    old = recording.setup.robot
+    before = {sensor.name: sensor for sensor in old.sensors}
+    if missing := [sensor.name for sensor in robot.sensors if sensor.name not in before]:
+        raise InputError(
+            f"the recording has no sensor {', '.join(missing)}: its robot has {', '.join(before)}"
+        )
+    if not math.isclose(robot.cell, old.cell, rel_tol=0.05):
+        raise InputError(f"the recording is in cells of {old.cell:g} m, and not {robot.cell:g} m")
+    return replace(
+        recording,
+        setup=replace(recording.setup, robot=robot),
+        odometry=_with_wheels(recording.odometry, old, robot),
+        ranges={
+            sensor.name: _with_curve(recording.ranges[sensor.name], before[sensor.name], sensor)
+            for sensor in robot.sensors
+        },
+    )
+
+
+def _with_curve(table: Table, old: Sensor, new: Sensor) -> Table:
+    """Back through the old curve to counts, and on through the new. Out of range stays so."""
+    if old.curve is None or new.curve is None or old.curve == new.curve:
+        return table
+    table = table.copy()
+    finite = np.isfinite(table.range)
+    distances = table.range[finite].tolist()
+    table.range[finite] = [to_range(new, reading_at(old.curve, value)) for value in distances]
+    return table
+
+
+def _with_wheels(table: Table, old: Robot, new: Robot) -> Table:
+    """The same encoder counts, added up for other wheels and another track."""
+    along = (new.wheel_radius / new.encoder_counts) / (old.wheel_radius / old.encoder_counts)
+    about = along * old.track / new.track
+    if along == about == 1:
+        return table
+    yaw: Floats = table.yaw[0] + about * (table.yaw - table.yaw[0])
+    swing = yaw - table.yaw  # each step is turned by as much as the heading has been
+    steps = along * np.diff(table.x + 1j * table.y) * np.exp(0.5j * (swing[1:] + swing[:-1]))
+    place = table.x[0] + 1j * table.y[0] + np.concatenate(([0], steps.cumsum()))
+    columns = table.t, place.real, place.imag, yaw, along * table.v, about * table.w
+    return as_table(np.column_stack(columns), SERIES["odometry"])
