@@ -18,7 +18,7 @@ LAYERS = [
     {"contest"},
     {"stack.py"},
     {"sim"},
-    {"bench", "hardware", "mms"},
+    {"bench", "hardware", "mms", "envs"},
     {"recording"},
     {"viz"},
     {"cli", "ros"},

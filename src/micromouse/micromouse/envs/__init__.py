@@ -1,0 +1,14 @@
+"""Gymnasium environments. Importing this registers `micromouse/Cells-v0` and `Wheels-v0`."""
+
+try:
+    import gymnasium
+except ImportError as error:
+    raise ImportError("micromouse.envs needs Gymnasium: install micromouse[gym]") from error
+
+from micromouse.envs.cells import CellsEnv
+from micromouse.envs.wheels import WheelsEnv
+
+__all__ = ["CellsEnv", "WheelsEnv"]
+
+gymnasium.register("micromouse/Cells-v0", "micromouse.envs:CellsEnv")
+gymnasium.register("micromouse/Wheels-v0", "micromouse.envs:WheelsEnv")
