@@ -5,18 +5,21 @@ import io
 import math
 import os
 import re
+import shlex
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from micromouse import outputs
-from micromouse.bench.sweep import Entry
+from micromouse.bench.entry import Entry
 from micromouse.errors import InputError
 from micromouse.sim.contest_run import Result
 
-_ENTRY = ("maze", "seed", "robot", "explorer", "conditions", "inputs")
-COLUMNS = (*_ENTRY, *(field.name for field in fields(Result)))
+_ENTRY = ("maze", "seed", "robot", "explorer", "conditions", "inputs")  # `inputs` digests the rest
+_SETTINGS = ("planner", "controller", "mapper", "rules", "runs")  # which an older file lacks
+_FIGURES = ("finished", "contacts", "wrong_walls", "search_moves", "search_s", "best_run_s")
+COLUMNS = (*_ENTRY, *_SETTINGS, *_FIGURES, "score_s", "simulated_s", "message")
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -71,18 +74,26 @@ class Ledger:
     def find(self, entry: Entry) -> Result | None:
         return self._results.get(_key(entry))
 
+    @property
+    def count(self) -> int:
+        return len(self._results)
+
     def add(self, entry: Entry, result: Result) -> None:
         self._catch_up()
         if self.find(entry):
             return
         layout = self._layout
-        row = dict(zip(_ENTRY, _key(entry), strict=True)) | {
+        row = _describe(entry, layout.columns) | {
             name: str(value).replace(".", layout.decimal) if isinstance(value, float) else value
             for name, value in result.as_dict().items()
         }
         text = io.StringIO()
         writer = csv.DictWriter(
-            text, layout.columns, delimiter=layout.delimiter, lineterminator=layout.newline
+            text,
+            layout.columns,
+            extrasaction="ignore",
+            delimiter=layout.delimiter,
+            lineterminator=layout.newline,
         )
         with outputs.naming_errors(self._path), self._path.open("ab") as file:
             if not self._results and os.fstat(file.fileno()).st_size == 0:
@@ -110,7 +121,7 @@ class Ledger:
         layout = _layout_of(self._path)
         if layout is None:
             raise InputError(f"{self._path} is no longer {RESULTS.name}")
-        if missing := [name for name in COLUMNS if name not in layout.columns]:
+        if missing := [name for name in COLUMNS if name not in layout.columns + _SETTINGS]:
             raise InputError(f"{self._path}, line {layout.heading}: no column {missing[0]}")
         self._results, self._layout, self._bytes, self._lines = {}, layout, 0, 0
 
@@ -142,6 +153,7 @@ class Ledger:
 
     def _take(self, row: dict[str, str]) -> None:
         row["seed"] = str(int(_number(row, "seed")))
+        row["explorer"] = row["explorer"].partition(" --")[0]
         self._results[tuple(row[name] for name in _ENTRY)] = _result(row)
         if "," in row["search_s"] + row["simulated_s"]:
             self._layout.decimal = ","
@@ -166,8 +178,21 @@ def _is_cut_off(row: dict[str, str]) -> bool:
 
 
 def _key(entry: Entry) -> tuple[str, ...]:
-    maze, robot = _plain(entry.maze_name).strip(), _plain(entry.robot_name).strip()
-    return maze, str(entry.seed), robot, entry.explorer, entry.conditions, entry.inputs
+    explorer = entry.entrant.explorer.name.partition(" --")[0]
+    names = entry.maze_name, entry.heat.robot_name, explorer, entry.heat.conditions_name
+    maze, *others = (_plain(name).strip() for name in names)
+    return maze, str(entry.seed), *others, entry.inputs
+
+
+def _describe(entry: Entry, columns: tuple[str, ...]) -> dict[str, object]:
+    """A setting that has no column in this file goes after the explorer, as its option."""
+    row = dict(zip(_ENTRY, _key(entry), strict=True))
+    row |= {seam: _plain(code.name) for seam, code in entry.entrant._asdict().items()}
+    row["rules"] = _plain(entry.heat.rules_name or entry.heat.rules.name)
+    for name, value in entry.settings.items():
+        if name not in columns:
+            row["explorer"] += f" --{name} {shlex.quote(value)}"
+    return {**row, "runs": entry.heat.runs}
 
 
 def _plain(path: str) -> str:

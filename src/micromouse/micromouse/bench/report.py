@@ -1,110 +1,175 @@
-"""What `bench` says of its races: a table, the failures, and plots."""
+"""What `bench` says of its races: a ranking for each heat, the failures, and plots."""
 
+import math
 import shlex
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
+from typing import Any, NamedTuple
 
 import click
+import numpy as np
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from micromouse import outputs
-from micromouse.bench.sweep import Entry
+from micromouse.bench.entry import Entrant, Entry, Heat
+from micromouse.bench.ranking import Standing, points_of, standings
+from micromouse.plugins.registry import SEAMS
 from micromouse.sim.contest_run import Result
 
-Races = list[tuple[Entry, Result]]
-_FIGURES = {"search_moves": "search, moves", "search_s": "search, s", "best_run_s": "best run, s"}
+Races = list[tuple[Entry, Result]]  #: each entrant's, on the same mazes and seeds as its rivals'
+_FIGURES = {"score_s": "score, s", "search_moves": "search, moves", "search_s": "search, s"}
+_FAILURES_SHOWN = 3  # of each entrant
+_KEY = """\
+points: 100 for a race's best score, 50 for twice that, 0 for a failure; the mean and its interval.
+place: a range where these mazes cannot tell entrants apart, at 95% confidence.
+"""
+_MEDIANS = "score and search: medians, with a failure counted as the worst."
+
+
+class Row(NamedTuple):
+    name: str
+    entrant: Entrant
+    standing: Standing
+    results: list[Result]
 
 
 def show(races: Races) -> None:
-    table = Table(box=box.SIMPLE_HEAD, padding=0, caption="Medians of the finished races")
-    table.add_column("robot, explorer,\nconditions", overflow="fold")
-    for heading in ("finished", "contacts", "wrong, walls", *_FIGURES.values()):
-        table.add_column(heading.replace(", ", "\n"), justify="right", no_wrap=True)
-    for row in _summary(races):
-        table.add_row(
-            Text(f"{row['robot']}, {row['explorer']}, {row['conditions']}"),
-            f"{row['finished']}/{row['races']}",
-            str(row["contacts"]),
-            str(row["wrong_walls"]),
-            *("-" if row[name] is None else f"{row[name]:.4g}" for name in _FIGURES),
-        )
-    Console().print(table)
-    for failure in failures(races):
-        click.echo(f"{failure['replay']}  # {failure['message']}")
+    heats, console = _ranked(races), Console()
+    console.width = max(console.width, 100)  # a narrow terminal wraps lines, and cuts no figure
+    has_rivals = any(len(rows) > 1 for rows in heats.values())
+    for heat, rows in heats.items():
+        table = Table(box=box.SIMPLE_HEAD, padding=0, show_edge=False)
+        table.add_column("entrant", overflow="fold")
+        ranking = ("place", "points", "95%, interval") if has_rivals else ()
+        for heading in (*ranking, "finished", "contacts", "wrong, walls", *_FIGURES.values()):
+            table.add_column(heading.replace(", ", "\n"), justify="right", no_wrap=True)
+        for row in rows:
+            figures, (points, (low, high), _, places) = _figures(row.results), row.standing
+            place = "-".join(map(str, sorted(set(places))))
+            table.add_row(
+                Text(row.name),
+                *(place, f"{points:.1f}", f"{low:.0f}-{high:.0f}")[: len(ranking)],
+                f"{figures['finished']}/{figures['races']}",
+                *(str(figures[name]) for name in ("contacts", "wrong_walls")),
+                *("-" if figures[name] is None else f"{figures[name]:.4g}" for name in _FIGURES),
+            )
+        console.print(Text(heat.title), table, "")
+    click.echo(_KEY * has_rivals + _MEDIANS)
+    counts: Counter[Entrant] = Counter()
+    for entry, failure in _failures(races):
+        counts[entry.entrant] += 1
+        if counts[entry.entrant] <= _FAILURES_SHOWN:
+            message = "".join(c if c.isprintable() else "?" for c in failure["message"])
+            click.echo(f"{failure['replay']}  # {message}")
+    if more := sum(max(count - _FAILURES_SHOWN, 0) for count in counts.values()):
+        click.echo(f"# and {more} more failures, which --out and --json list")
 
 
 def as_dict(races: Races) -> dict[str, object]:
-    return {"summary": _summary(races), "failures": failures(races)}
+    summary = [
+        {
+            "robot": heat.robot_name,
+            **{seam: code.name for seam, code in row.entrant._asdict().items()},
+            "conditions": heat.conditions_name,
+            "rules": heat.rules.name,
+            **row.standing._asdict(),
+            **_figures(row.results),
+        }
+        for heat, rows in _ranked(races).items()
+        for row in rows
+    ]
+    return {"summary": summary, "failures": failures(races)}
 
 
 def failures(races: Races) -> list[dict[str, str]]:
     """Why each race went wrong, and the command that runs it again."""
-    found = []
-    for entry, result in sorted(races, key=lambda race: (race[0].maze_name, race[0].seed)):
-        if not result.finished or result.wrong_walls:
-            maze = f"./{entry.maze_name}" if entry.maze_name.startswith("-") else entry.maze_name
-            command = ["micromouse", "race", maze, "--robot", entry.robot_name]
-            command += ["--explorer", entry.explorer, "--conditions", entry.conditions]
-            message = "wrong walls in the map" if result.finished else result.message
-            replay = shlex.join([*command, "--seed", str(entry.seed)])
-            found.append({"message": message, "replay": replay})
-    return found
+    return [failure for _, failure in _failures(races)]
 
 
 def plot(path: Path, races: Races) -> None:
-    """The spread of each figure, with a row for each robot, explorer and conditions."""
+    """Each entrant's points, and the spread of its figures."""
     from matplotlib.figure import Figure
 
-    groups = _grouped(races)
-    figure = Figure(figsize=(12, 1.6 + 0.7 * len(groups)), layout="constrained")
-    panels = figure.subplots(1, len(_FIGURES), sharey=True)
-    for axes, (name, label) in zip(panels, _FIGURES.items(), strict=True):
-        for row, results in enumerate(groups.values()):
-            if values := _values(results, name):
-                axes.plot(values, [row] * len(values), "o", color="C0", alpha=0.35)
-                axes.plot(median(values), row, "|", color="C3", markersize=26, markeredgewidth=2)
-        axes.set(xlabel=label, xlim=(0, None), ylim=(len(groups) - 0.5, -0.5))
+    heats = _ranked(races)
+    rows = [(heat, row) for heat, rows in heats.items() for row in rows]
+    figure = Figure(figsize=(13, 1.6 + 0.7 * len(rows)), layout="constrained")
+    first, *panels = figure.subplots(1, 1 + len(_FIGURES), sharey=True)
+    labels = []
+    for y, (heat, (name, _, standing, results)) in enumerate(rows):
+        first.plot(standing.interval, (y, y), color="C0", linewidth=3, alpha=0.4)
+        first.plot(standing.points, y, "o", color="C0", clip_on=False)
+        figures = _figures(results)
+        for axes, key in zip(panels, _FIGURES, strict=True):
+            values = [value for value in _values(results, key) if value < math.inf]
+            axes.plot(values, [y] * len(values), "o", color="C0", alpha=0.35)
+            if figures[key] is not None:
+                axes.plot(figures[key], y, "|", color="C3", markersize=26, markeredgewidth=2)
+        where = f"\n{heat.title}" if len(heats) > 1 else ""
+        labels.append(f"{name}{where}\n{figures['finished']}/{len(results)} finished")
+    first.set(xlabel="points, and their 95% interval", xlim=(0, 100), ylim=(len(rows) - 0.5, -0.5))
+    first.set_yticks(range(len(rows)), labels, parse_math=False)
+    for axes, label in zip(panels, _FIGURES.values(), strict=True):
+        axes.set(xlabel=label, xlim=(0, None))
+    for axes in figure.axes:
         axes.grid(axis="x", alpha=0.3)
-    labels = [
-        f"{', '.join(key)}\n{sum(result.finished for result in results)}/{len(results)} finished"
-        for key, results in groups.items()
-    ]
-    panels[0].set_yticks(range(len(groups)), labels, parse_math=False)
-    figure.suptitle("Each finished race, and the median")
+    figure.suptitle("Each finished race, and the median with a failure counted as the worst")
     outputs.save_figure(figure, path, dpi=120)
 
 
-def _summary(races: Races) -> list[dict[str, object]]:
-    return [
-        {
-            "robot": robot,
-            "explorer": explorer,
-            "conditions": conditions,
-            "races": len(results),
-            **{
-                name: sum(getattr(result, name) for result in results)
-                for name in ("finished", "contacts", "wrong_walls")
-            },
-            **{
-                name: median(values) if (values := _values(results, name)) else None
-                for name in _FIGURES
-            },
-        }
-        for (robot, explorer, conditions), results in _grouped(races).items()
-    ]
+def _ranked(races: Races) -> dict[Heat, list[Row]]:
+    """Each heat's entrants, the best first."""
+    heats: dict[Heat, dict[Entrant, list[Result]]] = defaultdict(lambda: defaultdict(list))
+    for entry, result in sorted(races, key=lambda race: _order(race[0])):
+        heats[entry.heat][entry.entrant].append(result)
+    seeds = len({entry.seed for entry, _ in races})
+    ranked = {}
+    for heat, entrants in heats.items():
+        # The bonus is put back, since a ratio needs scores that are above zero.
+        scores = np.array([_values(results, "score_s") for results in entrants.values()])
+        scores = scores.reshape(len(entrants), -1, seeds) + heat.rules.untouched_bonus
+        columns = _names(list(entrants)), entrants, standings(points_of(scores)), entrants.values()
+        ranked[heat] = sorted(map(Row, *columns), key=lambda row: row.standing.place)
+    return ranked
 
 
-def _grouped(races: Races) -> dict[tuple[str, str, str], list[Result]]:
-    groups = defaultdict(list)
-    for entry, result in races:
-        groups[entry.robot_name, entry.explorer, entry.conditions].append(result)
-    return dict(sorted(groups.items()))
+def _order(entry: Entry) -> tuple[object, ...]:
+    return entry.heat.title, [code.name for code in entry.entrant], entry.maze_name, entry.seed
+
+
+def _names(entrants: list[Entrant]) -> list[str]:
+    """By the seams for which anyone has chosen other than the default."""
+    chosen = {seam for entrant in entrants for seam in entrant.choices} or {"explorer"}
+    seams = [seam.kind for seam in SEAMS if seam.kind in chosen]
+    return [" + ".join(getattr(entrant, seam).name for seam in seams) for entrant in entrants]
+
+
+def _figures(results: list[Result]) -> dict[str, Any]:
+    figures: dict[str, Any] = {"races": len(results)}
+    for name in ("finished", "contacts", "wrong_walls"):
+        figures[name] = sum(getattr(result, name) for result in results)
+    for name in (*_FIGURES, "best_run_s"):
+        middle = median(_values(results, name))
+        figures[name] = middle if middle < math.inf else None
+    return figures
 
 
 def _values(results: list[Result], name: str) -> list[float]:
-    values = (getattr(result, name) for result in results if result.finished)
-    return [value for value in values if value is not None]
+    values = (getattr(result, name) if result.finished else None for result in results)
+    return [math.inf if value is None else value for value in values]
+
+
+def _failures(races: Races) -> Iterator[tuple[Entry, dict[str, str]]]:
+    failed = [race for race in races if not race[1].finished or race[1].wrong_walls]
+    for entry, result in sorted(failed, key=lambda race: _order(race[0])):
+        maze = f"./{entry.maze_name}" if entry.maze_name.startswith("-") else entry.maze_name
+        options = {"robot": entry.heat.robot_name, "explorer": entry.entrant.explorer.name}
+        options |= entry.settings | {"conditions": entry.heat.conditions_name}
+        words = [word for name, value in options.items() for word in (f"--{name}", value)]
+        replay = shlex.join(["micromouse", "race", maze, *words, "--seed", str(entry.seed)])
+        message = "wrong walls in the map" if result.finished else result.message
+        yield entry, {"message": message, "replay": replay}

@@ -1,70 +1,62 @@
 """Many races, side by side, on this machine or on a Dask cluster."""
 
-import hashlib
+import logging
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor, as_completed
+from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
-from multiprocessing import get_context
-from signal import SIG_DFL, SIGINT, signal
 
+from micromouse.bench.entry import Entry
+from micromouse.bench.worker import Report, Workers
 from micromouse.errors import InputError
 from micromouse.maze.walls import OPEN, Maze
-from micromouse.robot.description import Robot
 from micromouse.sim.contest_run import ContestRun, Result
 
-
-@dataclass(frozen=True)
-class Entry:
-    """One race. It carries its maze and robot, so that a worker needs none of the files."""
-
-    maze_name: str
-    robot_name: str
-    maze: Maze
-    robot: Robot
-    explorer: str
-    conditions: str
-    seed: int
-
-    @cached_property
-    def inputs(self) -> str:
-        """A digest of the maze and the robot, by which an edited file is told from its old self."""
-        maze = self.maze
-        facts = repr((maze.lattice.shape, maze.start, maze.goals, maze.heading, self.robot))
-        return "x" + hashlib.sha256(maze.lattice.tobytes() + facts.encode()).hexdigest()[:11]
-
-
-def race(entry: Entry) -> Result:
-    return ContestRun(
-        entry.maze, entry.robot, entry.conditions, entry.seed, 1, entry.explorer
-    ).run()
+_ON_CLUSTER = Workers()  # of a Dask worker, with which they end
 
 
 def sweep(
     entries: Sequence[Entry], jobs: int, scheduler: str | None = None
 ) -> Iterator[tuple[Entry, Result]]:
-    """Each entry with its result, in the order in which the races end."""
-    if scheduler is None and min(jobs, len(entries)) <= 1:
-        yield from ((entry, race(entry)) for entry in entries)
+    """Each entry with its result, in the order in which the races end.
+
+    The first traceback of each entrant is logged.
+    """
+    built_in = all(entry.entrant.is_built_in for entry in entries)
+    if scheduler is None and min(jobs, len(entries)) <= 1 and built_in:
+        yield from ((entry, entry.race()) for entry in entries)
         return
     # A robot that cannot race fails here, and kernels compile once and not in every worker.
-    for robot in {entry.robot for entry in entries}:
+    for robot in {entry.heat.robot for entry in entries}:
         ContestRun(Maze.filled(2, 1, OPEN, goals=[(1, 0)]), robot).run()
-    with _cluster(scheduler) if scheduler else _pool(min(jobs, len(entries))) as workers:
-        futures = {workers.submit(race, entry): entry for entry in entries}
+    workers, shown = Workers(), set()
+    with _cluster(scheduler) if scheduler else _pool(jobs, workers) as executor:
+        race = _race_on_cluster if scheduler else workers.race
+        futures = {executor.submit(race, entry): entry for entry in entries}
         for future in as_completed(futures):
-            yield futures[future], future.result()
+            entry, (result, log) = futures[future], future.result()
+            if log and not entry.entrant.is_built_in and entry.entrant not in shown:
+                shown.add(entry.entrant)
+                who = " + ".join(entry.entrant.choices.values())
+                logging.getLogger(__name__).error("%s, on %s:\n%s\n", who, entry.maze_name, log)
+            yield entry, result
+
+
+def _race_on_cluster(entry: Entry) -> Report:
+    return Report(entry.race()) if entry.entrant.is_built_in else _ON_CLUSTER.race(entry)
 
 
 @contextmanager
-def _pool(jobs: int) -> Iterator[Executor]:
-    # On Ctrl-C the workers end at once and quietly, and the parent does the talking.
-    pool = ProcessPoolExecutor(jobs, get_context("spawn"), signal, (SIGINT, SIG_DFL))
+def _pool(jobs: int, workers: Workers) -> Iterator[Executor]:
+    threads = ThreadPoolExecutor(jobs)  # each of which only waits for its worker
     try:
-        yield pool
+        yield threads
+    except BaseException:
+        threads.shutdown(wait=False, cancel_futures=True)
+        workers.interrupt()
+        raise
     finally:
-        pool.shutdown(cancel_futures=True)
+        threads.shutdown()
+        workers.close()
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """`micromouse bench`"""
 
 import json
+import math
 import os
 from itertools import product
 from pathlib import Path
@@ -8,8 +9,10 @@ from pathlib import Path
 import click
 
 from micromouse import outputs
-from micromouse.cli.options import CONDITIONS, EXPLORERS, OutputFile, force_option, json_option
+from micromouse.cli.options import OutputFile, force_option, json_option
+from micromouse.cli.seam_options import conditions_option, rules_option, runs_option, seam_option
 from micromouse.errors import InputError
+from micromouse.plugins.registry import CONTROLLER, EXPLORER, MAPPER, PLANNER, SEAMS
 
 _MOST_RACES = 1_000_000
 _MAZE_SUFFIXES = {".txt", ".maz", ".num", ".map", ".maze", ".blocks", ".lay", ".yaml"}
@@ -18,8 +21,13 @@ _MAZE_SUFFIXES = {".txt", ".maz", ".num", ".map", ".maze", ".blocks", ".lay", ".
 @click.command(context_settings={"show_default": True})
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @click.option("--robot", "robots", multiple=True, default=["club"], help="A name or a YAML file.")
-@click.option("--explorer", "explorers", type=EXPLORERS, multiple=True, default=["fastest"])
-@click.option("--conditions", type=CONDITIONS, multiple=True, default=["standard"])
+@seam_option(EXPLORER, multiple=True)
+@seam_option(PLANNER, multiple=True)
+@seam_option(CONTROLLER, multiple=True)
+@seam_option(MAPPER, multiple=True)
+@conditions_option(multiple=True)
+@rules_option
+@runs_option
 @click.option("--seeds", type=click.IntRange(1), default=1, help="Race on seeds 0 to N - 1.")
 @click.option("--jobs", type=click.IntRange(1), help="Processes.  [default: one a core]")
 @click.option("--scheduler", metavar="ADDRESS", help="Race on this Dask cluster instead.")
@@ -30,8 +38,9 @@ _MAZE_SUFFIXES = {".txt", ".maz", ".num", ".map", ".maze", ".blocks", ".lay", ".
 def bench(
     paths: tuple[str, ...],
     robots: tuple[str, ...],
-    explorers: tuple[str, ...],
     conditions: tuple[str, ...],
+    rules: str | None,
+    runs: int,
     seeds: int,
     jobs: int | None,
     scheduler: str | None,
@@ -39,37 +48,57 @@ def bench(
     plot: Path | None,
     force: bool,
     as_json: bool,
+    **seams: tuple[str, ...],
 ) -> None:
-    """Race over many mazes, seeds and robots.
+    """Race over many mazes, seeds and robots, and rank the entrants.
 
-    Each PATH is a maze, a bundled name or a folder of mazes. Repeat --robot, --explorer or
-    --conditions to race every combination.
+    Each PATH is a maze, a bundled name or a folder of mazes. Repeat an option to race every
+    combination. A folder of Python files, as in --explorer students/, enters each of them.
     """
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
     from micromouse import load_maze, load_robot
     from micromouse.bench import report
+    from micromouse.bench.entrants import expand, snapshot
+    from micromouse.bench.entry import Entrant, Entry, Heat
     from micromouse.bench.ledger import RESULTS, Ledger
-    from micromouse.bench.sweep import Entry, sweep
+    from micromouse.bench.sweep import sweep
+    from micromouse.contest.rules import choose_rules
+    from micromouse.sim.conditions_file import load_conditions
 
     outputs.check((out, RESULTS), (plot, outputs.PICTURE), force=force)
     names = list(dict.fromkeys(name for path in paths for name in _mazes_in(path)))
     mice = {name: load_robot(name) for name in robots}
-    settings = list(product(dict.fromkeys(explorers), dict.fromkeys(conditions)))
-    if len(names) * len(mice) * len(settings) * seeds > _MOST_RACES:
+    heats = [
+        Heat(
+            *(robot, mouse, name, load_conditions(name)),
+            *(rules or "", choose_rules(rules or "", mouse.speed / mouse.cell), runs),
+        )
+        for (robot, mouse), name in product(mice.items(), dict.fromkeys(conditions))
+    ]
+    choices = []
+    for seam in SEAMS:
+        chosen = dict.fromkeys(name for typed in seams[seam.kind] for name in expand(seam, typed))
+        choices.append([snapshot(seam, name) for name in chosen])
+    if len(names) * len(heats) * math.prod(map(len, choices)) * seeds > _MOST_RACES:
         raise InputError(f"that is more than {_MOST_RACES:,} races")
-    entries = []
-    for name, (robot, mouse) in product(names, mice.items()):
-        maze = load_maze(name, mouse)
-        entries += [
-            Entry(name, robot, maze, mouse, *setting, seed)
-            for setting, seed in product(settings, range(seeds))
-        ]
+    mazes = {(name, robot): load_maze(name, mice[robot]) for name, robot in product(names, mice)}
+    entries = [  # an entrant at a time, since a worker is not shared between two users' code
+        Entry(name, mazes[name, heat.robot_name], heat, entrant, seed)
+        for entrant in map(Entrant._make, product(*choices))
+        for name, heat, seed in product(names, heats, range(seeds))
+    ]
     ledger = Ledger(out) if out else None
     found = [(entry, ledger.find(entry) if ledger else None) for entry in entries]
     races = [(entry, result) for entry, result in found if result]
     waiting = [entry for entry, result in found if not result]
+    if ledger and ledger.count > len(races):
+        click.echo(
+            f"{out} has {ledger.count - len(races):,} races with other files, settings or "
+            "conditions. They stay in it, and are not ranked here.",
+            err=True,
+        )
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     console = Console(stderr=True)

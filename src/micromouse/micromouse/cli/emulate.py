@@ -11,11 +11,11 @@ import click
 from micromouse.cli.options import (
     OutputFile,
     Point,
-    conditions_option,
     seed_option,
     start_option,
     with_ends,
 )
+from micromouse.cli.seam_options import conditions_option
 
 
 @click.command()
@@ -29,7 +29,7 @@ from micromouse.cli.options import (
     help="The name to give the serial port.",
 )
 @start_option
-@conditions_option
+@conditions_option()
 @seed_option
 def emulate(
     maze: str, robot: str, port: Path, start: Point | None, conditions: str, seed: int

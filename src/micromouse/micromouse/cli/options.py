@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from micromouse.errors import InputError
-from micromouse.planning import catalogue
 
 if TYPE_CHECKING:
     from micromouse.maze.grid import OccupancyGrid
@@ -49,9 +48,6 @@ class OutputFile(click.Path):
         return path
 
 
-CONDITIONS = click.Choice(["ideal", "standard", "harsh"])
-EXPLORERS = click.Choice(catalogue.EXPLORERS)
-
 robot_option = click.option(
     "--robot", default="club", show_default=True, help="club, racer, halfsize, lab or a YAML file."
 )
@@ -61,13 +57,6 @@ goal_option = click.option(
 )
 seed_option = click.option(
     "--seed", type=click.IntRange(0), default=0, help="Draws the robot's errors."
-)
-conditions_option = click.option(
-    "--conditions",
-    type=CONDITIONS,
-    default="standard",
-    show_default=True,
-    help="How large the simulated robot's errors are.",
 )
 force_option = click.option(
     "--force", "-f", is_flag=True, help="Let an output replace a file of another kind."

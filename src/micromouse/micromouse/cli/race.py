@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from micromouse import outputs
 from micromouse.cli.options import (
-    EXPLORERS,
     OutputFile,
     Point,
-    conditions_option,
     ends_in_words,
     ends_of,
     force_option,
@@ -24,6 +22,8 @@ from micromouse.cli.options import (
     start_option,
     with_ends,
 )
+from micromouse.cli.seam_options import conditions_option, rules_option, runs_option, seam_option
+from micromouse.plugins.registry import CONTROLLER, EXPLORER, MAPPER, PLANNER, SEAMS
 from micromouse.resources import MAZES, find, user_path
 
 if TYPE_CHECKING:
@@ -37,18 +37,13 @@ if TYPE_CHECKING:
 @start_option
 @goal_option
 @seed_option
-@conditions_option
-@click.option(
-    "--runs", type=click.IntRange(0, 1000), default=1, show_default=True, help="Speed runs."
-)
-@click.option(
-    "--explorer", type=EXPLORERS, default="fastest", show_default=True, help="How it searches."
-)
-@click.option(
-    "--rules",
-    type=click.Choice(["uk", "japan", "apec", "practice"]),
-    help="Time limit and score.  [default: uk, or practice for a slow robot]",
-)
+@conditions_option()
+@runs_option
+@seam_option(EXPLORER)
+@seam_option(PLANNER)
+@seam_option(CONTROLLER)
+@seam_option(MAPPER)
+@rules_option
 @click.option("--map", "known", metavar="FILE", help="Begin with the walls of this saved map.")
 @click.option("--save-map", type=OutputFile(".yaml"), help="Write the map that the robot made.")
 @click.option("--trace", type=OutputFile(), help="Write the true path as CSV.")
@@ -68,7 +63,6 @@ def race(
     seed: int,
     conditions: str,
     runs: int,
-    explorer: str,
     rules: str | None,
     known: str | None,
     save_map: Path | None,
@@ -77,6 +71,7 @@ def race(
     bag: Path | None,
     force: bool,
     as_json: bool,
+    **seams: str,
 ) -> None:
     """Race a whole contest in the embedded simulator.
 
@@ -88,15 +83,18 @@ def race(
     from micromouse import load_maze, load_robot
     from micromouse.maze import formats
     from micromouse.maze.walls import WALL
+    from micromouse.plugins.session import users_code
     from micromouse.recording.collector import Collector
     from micromouse.recording.mcap_writer import check_folder
     from micromouse.recording.recorder import recording
     from micromouse.recording.setup import Setup
+    from micromouse.sim.conditions_file import load_conditions
     from micromouse.sim.contest_run import ContestRun
 
     mouse = load_robot(robot)
     truth = with_ends(load_maze(maze, mouse), start, goals)
-    settings = {"seed": seed, "conditions": conditions, "explorer": explorer}
+    chosen: dict[str, Any] = {s.kind: seams[s.kind] for s in SEAMS if seams[s.kind] != s.default}
+    settings = {"seed": seed, "conditions": conditions, "explorer": seams["explorer"], **chosen}
     setup = Setup(mouse, Path(maze).stem, truth.assuming(WALL), settings)
     collector = Collector() if plot and plot.suffix.lower().startswith(".htm") else None
     if bag:
@@ -113,19 +111,20 @@ def race(
         def show(state: Race) -> None:
             status.update(Text(f"{state.message}: {state.stopwatch.search_moves} moves"))
 
-        contest = ContestRun(
-            truth,
-            mouse,
-            conditions,
-            seed,
-            runs,
-            explorer,
-            rules or "",
-            record=bool(trace or (plot and not collector)),
-            known=load_maze(known, mouse) if known else None,
-        )
-        with recording(contest, setup, bag, collector):
-            result = contest.run(show)
+        with users_code(seed):
+            contest = ContestRun(
+                truth,
+                mouse,
+                load_conditions(conditions),
+                seed,
+                runs,
+                rules=rules or "",
+                record=bool(trace or (plot and not collector)),
+                known=load_maze(known, mouse) if known else None,
+                **chosen,
+            )
+            with recording(contest, setup, bag, collector):
+                result = contest.run(show)
         if save_map:
             formats.save_map(contest.stack.maze, save_map, mouse)
         if trace:

@@ -14,7 +14,9 @@ from micromouse import outputs
 from micromouse.cli.options import OutputFile, ends_in_words, ends_of, force_option, json_option
 from micromouse.cli.planner_options import list_planners, planner_options
 from micromouse.errors import InputError
+from micromouse.faults import Failure
 from micromouse.planning.catalogue import PLANNERS
+from micromouse.plugins.registry import PLANNER
 
 if TYPE_CHECKING:
     from micromouse.maze.walls import Maze
@@ -36,11 +38,12 @@ _COLUMNS = {  # a JSON key's heading and format in the table
 @click.option(
     "--planner",
     "planners",
-    type=click.Choice([*PLANNERS, "all"], case_sensitive=False),
+    type=lambda name: name.lower() if name.lower() in (*PLANNERS, "all") else name,
     multiple=True,
     default=["fastest"],
     metavar="NAME",
-    help="One of those below; fastest by default. To compare, repeat it or say all.",
+    help="One of those below, or your own: mine.py:name. To compare, repeat it or say all."
+    "  [default: fastest]",
 )
 @click.option("--trajectory", type=OutputFile(".csv"), help="Write t,x,y,yaw,v,w as CSV.")
 @click.option("--plot", type=OutputFile(".png", ".svg", ".pdf"), help="Draw the route.")
@@ -58,12 +61,14 @@ def solve(
 ) -> None:
     """Plan a route on a known maze or grid."""
     from micromouse.cli.query import load_query
+    from micromouse.plugins.session import users_code
 
     if trajectory and (len(set(planners)) > 1 or "all" in planners):
         raise click.UsageError("--trajectory holds one run: name one planner")
     outputs.check((trajectory, outputs.TRAJECTORY), (plot, outputs.PICTURE), force=force)
     query = load_query(source, **settings)
-    plans = _plans(query, planners)
+    with users_code():
+        plans = _plans(query, planners)
     first = next(iter(plans))
     found = any(plan.found for plan in plans.values())
 
@@ -95,7 +100,10 @@ def solve(
 def _plans(query: Query, planners: tuple[str, ...]) -> dict[str, Plan]:
     from micromouse.maze.walls import Maze
 
-    names = list(PLANNERS if "all" in planners else dict.fromkeys(planners))
+    wanted = [*PLANNERS, *planners] if "all" in planners else planners
+    names = [name for name in dict.fromkeys(wanted) if name != "all"]
+    for name in names:
+        PLANNER.locate(name)
     plan_by: Callable[[str], Plan]
     if isinstance(query.world, Maze):
         plan_by = partial(_plan_in_maze, query.world, query)
@@ -107,7 +115,7 @@ def _plans(query: Query, planners: tuple[str, ...]) -> dict[str, Plan]:
         if "all" in planners and not grid.is_maze:
             names.remove("stop-and-turn")
     if len(names) == 1:
-        return {names[0]: plan_by(names[0])}
+        return {names[0]: _attempt(plan_by, names[0])}
 
     from rich.console import Console
     from rich.progress import track
@@ -121,7 +129,16 @@ def _plans(query: Query, planners: tuple[str, ...]) -> dict[str, Plan]:
         auto_refresh=False,
         disable=not console.is_terminal,
     )
-    return {name: plan_by(name) for name in bar}
+    return {name: _attempt(plan_by, name) for name in bar}
+
+
+def _attempt(plan_by: Callable[[str], Plan], name: str) -> Plan:
+    from micromouse.planning.result import Plan
+
+    try:
+        return plan_by(name)
+    except Failure as failure:
+        return Plan.of_failure(str(failure))
 
 
 def _plan_in_maze(maze: Maze, query: Query, planner: str) -> Plan:
@@ -158,6 +175,7 @@ def _summary(planner: str, plan: Plan) -> str:
 def _print_table(plans: dict[str, Plan]) -> None:
     from rich.console import Console
     from rich.table import Table
+    from rich.text import Text
 
     table = Table("planner", "found", box=None, pad_edge=False, padding=(0, 1, 0, 0))
     for title, _ in _COLUMNS.values():
@@ -165,7 +183,7 @@ def _print_table(plans: dict[str, Plan]) -> None:
     for planner, plan in plans.items():
         figures = _figures(planner, plan)
         table.add_row(
-            planner,
+            Text(planner),
             "yes" if plan.found else plan.verdict,
             *(
                 "-" if figures[key] is None else format(figures[key], style)
@@ -173,3 +191,6 @@ def _print_table(plans: dict[str, Plan]) -> None:
             ),
         )
     Console(width=100).print(table)  # so that a narrow terminal wraps lines and cuts no figure
+    for planner, plan in plans.items():
+        if plan.verdict == "failed":
+            click.echo(f"{planner}: {plan.message}")

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from micromouse.faults import Cause, Failure, Fault
 from micromouse.maze.walls import Cell, Maze, centre_cells
-from micromouse.mms.program import Program, command_words
 from micromouse.mms.virtual_mouse import Unseen, VirtualMouse, route_between
 from micromouse.planning.cells.walkers import Stuck
 from micromouse.plugins.guard import SLOW, time_limit
+from micromouse.plugins.program import Program, command_words
 from micromouse.robot.description import Robot
 
 _LIMIT = 5.0  # s in which it must move, or need a new wall

@@ -70,8 +70,8 @@ class Seam:
         if name not in (installed := self.installed()):
             names = ", ".join([*self.built_in, *installed])
             raise InputError(
-                f"there is no {self.kind} {name!r}: choose from {names}, "
-                "or name your own as mine.py:Name or package.module:Name"
+                f"unknown {self.kind}: {name!r} is not one of {names}. "
+                "Name your own as mine.py:Name or package.module:Name"
             )
         return installed[name]
 

@@ -9,9 +9,9 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
-from micromouse import load_maze, load_robot
+from micromouse import Conditions, Rules, load_maze, load_robot
+from micromouse.bench.entry import Entrant, Entry, Heat
 from micromouse.bench.ledger import Ledger
-from micromouse.bench.sweep import Entry
 from micromouse.cli.main import main
 from micromouse.resources import MAZES, bundled
 from micromouse.sim.contest_run import Result
@@ -99,7 +99,8 @@ def test_new_rows_follow_a_spreadsheets_layout(tmp_path, delimiter, point):
 
 def test_sweeps_that_share_a_new_file_keep_each_race_once(tmp_path):
     maze, robot = load_maze("small-1"), load_robot("club")
-    entries = [Entry("m", "club", maze, robot, "fastest", "ideal", seed) for seed in range(6)]
+    heat = Heat("club", robot, "standard", Conditions(), "", Rules())
+    entries = [Entry("m", maze, heat, Entrant(), seed) for seed in range(6)]
     result = Result(True, 0, 0, 9, 2.5, 1.5, 1.75, 8.0, "finished")
     ledgers = [Ledger(tmp_path / "r.csv") for _ in range(2)]
     for turn, entry in enumerate([*entries, entries[-1]]):

@@ -1,11 +1,14 @@
 """Users' planners and mappers, sound and broken."""
 
+import json
 import math
 from dataclasses import replace
 
 import pytest
+from click.testing import CliRunner
 
 from micromouse import OPEN, Mapper, Trajectory, fastest_route, fastest_trajectory, load_robot, race
+from micromouse.cli.main import main
 from micromouse.faults import Failure
 from micromouse.maze.generator import generate
 from micromouse.planning.planners import plan
@@ -122,3 +125,16 @@ class Hopeful(Plain):
 def test_a_mappers_fault_is_named_before_it_costs_a_wall(mapper, message):
     result = race(MAZE, CLUB, mapper=mapper)
     assert not result.finished and not result.contacts and message in result.message
+
+
+def test_solve_compares_a_users_planners_and_one_fails_alone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "Mine.py").write_text(
+        "from micromouse import fastest_route as good\nprint('hello')\n"
+        "def bad(maze, robot):\n    return [(0, 0), (1, 0)]\n"
+    )
+    done = CliRunner().invoke(main, "solve small-1 --planner Mine.py:good --planner Mine.py --json")
+    good, bad = json.loads(done.stdout)["planners"].values()
+    assert done.exit_code == 0 and good["time_s"] > 0
+    assert bad["outcome"] == "failed" and "through the wall" in bad["message"]
+    assert CliRunner().invoke(main, "solve small-1 --planner Mine.py:bad").exit_code == 1

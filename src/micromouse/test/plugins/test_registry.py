@@ -28,7 +28,7 @@ def test_an_installed_package_adds_a_name(tmp_path):
     (info / "entry_points.txt").write_text("[micromouse.explorers]\nours = lab_mice:Mine\n")
     sys.path.append(str(tmp_path))
     assert EXPLORER.find("ours").__name__ == "Mine"
-    with pytest.raises(InputError, match=r"choose from fastest, .*tarry, .*ours"):
+    with pytest.raises(InputError, match=r"not one of fastest, .*tarry, .*ours"):
         EXPLORER.find("theirs")
 
 
