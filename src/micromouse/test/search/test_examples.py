@@ -11,7 +11,7 @@ import pytest
 
 from micromouse.search import Outcome, astar, bfs, bidirectional, dfs, uniform_cost
 
-EXAMPLES = Path(__file__).parents[4] / "examples"
+EXAMPLES = Path(__file__).parents[4] / "examples" / "puzzles"
 
 
 def example(name):
@@ -113,7 +113,7 @@ def test_euler_agrees_with_searching_for_a_chain_of_dominoes():
 
 @pytest.mark.parametrize("page", ["search.md", "planning.md"])
 def test_the_manual_s_code_runs(page):
-    text = (EXAMPLES.parent / "docs" / page).read_text(encoding="utf-8")
+    text = (EXAMPLES.parents[1] / "docs" / page).read_text(encoding="utf-8")
     code = "\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
     assert "assert" in code
     exec(code, {})
