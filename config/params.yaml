@@ -1,4 +1,4 @@
-# Parameters of the stack and the embedded simulator, at their defaults. Copy this file, change it,
+# The parameters of every node, at their defaults; others are refused. Copy this file, change it,
 # and pass it as params_file:=... Launch arguments that you give win over it, and `robot`,
 # `autostart` and `use_sim_time` always come from there. What the robot is like, and how fast it
 # may go, is in its own description: see config/robots.
@@ -20,7 +20,6 @@
     heading: ""           # north, east, south or west; by default the way out of the start
     missing_posts: ""     # X,Y X,Y ... or none; by default the middle of the goal
     map: ""               # a saved map or a maze file, to begin with its walls known
-    describe_robot: true  # false if robot_state_publisher gives robot_description and tf_static
 
 /**/planner:
   ros__parameters:
@@ -33,7 +32,28 @@
     rules: ""             # uk, japan, apec or practice; by default uk, or practice for a slow robot
     runs: 1               # speed runs
     explorer: fastest     # or flood, modified-flood, left-hand, right-hand, tremaux
+    hand_start: false     # race when a hand is shown to the front sensor and taken away
     hold_clock: 600.0     # real seconds that a simulator in lock-step is held for an answer
+
+/**/base:
+  ros__parameters:
+    port: ""               # the serial port, if not the one in the robot's file
+    command_timeout: 0.18  # seconds without a command before the motors stop
+    reply_timeout: 0.05    # seconds to wait for the board's reply
+
+/**/watchdog:
+  ros__parameters:
+    command_timeout: 0.18  # seconds without a command before it sends zeros
+    motor_power: ""        # a SetBool service that switches the motors on, and off at the end
+
+/**/ir_ranges:
+  ros__parameters:
+    fields: ""             # where each sensor's count is in the message
+
+/**/gazebo:
+  ros__parameters:
+    seed: 0
+    trace: ""              # a CSV file to write the true path to
 
 /**/sim:
   ros__parameters:

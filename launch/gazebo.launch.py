@@ -7,10 +7,12 @@ from launch_ros.actions import Node
 
 from micromouse.robot.reader import load_robot
 from micromouse.ros.launching.actions import (
+    TETHER,
     describe,
     include,
     local_discovery,
     node,
+    require_desktop,
     rviz_if_wanted,
 )
 from micromouse.ros.launching.arguments import (
@@ -39,10 +41,13 @@ def gazebo(arguments):
         command += ["-s", "--headless-rendering"]
     if seed := number(arguments, "seed"):
         command += ["--seed", str(seed)]
-    return ExecuteProcess(cmd=command, name="gz", output="screen", on_exit=Shutdown())
+    return ExecuteProcess(
+        cmd=command, name="gz", prefix=TETHER, output="screen", on_exit=Shutdown()
+    )
 
 
 def bridge(arguments):
+    require_desktop("ros_gz_bridge")
     table = {"config_file": str(SHARE / "config" / "bridge.yaml"), "expand_gz_topic_names": True}
     return Node(
         package="ros_gz_bridge",
@@ -50,6 +55,7 @@ def bridge(arguments):
         name="bridge",
         namespace=arguments["namespace"],
         parameters=[table],
+        prefix=TETHER,
         output="screen",
         on_exit=Shutdown(),
     )

@@ -6,7 +6,7 @@ from launch_ros.actions import SetRemap
 from micromouse.errors import InputError
 from micromouse.robot.reader import load_robot
 from micromouse.ros.launching.actions import describe, include, node, rviz_if_wanted
-from micromouse.ros.launching.arguments import STACK, WINDOWS
+from micromouse.ros.launching.arguments import STACK, WINDOWS, flag
 
 TOPICS = ("cmd_vel", "odom", "imu")
 
@@ -22,14 +22,20 @@ def remappings(arguments):
 
 
 def base(arguments):
-    counts = arguments["ir_counts_topic"]
-    if arguments["base"] == "none":
-        fields = arguments["ir_fields"]
-        converter = node("ir_ranges", arguments, {"ir_counts": counts}, fields=fields)
-        return [converter] if counts else []
+    counts, power = arguments["ir_counts_topic"], arguments["motor_power"]
+    if arguments["base"] == "serial":
+        if counts or power:
+            raise InputError("ir_counts_topic and motor_power need base:=none")
+        return [node("base", arguments, port=arguments["port"])]
+    nodes = []
+    if flag(arguments, "use_watchdog"):
+        nodes.append(node("watchdog", arguments, motor_power=power))
+    elif power:
+        raise InputError("motor_power needs use_watchdog:=true: it is the watchdog that calls it")
     if counts:
-        raise InputError("ir_counts_topic needs base:=none: the serial base reads its own sensors")
-    return [node("base", arguments, port=arguments["port"])]
+        fields = arguments["ir_fields"]
+        nodes.append(node("ir_ranges", arguments, {"ir_counts": counts}, fields=fields))
+    return nodes
 
 
 def robot(arguments):
@@ -44,4 +50,5 @@ def robot(arguments):
 
 def generate_launch_description():
     topics = [*(f"{name}_topic" for name in TOPICS), "ir_topics", "ir_counts_topic", "ir_fields"]
-    return describe(robot, [*STACK, "use_sim_time", "base", "port", *topics, *WINDOWS], robot="lab")
+    bases = ["base", "port", "use_watchdog", "motor_power"]
+    return describe(robot, [*STACK, "use_sim_time", *bases, *topics, *WINDOWS], robot="lab")

@@ -1,31 +1,33 @@
-"""RViz, with its view fitted to the maze and its IR cones to the robot."""
+"""RViz, with its view fitted to the maze. What you save in it is there the next time."""
 
 from launch_ros.actions import Node
 
+from micromouse.resources import user_path
 from micromouse.robot.reader import load_robot
-from micromouse.ros.launching.actions import describe
+from micromouse.ros.launching.actions import OWN_TF, TETHER, describe, require_desktop
 from micromouse.ros.launching.arguments import SHARE, chosen_maze, flag
-from micromouse.ros.launching.rviz import fitted_config
-from micromouse.ros.launching.scratch import scratch_file
+from micromouse.ros.launching.rviz import kept_config
 
 
 def window(arguments):
-    config = fitted_config(
-        (SHARE / "config" / "micromouse.rviz").read_text(encoding="utf-8"),
+    require_desktop("rviz2")
+    config = arguments["rviz_config_file"] or kept_config(
+        SHARE / "config" / "micromouse.rviz",
+        user_path("~/.rviz2"),
         chosen_maze(arguments) if arguments["maze"] else None,
         load_robot(arguments["robot"]),
-        flag(arguments, "with_robot"),
     )
     rviz = Node(
         package="rviz2",
         executable="rviz2",
         namespace=arguments["namespace"],
-        arguments=["-d", scratch_file("micromouse.rviz", config)],
+        arguments=["-d", str(user_path(config))],
         parameters=[{"use_sim_time": bool(flag(arguments, "use_sim_time"))}],
-        remappings=[("/tf", "tf"), ("/tf_static", "tf_static")],
+        remappings=OWN_TF,
+        prefix=TETHER,
     )
     return [rviz]
 
 
 def generate_launch_description():
-    return describe(window, ["namespace", "robot", "maze", "with_robot", "use_sim_time"])
+    return describe(window, ["namespace", "robot", "maze", "rviz_config_file", "use_sim_time"])

@@ -1,7 +1,7 @@
 """The navigation stack: mapper, planner, motion and race. Simulators and robots all include it."""
 
 from micromouse.ros.conversions.course import course_parameters
-from micromouse.ros.launching.actions import describe, node
+from micromouse.ros.launching.actions import describe, robot_state_publisher, stack_nodes
 from micromouse.ros.launching.arguments import STACK, chosen_maze, flag, number
 
 
@@ -10,13 +10,17 @@ def stack(arguments):
         course = course_parameters(chosen_maze(arguments))
     else:
         course = {"start": arguments["start"], "goal": arguments["goal"]}
-    contest = {"autostart": flag(arguments, "autostart"), "runs": number(arguments, "runs")}
-    return [
-        node("mapper", arguments, **course, map=arguments["map"]),
-        node("planner", arguments),
-        node("motion", arguments),
-        node("race", arguments, **contest),
-    ]
+    nodes = {
+        "mapper": course | {"map": arguments["map"]},
+        "planner": {},
+        "motion": {},
+        "race": {
+            "autostart": flag(arguments, "autostart"),
+            "hand_start": flag(arguments, "hand_start"),
+            "runs": number(arguments, "runs"),
+        },
+    }
+    return [*stack_nodes(arguments, nodes), *robot_state_publisher(arguments)]
 
 
 def generate_launch_description():

@@ -1,6 +1,12 @@
 cmake_minimum_required(VERSION 3.20)
 project(micromouse_msgs)
 
+# Releases are named alphabetically. This package is built first, so it speaks for all three.
+if("$ENV{ROS_DISTRO}" MATCHES "^[a-i]")
+  message(FATAL_ERROR
+    "ROS $ENV{ROS_DISTRO} is not supported: use ROS 2 Jazzy or later, or the image in docker/")
+endif()
+
 find_package(ament_cmake REQUIRED)
 find_package(geometry_msgs REQUIRED)
 find_package(nav_msgs REQUIRED)

@@ -11,6 +11,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import psutil
 import rclpy
 import yaml
 from ament_index_python.packages import get_package_prefix
@@ -23,9 +24,9 @@ from rclpy.task import Future
 
 from micromouse.ros.conversions.course import course_parameters
 from micromouse.ros.process import Executor
+from micromouse.ros.start import STACK
 
 PATIENCE = float(os.environ.get("MICROMOUSE_TEST_PATIENCE", "900"))
-STACK = ("mapper", "planner", "motion", "race")
 _domains = itertools.count(os.getpid())
 
 
@@ -74,6 +75,7 @@ class Ros:
         self.diagnostics = []  # every DiagnosticStatus so far
         self._nodes = []
         self._clients = {}
+        self._condition = None  # while a hosted simulator's clock may run
         os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
         domain = domain or new_domain()
         self.environment = {**os.environ, "ROS_DOMAIN_ID": str(domain), "PYTHONUNBUFFERED": "1"}
@@ -88,7 +90,7 @@ class Ros:
         self.node = self.add(rclpy.create_node("test", context=self.context))
         # A busy EventsExecutor ignores its time limit, so a timer has to interrupt it.
         self._pause = Future()
-        self.node.create_timer(0.05, lambda: self._pause.done() or self._pause.set_result(None))
+        self.node.create_timer(0.05, self._interrupt)
         self.node.create_subscription(
             DiagnosticArray, "/diagnostics", lambda m: self.diagnostics.extend(m.status), 100
         )
@@ -121,10 +123,11 @@ class Ros:
         self.executor.add_node(node)
         return node
 
-    def host(self, kind, namespace="", remap=None, **parameters):
+    def host(self, kind, namespace="", remap=None, topics=None, **parameters):
         """Run one of the package's nodes in this process, which is much quicker to start."""
         rules = [part for rule in (remap or {}).items() for part in ("-r", ":=".join(rule))]
         node = kind(
+            topics=topics,
             context=self.context,
             namespace=namespace,
             cli_args=["--ros-args", *rules],
@@ -135,7 +138,9 @@ class Ros:
     def remove(self, node):
         self._nodes.remove(node)
         self.executor.remove_node(node)
-        self.result(self.executor.create_task(lambda: None))  # its queued callbacks come first
+        self.result(
+            self.executor.create_task(lambda: None), clock_runs=False
+        )  # after its callbacks
         node.destroy_node()
 
     def run(self, name, command, **environment):
@@ -153,20 +158,36 @@ class Ros:
             command += ["-r", f"{old}:={new}"]
         return self.run(name, command)
 
-    def start_stack(self, maze, namespace="", remap=None, **parameters):
+    def start_stack(self, maze, namespace="", remap=None, composed=False, **parameters):
         """The nodes of stack.launch.py, by name. Each takes the parameters that it knows."""
         parameters = course_parameters(maze) | parameters
-        return {name: self.start(name, namespace, remap, **parameters) for name in STACK}
+        programs = ["stack"] if composed else STACK
+        return {name: self.start(name, namespace, remap, **parameters) for name in programs}
 
-    def wait_until(self, condition, what="the condition", patience=PATIENCE):
+    def wait_until(self, condition, what="the condition", patience=PATIENCE, clock_runs=True):
         """Spin until `condition()` is true, and return its value. It is tried 20 times a second."""
         deadline = time.monotonic() + patience
         while not (value := condition()):
             for process in self.processes:
                 assert process.may_exit or process.status is None, process.log
             assert time.monotonic() < deadline, f"gave up waiting for {what}"
+            self._condition = condition if clock_runs else None
             self._spin_a_while()
         return value
+
+    def may_step(self):
+        """For a hosted simulator, before each tick: no time passes once the test has its event.
+
+        So a test sees the same on a fast machine as on a slow one.
+        """
+        if self._condition and self._condition():
+            self._condition = None
+            self._interrupt()
+        return self._condition is not None
+
+    def _interrupt(self):
+        if not self._pause.done():
+            self._pause.set_result(None)
 
     def _spin_a_while(self):
         self._pause = Future()
@@ -177,9 +198,22 @@ class Ros:
         else:
             self.executor.spin_until_future_complete(self._pause, 10.0)
 
-    def result(self, future, what="an answer"):
-        self.wait_until(future.done, what)
+    def result(self, future, what="an answer", clock_runs=True):
+        self.wait_until(future.done, what, clock_runs=clock_runs)
         return future.result()
+
+    def kill_and_see_its_children_end(self, process):
+        children = psutil.Process(process.popen.pid).children(recursive=True)
+
+        def alive():
+            return [c for c in psutil.wait_procs(children, 0)[1] if c.status() != "zombie"]
+
+        try:
+            process.signal(signal.SIGKILL)
+            self.wait_until(lambda: not alive(), "the orphans to end", 120)
+        finally:
+            for child in alive():
+                child.kill()
 
     def listen(self, kind, topic, qos=1000):
         """A list that every message on the topic is added to."""
@@ -190,19 +224,21 @@ class Ros:
     def call(self, kind, name, **fields):
         if name not in self._clients:
             self._clients[name] = self.node.create_client(kind, name)
-        self.wait_until(self._clients[name].service_is_ready, name)
-        return self.result(self._clients[name].call_async(kind.Request(**fields)), name)
+        self.wait_until(self._clients[name].service_is_ready, name, clock_runs=False)
+        return self.result(self._clients[name].call_async(kind.Request(**fields)), name, False)
 
     def send_goal(self, kind, name, feedback=None, **fields):
         """The goal's handle. `ros.result(handle.get_result_async())` waits for its end."""
         if name not in self._clients:
             self._clients[name] = ActionClient(self.node, kind, name)
-        self.wait_until(self._clients[name].server_is_ready, name)
-        return self.result(self._clients[name].send_goal_async(kind.Goal(**fields), feedback), name)
+        self.wait_until(self._clients[name].server_is_ready, name, clock_runs=False)
+        sent = self._clients[name].send_goal_async(kind.Goal(**fields), feedback)
+        return self.result(sent, name, False)
 
-    def wait_for_report(self, name, text):
+    def wait_for_report(self, name, text, **options):
         """Wait until that node has said `text` on /diagnostics, and return the status."""
         return self.wait_until(
             lambda: [s for s in self.diagnostics if s.name == name and text in s.message],
             f"{name} to report {text!r}",
+            **options,
         )[-1]

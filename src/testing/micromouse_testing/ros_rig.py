@@ -12,6 +12,7 @@ from rosgraph_msgs.msg import Clock
 from micromouse.maze.formats import load_maze
 from micromouse.maze.walls import OPEN, UNKNOWN
 from micromouse.resources import ROBOTS, find
+from micromouse.robot.reader import load_robot
 from micromouse.ros.conversions import convert
 from micromouse.ros.conversions.course import course_parameters
 from micromouse.ros.node import LATCHED
@@ -20,7 +21,9 @@ from micromouse.ros.nodes.motion import MotionNode
 from micromouse.ros.nodes.planner import PlannerNode
 from micromouse.ros.nodes.race import RaceNode
 from micromouse.ros.nodes.sim import SimNode
+from micromouse.ros.topics import Topics
 
+_IN_FLIGHT = 20.0  # real seconds for a report that was due, but is on a node's real-time timer
 NODES = {"mapper": MapperNode, "planner": PlannerNode, "motion": MotionNode, "race": RaceNode}
 
 #: Long enough to reach top speed and brake again, with openings on the left as the robot goes east.
@@ -40,10 +43,11 @@ o---o---o---o---o
 """
 
 
-def quick_robot(folder):
-    """`club` at half its control rate, and so at half the cost."""
-    description = yaml.safe_load(find("club", ROBOTS).read_text()) | {"control_rate": 50.0}
-    file = folder / "club.yaml"
+def quick_robot(folder, rate=50.0):
+    """`club`, by default at half its control rate, and so at half the cost."""
+    description = yaml.safe_load(find("club", ROBOTS).read_text()) | {"control_rate": rate}
+    file = folder / str(rate) / "club.yaml"
+    file.parent.mkdir(exist_ok=True)
     file.write_text(yaml.safe_dump(description, sort_keys=False))
     return str(file)
 
@@ -61,6 +65,9 @@ class SpoiltSim(SimNode):
     def __init__(self, **options):
         super().__init__(**options)
         self.spoil = lambda readings: [readings]  # to the readings that are sent instead
+        self.may_step = lambda: True
+        self.every(0.02, self._advance)  # to go on soon after the test has held the clock
+        self.ticks_a_step = 1  # more for a base that is faster than the stack, which skips ticks
         self.clock_offset = 0.0
         self.path = []  # t, x, y, yaw, v, w
         self.commands = []  # t, v, w
@@ -69,6 +76,13 @@ class SpoiltSim(SimNode):
         return self.simulator.time + self.clock_offset
 
     def publish_readings(self):
+        sim = self.simulator
+        for _ in range(self.ticks_a_step - 1):
+            self._publish_tick()
+            sim.step(*self._command)
+        self._publish_tick()
+
+    def _publish_tick(self):
         sim = self.simulator
         self.path.append((sim.time, *sim.truth))
         time, stamps = self.now(), sim.stamps + self.clock_offset
@@ -79,6 +93,10 @@ class SpoiltSim(SimNode):
             if readings.odometry:
                 self.odometry.publish(readings.time, readings.odometry, readings.yaw_rate)
 
+    def _advance(self):
+        if self.may_step():
+            super()._advance()
+
     def _obey(self, v, w):
         self.commands.append((self.simulator.time, v, w))
         super()._obey(v, w)
@@ -87,11 +105,22 @@ class SpoiltSim(SimNode):
 class Rig:
     """With `known`, the robot has the map already.
 
-    Nodes named in `apart` run as processes, and those in `absent` wait for `start`.
+    Nodes named in `apart` run as processes, and those in `absent` wait for `start`. The others
+    hand their messages over as in the launch files' one process, unless `composed` is false.
+    `base` is the description that is simulated, if not the one that the stack is given.
     """
 
     def __init__(
-        self, ros, drawing=STRAIGHT, known=False, apart=(), absent=(), namespace="", **parameters
+        self,
+        ros,
+        drawing=STRAIGHT,
+        known=False,
+        apart=(),
+        absent=(),
+        namespace="",
+        composed=True,
+        base=None,
+        **parameters,
     ):
         self.ros, self.namespace = ros, namespace
         self.prefix = f"{namespace}/" if namespace else ""
@@ -102,22 +131,30 @@ class Rig:
         self.remap = {"/clock": "clock"}
         self.parameters = {"rules": "practice", **course_parameters(self.maze), **parameters}
         self.parameters |= {"map": str(file)} if known else {}
-        self.nodes = {}
+        self.nodes, self._topics = {}, Topics() if composed else None
         for name in NODES:
             if name not in absent:
                 self.start(name, name in apart)
         own = {"maze": str(file), "real_time_factor": 0, **parameters}
+        own["robot"] = base or own["robot"]
+        self._stack_rate = load_robot(parameters["robot"]).control_rate
         self.sim = ros.host(SpoiltSim, namespace, self.remap, **own)
+        self.sim.may_step = ros.may_step
+        self.sim.ticks_a_step = max(round(self.sim.robot.control_rate / self._stack_rate), 1)
         self.simulator, self.robot = self.sim.simulator, self.sim.robot
         self._maps = ros.listen(
             Maze, f"{self.prefix}maze", QoSProfile(depth=100, durability=LATCHED.durability)
         )
 
     def start(self, name, apart=False):
-        start, what = (self.ros.start, name) if apart else (self.ros.host, NODES[name])
-        self.nodes[name] = start(
-            what, self.namespace, self.remap, use_sim_time=True, **self.parameters
-        )
+        parameters = {"use_sim_time": True, **self.parameters}
+        if apart:
+            self.nodes[name] = self.ros.start(name, self.namespace, self.remap, **parameters)
+        else:
+            topics = None if NODES[name].thinks else self._topics
+            self.nodes[name] = self.ros.host(
+                NODES[name], self.namespace, self.remap, topics, **parameters
+            )
 
     @property
     def time(self):
@@ -152,7 +189,7 @@ class Rig:
         """Wait for at most `within` simulated seconds."""
         deadline = self.time + within
         self.ros.wait_until(lambda: condition() or self.time > deadline, what)
-        assert condition() or self.time <= deadline, f"waited in vain for {what}"
+        self.ros.wait_until(condition, f"{what}, by its time", _IN_FLIGHT, clock_runs=False)
 
     def wait(self, seconds):
         end = self.time + seconds

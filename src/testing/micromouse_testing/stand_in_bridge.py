@@ -74,8 +74,8 @@ CONVERSIONS = {
 
 
 class Bridge(RobotNode):
-    def __init__(self):
-        super().__init__("bridge")
+    def __init__(self, **options):
+        super().__init__("bridge", **options)
         table = Path(self.parameter("config_file", "", "The table of topics"))
         expand = self.parameter("expand_gz_topic_names", False, "Put the namespace on both sides")
         self._gazebo = real_gazebo.transport_node()

@@ -5,34 +5,35 @@ the race, which may consult the planner, and `race/step` back to the simulator. 
 gives the result of a fast one. A node that dies is given up on, so faults still play out.
 """
 
+import math
 import time
 from collections.abc import Callable
 from functools import partial
 
 from micromouse_msgs.msg import MotionState
+from rclpy.qos import QoSProfile
 from std_msgs.msg import Header
 
-from micromouse.ros.conversions import convert
+from micromouse.ros.conversions import packed
 from micromouse.ros.node import LATCHED, WARN, RobotNode
 
 # Motion notices that the pose is missing only on the second tick without it, so one miss is no
 # sign that it has died.
 _MISSES = 2
+# A reading is lost if it is sent before its subscriber has learnt of its publisher, which no
+# publisher can tell, and the race would then differ from that of the same seed.
+_DISCOVERY = 0.3  # real seconds
 
 
 class LockStep:
     def __init__(self, node: RobotNode, wake: Callable[[], None], timeout: float):
         """`wake` is called whenever a node reports. `timeout` is in real seconds."""
         self._node, self._wake, self._timeout = node, wake, timeout
-        self._tick, self._since = 0.0, 0.0
-        self._reached = {"motion": 0.0, "race": -1.0}  # the race reports 0 when all are ready
-        self._misses = dict.fromkeys(self._reached, 0)
-        motion = partial(self._heard, "motion")
-        subscribe = node.create_subscription
-        self._reports = {
-            "motion": subscribe(MotionState, "motion/state", lambda m: motion(m.header), 10),
-            "race": subscribe(Header, "race/step", partial(self._heard, "race"), LATCHED),
-        }
+        self._tick, self._since, self._ready_at = 0.0, 0.0, math.inf
+        self._topics: dict[str, str] = {}
+        self._reached: dict[str, float] = {}
+        self._misses: dict[str, int] = {}
+        self._await("race", Header, "race/step", LATCHED, -1.0)  # it reports 0 when all are ready
 
     @property
     def deserted(self) -> bool:
@@ -47,11 +48,11 @@ class LockStep:
         ]
 
     def may_step(self) -> bool:
-        if not self._tick:  # warming up takes as long as it takes
-            return not self.awaited() and self._node.count_subscribers("odom") >= 2
+        if not self._tick:
+            return self._all_ready()
         awaited, waited = self.awaited(), time.monotonic() - self._since
         if waited > 0.1:  # long enough to look whether they have exited
-            topics = [self._reports[name].topic_name for name in awaited]
+            topics = [self._topics[name] for name in awaited]
             return waited > self._timeout or not any(map(self._node.count_publishers, topics))
         return not awaited
 
@@ -61,12 +62,30 @@ class LockStep:
             self._misses[name] += 1
             if self._misses[name] == _MISSES:
                 self._node.report(name, "is silent, so the clock runs on without it", WARN)
+            if "motion" not in self._reached:  # until now, the race has answered for it
+                self._await("motion", MotionState, "motion/state", 10, tick)
         if tick < self._tick:  # the clock was set back
             self._reached = dict.fromkeys(self._reached, -1.0)
         self._tick, self._since = tick, time.monotonic()
 
-    def _heard(self, name: str, header: Header) -> None:
-        self._reached[name], self._misses[name] = convert.seconds(header.stamp), 0
+    def _all_ready(self) -> bool:
+        """Warming up takes as long as it takes."""
+        node = self._node
+        found = (node.count_publishers(node.resolve_topic_name(t)) for t in ("pose", "cmd_vel"))
+        if self.awaited() or not all(found):
+            return False
+        self._ready_at = min(self._ready_at, time.monotonic() + _DISCOVERY)
+        return time.monotonic() >= self._ready_at
+
+    def _await(self, name: str, kind: type, topic: str, qos: QoSProfile | int, at: float) -> None:
+        heard = partial(self._heard, name)
+        self._topics[name] = self._node.create_subscription(
+            kind, topic, heard, qos, raw=True
+        ).topic_name
+        self._reached[name], self._misses[name] = at, 0
+
+    def _heard(self, name: str, data: bytes) -> None:
+        self._reached[name], self._misses[name] = packed.read_stamp(data), 0
         self._since = time.monotonic()  # the race repeats itself while the planner thinks
         self._node.report(name, "")
         self._wake()

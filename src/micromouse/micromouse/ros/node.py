@@ -1,6 +1,7 @@
 """What every node shares: parameters, the robot, timers and diagnostics."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
@@ -10,9 +11,13 @@ from rclpy.duration import Duration
 from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.time import Time
+from rosgraph_msgs.msg import Clock as ClockMessage
 
 from micromouse.errors import InputError
 from micromouse.robot.reader import load_robot
+from micromouse.ros.conversions import packed
+from micromouse.ros.topics import Topics
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -27,11 +32,14 @@ _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: 
 class RobotNode(Node):
     """A node of one robot. Its callbacks run one at a time, and none of them waits."""
 
-    def __init__(self, name: str, **options: Any):
+    thinks = False  #: its callbacks take long, and it has no part in a control tick
+
+    def __init__(self, name: str, topics: Topics | None = None, **options: Any):
+        """Nodes that share `topics` must share a thread."""
         super().__init__(name, **options)
-        self.robot = load_robot(
-            self.parameter("robot", "club", "club, racer, halfsize, lab or a YAML file")
-        )
+        self.robot = load_robot(self.parameter("robot", "club", "A bundled name or a YAML file"))
+        topics = topics or Topics()
+        self.listen, self.outlet = partial(topics.listen, self), partial(topics.outlet, self)
         self.closing = False  #: asked to shut down, and staying on until `settled`
         self._chores: list[Callable[[], None]] = []
         self._problems: dict[str, tuple[bytes, str]] = {}
@@ -39,9 +47,15 @@ class RobotNode(Node):
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self.every(1.0, self._publish_diagnostics)
         self.every(0.2, self._do_chores)
+        self.simulated: bool = self.get_parameter("use_sim_time").value
+        self._clock_time = 0.0
+        if self.simulated:
+            self._share_clock()
 
     def parameter(self, name: str, default: Value, description: str) -> Value:
         """Declare and read a parameter that is fixed at start-up. `1` is as good as `1.0`."""
+        if self.has_parameter(name):
+            return self.get_parameter(name).value
         kind = type(default)
         about = ParameterDescriptor(description=description, read_only=True, dynamic_typing=True)
         value = self.declare_parameter(name, default, about).value
@@ -56,7 +70,10 @@ class RobotNode(Node):
 
     def now(self) -> float:
         """Seconds on the ROS clock, which may be simulated."""
-        return self.get_clock().now().nanoseconds / 1e9
+        return self._clock_time if self.simulated else self.get_clock().now().nanoseconds / 1e9
+
+    def set_simulated_time(self, time: float) -> None:
+        self._clock_time = time
 
     def every(self, period: float, callback: Callable[[], None]) -> Any:
         """A timer on the machine's own clock, which runs while a simulation is paused."""
@@ -105,6 +122,19 @@ class RobotNode(Node):
     def close(self) -> None:
         """The last chance to publish. It is called after a crash too."""
 
+    def _share_clock(self) -> None:
+        """rclpy takes /clock once for each node, which is a large part of a simulated tick.
+
+        Here a process takes it once, and a thinking node keeps time by the stamps of its inputs.
+        rclpy's clock, which expires old goals, is set from time to time.
+        """
+        for subscription in list(self.subscriptions):
+            if subscription.msg_type is ClockMessage:
+                self.destroy_subscription(subscription)
+        if not self.thinks:
+            self.listen(ClockMessage, "/clock", self.set_simulated_time, NEWEST, packed.read_stamp)
+        self.add_chore(lambda: self.get_clock().set_ros_time_override(Time(seconds=self.now())))
+
     def _do_chores(self) -> None:
         for chore in self._chores:
             chore()
@@ -119,5 +149,5 @@ class RobotNode(Node):
             values=[KeyValue(key=key, value=str(value)) for key, value in self.figures().items()],
         )
         message = DiagnosticArray(status=[status])
-        message.header.stamp = self.get_clock().now().to_msg()
+        message.header.stamp = Time(seconds=self.now()).to_msg()
         self._diagnostics.publish(message)

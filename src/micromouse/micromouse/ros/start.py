@@ -1,15 +1,44 @@
 """What each node's executable calls."""
 
 import os
+import sys
 from pkgutil import resolve_name
 
+from micromouse.errors import InputError
+from micromouse.ros.distro import require_supported_distro
 from micromouse.ros.signals import on_signals
 
+#: The stack, in the order in which a tick passes through it.
+STACK = {
+    "mapper": "micromouse.ros.nodes.mapper:MapperNode",
+    "planner": "micromouse.ros.nodes.planner:PlannerNode",
+    "motion": "micromouse.ros.nodes.motion:MotionNode",
+    "race": "micromouse.ros.nodes.race:RaceNode",
+}
 
-def start(node: str) -> None:
-    """Run the node whose class is `module:Class`. Until it is ready, a signal ends it at once."""
+
+def start(*nodes: str) -> None:
+    """Run the nodes, each given as `module:Class`. Until they are ready, a signal ends them."""
     # Nothing moves yet. An exception would not do: imports and numba garble or swallow it.
     on_signals(lambda *_: os._exit(0))
+    try:
+        require_supported_distro()
+    except InputError as error:
+        _refuse(str(error))
     from micromouse.ros.process import run
 
-    run(resolve_name(node))
+    run(*map(resolve_name, nodes))
+
+
+def start_stack() -> None:
+    """Run the nodes that the command line names, or all four, in this one process."""
+    words = [*sys.argv[1:], "--ros-args"]
+    names = words[: words.index("--ros-args")] or list(STACK)
+    if unknown := set(names) - set(STACK):
+        _refuse(f"the stack has no node {min(unknown)!r}: choose from {', '.join(STACK)}")
+    start(*(node for name, node in STACK.items() if name in names))
+
+
+def _refuse(reason: str) -> None:
+    print(f"error: {reason}", file=sys.stderr)
+    sys.exit(2)

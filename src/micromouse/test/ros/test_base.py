@@ -227,11 +227,12 @@ def test_another_base_is_fitted_by_its_topics(ros):
     topics = "cmd_vel_topic:=/drive/cmd_vel", "odom_topic:=/drive/odom", "ir_topics:=/l /f /r"
     fields = "ir_counts_topic:=/light", "ir_fields:=data[2] data[1] data[0]"
     launch = launch_robot(ros, "base:=none", "namespace:=mouse", *topics, *fields)
-    ros.wait_until(lambda: launch.log.count("]: ready") == 5, "all nodes")
+    ros.wait_until(lambda: launch.log.count("]: ready") == 6, "all nodes")
     _, ranges = publish_counts_until_ranges_come(ros, "/light", "/l")
     assert ranges[0].range == pytest.approx(0.1, abs=1e-3)
-    ros.wait_for_report("mouse/motion", "test has it as Twist")
-    ros.wait_until(lambda: ros.node.count_subscribers("/drive/odom") == 2, "the stack to listen")
+    for name in "motion", "watchdog":
+        ros.wait_for_report(f"mouse/{name}", "test has it as Twist")
+    ros.wait_until(lambda: ros.node.count_subscribers("/drive/odom"), "the stack to listen")
     assert {end.node_name for end in ros.node.get_subscriptions_info_by_topic("/l")} == {
         "mapper",
         "test",

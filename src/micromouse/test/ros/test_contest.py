@@ -1,12 +1,15 @@
-"""The five nodes as plain processes."""
+"""The stack and the simulator as plain processes."""
+
+import pytest
 
 from micromouse import load_maze
 from micromouse_testing import ros_scenarios as scenarios
 
 
-def test_a_contest_is_completed_and_ctrl_c_brakes_the_next(ros, tmp_path):
+@pytest.mark.parametrize("composed", [True, False], ids=["one process", "four"])
+def test_a_contest_is_completed_and_ctrl_c_brakes_the_next(ros, tmp_path, composed):
     maze, trace = scenarios.write_maze(tmp_path), tmp_path / "trace.csv"
-    nodes = ros.start_stack(load_maze(maze), use_sim_time=True, autostart=True)
+    nodes = ros.start_stack(load_maze(maze), composed=composed, use_sim_time=True, autostart=True)
     nodes["sim"] = ros.start("sim", maze=str(maze), trace=str(trace))
     status = scenarios.complete_a_contest(ros, maze)
 
@@ -14,7 +17,7 @@ def test_a_contest_is_completed_and_ctrl_c_brakes_the_next(ros, tmp_path):
     for node in nodes.values():
         node.signal()
     ros.wait_until(lambda: None not in [node.status for node in nodes.values()], "exit")
-    assert [node.status for node in nodes.values()] == [0] * 5
+    assert {node.status for node in nodes.values()} == {0}
     assert scenarios.LAST_WORDS in nodes["sim"].log
     scenarios.check_the_path(trace, maze, status)
 

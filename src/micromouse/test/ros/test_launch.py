@@ -11,7 +11,9 @@ import yaml
 from rcl_interfaces.srv import GetParameters
 from rclpy.parameter import parameter_value_to_python
 from rosgraph_msgs.msg import Clock
+from tf2_msgs.msg import TFMessage
 
+from micromouse.ros.node import LATCHED
 from micromouse_testing import ros_scenarios as scenarios
 
 pytestmark = pytest.mark.skipif(
@@ -52,7 +54,32 @@ def test_arguments_win_over_the_file_and_discovery_stays_local(ros, tmp_path):
     assert read("race", "runs", "explorer", "use_sim_time") == [2, "flood", True]
     assert read("mapper", "width", "start", "goal", "heading") == [5, "0,1", "3,1", "east"]
     nodes = psutil.Process(process.popen.pid).children()
-    assert [node.environ()["ROS_AUTOMATIC_DISCOVERY_RANGE"] for node in nodes] == ["LOCALHOST"] * 5
+    assert [node.environ()["ROS_AUTOMATIC_DISCOVERY_RANGE"] for node in nodes] == ["LOCALHOST"] * 3
+
+
+def test_a_misspelt_parameter_is_named_before_anything_starts(ros, tmp_path):
+    (tmp_path / "params.yaml").write_text("/**/race: {ros__parameters: {explroer: flood}}")
+    process = launch(ros, "sim.launch.py", f"params_file:={tmp_path}/params.yaml")
+    assert ros.wait_until(lambda: process.status, "exit") == 1
+    assert "did you mean explorer?" in process.log and "process started" not in process.log
+
+
+@pytest.mark.parametrize("own_publisher", [False, True])
+def test_a_base_with_a_footprint_gets_one_tree_and_a_killed_launch_leaves_nothing(
+    ros, own_publisher
+):
+    given = "base:=none", "base_frame:=base_footprint", "use_composition:=false"
+    process = launch(ros, "robot.launch.py", *given, f"use_robot_state_pub:={not own_publisher}")
+    links = ros.listen(TFMessage, "tf_static", LATCHED)
+    ros.wait_until(lambda: process.log.count("]: ready") == 5, "the stack and the watchdog")
+    if not own_publisher:
+        transforms = ros.wait_until(lambda: links, "the robot's links")[0].transforms
+        parents = {link.child_frame_id: link.header.frame_id for link in transforms}
+        assert parents.pop("base_link") == "base_footprint"
+        assert set(parents.values()) == {"base_link"} and "ir_left" in parents
+    for topic in "robot_description", "tf_static":
+        assert ros.node.count_publishers(topic) == (0 if own_publisher else 1)
+    ros.kill_and_see_its_children_end(process)
 
 
 def test_a_missing_maze_is_named_before_anything_starts(ros):

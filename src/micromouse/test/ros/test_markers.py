@@ -7,9 +7,11 @@ from rclpy.serialization import serialize_message
 from visualization_msgs.msg import Marker
 
 from micromouse import load_robot
-from micromouse.maze.walls import OPEN, UNKNOWN, Maze
+from micromouse.maze.walls import UNKNOWN, Maze
 from micromouse.ros.conversions import convert
 from micromouse.ros.displays import markers
+from micromouse.ros.displays.race_display import headline, times
+from micromouse.ros.displays.robot_markers import MOST_TRAIL_POSES, Trail, robot_markers
 from micromouse.trajectory.trajectory import Trajectory
 
 CLUB, HEADER = load_robot("club"), convert.header(1.0, "map")
@@ -53,15 +55,44 @@ def test_a_run_brightens_with_its_speed():
     assert np.all(np.diff([colour.g for colour in line.colors]) > 0)
 
 
-def test_the_status_leaves_out_times_that_do_not_exist_yet():
-    status = RaceStatus(phase="search", elapsed=1.5, search_time=math.nan)
-    (text,) = drawn(markers.status_markers(HEADER, status, Maze.filled(2, 2, OPEN), CLUB))
-    assert text.text == "search\nelapsed 1.50 s"
+@pytest.mark.parametrize(
+    ("phase", "message", "shown"),
+    [
+        ("finished", "finished", "Finished"),
+        ("finished", "arrived", "Arrived"),
+        ("speed run", "speed run", "Speed run"),
+        ("failed", "stopped", "Failed: stopped"),
+    ],
+)
+def test_the_status_says_nothing_twice(phase, message, shown):
+    status = RaceStatus(phase=phase, message=message, finished=phase == "finished")
+    assert headline(status) == shown
+
+
+def test_times_are_set_apart_from_their_names_and_left_out_until_they_exist():
+    status = RaceStatus(elapsed=41.5, search_time=math.nan, run_times=[39.8])
+    assert " ".join(times(status).split()) == "clock = 41.50 s, run 1 = 39.80 s"
+
+
+def test_every_flood_value_stands_out_from_the_floor():
+    def luminance(colour):
+        return np.dot((0.2126, 0.7152, 0.0722), ((np.array(colour) + 0.055) / 1.055) ** 2.4)
+
+    floor = luminance([0.22] * 3)  # the background, under the map's free space
+    assert min(luminance(colour) + 0.05 for colour in markers.DISTANCES) > 4.5 * (floor + 0.05)
+
+
+def test_a_beam_ends_where_its_reading_does():
+    ranges = np.array([0.05, math.inf, math.nan, -math.inf, 0.1, 0.1])
+    *_, beams = robot_markers("base_link", ranges, CLUB).markers
+    corners = np.reshape([(point.x, point.y) for point in beams.points], (-1, 3, 2))
+    lengths = np.linalg.norm(corners[:, 1] - corners[:, 0], axis=1)
+    assert lengths == pytest.approx([0.05, CLUB.sensors[1].max_range, 0, 0, 0.1, 0.1])
 
 
 def test_the_trail_keeps_only_the_last_stretch():
-    trail = markers.Trail(CLUB)
+    trail = Trail(CLUB)
     for step in range(2000):
-        trail.add(convert.pose_message(HEADER, step / 100, 0, 0))
-    places = [pose.pose.position.x for pose in trail.path.poses]
-    assert len(places) == markers.MOST_TRAIL_POSES and places[-1] > 19.9
+        trail.add((step / 100, 0, 0))
+    places = [pose.pose.position.x for pose in trail.path(HEADER).poses]
+    assert len(places) == MOST_TRAIL_POSES and places[-1] > 19.9

@@ -8,8 +8,10 @@ import pytest
 import yaml
 from micromouse_msgs import msg
 from micromouse_msgs.srv import Plan, PlanLeg
+from nav_msgs.msg import Odometry
 from rclpy.serialization import deserialize_message, serialize_message
-from sensor_msgs.msg import Range
+from sensor_msgs.msg import Imu, Range
+from std_msgs.msg import Header
 
 from micromouse import load_maze
 from micromouse.errors import InputError
@@ -18,10 +20,11 @@ from micromouse.faults import Cause
 from micromouse.mapping.gyro import Gyro
 from micromouse.maze.grid import OccupancyGrid
 from micromouse.planning.result import PlanStatus
-from micromouse.ros.conversions import convert
+from micromouse.ros.conversions import convert, packed
 from micromouse.ros.conversions.course import blank_maze, course_parameters, with_ends
 from micromouse.ros.conversions.legs import read_request, request_message
 from micromouse.ros.nodes.sim import SimNode
+from micromouse.ros.nodes.watchdog import WatchdogNode
 from micromouse.trajectory.trajectory import Trajectory
 from micromouse_testing.ros_rig import NODES
 
@@ -79,7 +82,26 @@ def test_ranges_survive_single_precision_and_both_spellings_of_no_return():
         return convert.read_range(sent(Range(min_range=0.04, max_range=0.3, range=distance)))
 
     assert read(1.3) == read(math.inf) == math.inf
-    assert 0.04 <= read(0.04) < read(0.3) <= 0.3 < read(0.31)
+    assert 0.04 <= read(0.04) < read(0.299) < 0.3
+    assert read(0.3) == read(0.31) == convert.rep_117(0.3, 0.0, 0.0, reach=0.3) == math.inf
+
+
+@pytest.mark.parametrize("length", range(9))
+def test_packed_messages_are_read_as_rclpy_reads_them(length):
+    """Frames' names of every length shift the fields that follow through every alignment."""
+    x, y, yaw, v, w = np.random.default_rng(length).uniform(-3, 3, 5).tolist()
+    time, header = convert.seconds(HEADER.stamp), Header(stamp=HEADER.stamp, frame_id="f" * length)
+    odometry, gyro = Odometry(header=header, child_frame_id="c" * (3 * length)), Imu(header=header)
+    convert.write_odometry(odometry, x, y, yaw, v, w)
+    gyro.angular_velocity.z = w
+    for read, message, expected in [
+        (packed.read_odometry, odometry, (x, y, yaw, v, w)),
+        (packed.read_pose, convert.pose_message(header, x, y, yaw), (x, y, yaw)),
+        (packed.read_gyro, gyro, (w,)),
+        (packed.read_range, Range(header=header, min_range=x, max_range=y, range=v), (x, y, v)),
+    ]:
+        stamp, *values = read(data := serialize_message(message))
+        assert stamp == packed.read_stamp(data) == time and values == pytest.approx(expected)
 
 
 def test_cells_as_people_type_them():
@@ -112,9 +134,9 @@ def test_the_gyro_is_averaged_awaited_and_given_up_on():
     assert math.isnan(gyro.take(1.2))
 
 
-@pytest.mark.parametrize("name", [*NODES, "sim"])
+@pytest.mark.parametrize("name", [*NODES, "sim", "watchdog"])
 def test_parameters_are_described_and_the_file_has_their_defaults(ros, name):
-    node = ros.host(NODES.get(name, SimNode))
+    node = ros.host((NODES | {"sim": SimNode, "watchdog": WatchdogNode})[name])
     declared = {key: given.value for key, given in node.get_parameters_by_prefix("").items()}
     for key in ("use_sim_time", "start_type_description_service"):  # rclpy's own
         declared.pop(key, None)

@@ -10,16 +10,14 @@ from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import OccupancyGrid
 from nav_msgs.msg import Path as PathMessage
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from sensor_msgs.msg import Range
 from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
 from micromouse import load_maze, load_robot
-from micromouse.robot.body import fixed_links
 from micromouse.ros.conversions import convert
 from micromouse.ros.conversions.course import course_parameters
-from micromouse.ros.launching.rviz import fitted_config
+from micromouse.ros.launching.rviz import kept_config
 from micromouse.ros.node import LATCHED
 from micromouse.ros.nodes.mapper import MapperNode
 from micromouse.ros.nodes.motion import MotionNode
@@ -27,13 +25,13 @@ from micromouse.ros.nodes.planner import PlannerNode
 from micromouse.ros.nodes.race import RaceNode
 from micromouse.ros.nodes.sim import SimNode
 
-CONFIG = Path(get_package_share_directory("micromouse"), "config", "micromouse.rviz").read_text()
+TEMPLATE = Path(get_package_share_directory("micromouse"), "config", "micromouse.rviz")
+CONFIG = TEMPLATE.read_text()
 #: Each display's message type and property names, as in RViz's source for Jazzy.
 DISPLAYS = {
     "Map": (OccupancyGrid, {"Topic", "Alpha", "Color Scheme", "Draw Behind"}),
     "MarkerArray": (MarkerArray, {"Topic"}),
     "Path": (PathMessage, {"Topic", "Color", "Line Style", "Line Width", "Offset"}),
-    "Range": (Range, {"Topic", "Color", "Alpha"}),
     "RobotModel": (String, {"Description Source", "Description Topic"}),
 }
 MAZE = """\
@@ -46,8 +44,7 @@ o---o---o
 
 
 def displays(text):
-    shown = yaml.safe_load(text)["Visualization Manager"]["Displays"]
-    return [part for display in shown for part in display.get("Displays", [display])]
+    return yaml.safe_load(text)["Visualization Manager"]["Displays"]
 
 
 def subscription(display):
@@ -63,21 +60,28 @@ def subscription(display):
     return kind, topic["Value"], qos
 
 
-@pytest.mark.parametrize("name", ["club", "halfsize", "lab"])
-def test_the_view_fits_the_maze_and_the_cones_the_robot(name):
-    robot = load_robot(name)
-    text = fitted_config(CONFIG, load_maze("small-1"), robot)
-    topics = [subscription(display)[1] for display in displays(text)]
-    assert [t for t in topics if t.startswith("ir/")] == [f"ir/{s.name}" for s in robot.sensors]
-    view = yaml.safe_load(text)["Visualization Manager"]["Views"]["Current"]
-    assert view["Focal Point"]["X"] == pytest.approx(2.5 * robot.cell)
-    colours = [d["Color"] for d in displays(text) if d["Class"].endswith("Path")]
-    assert len(set(colours)) == len(colours) == 4
+def test_the_view_fits_the_maze_and_what_the_user_saved_is_kept(tmp_path):
+    def launch(maze, robot):
+        file = kept_config(TEMPLATE, tmp_path / "rviz", load_maze(maze), load_robot(robot))
+        config = yaml.safe_load(file.read_text())
+        return file, config, config["Visualization Manager"]
+
+    file, config, manager = launch("small-1", "club")
+    assert manager["Views"]["Current"]["Focal Point"]["X"] == pytest.approx(2.5 * 0.18)
+    manager["Displays"][0]["Enabled"], manager["Views"]["Current"]["Yaw"] = False, 1.0
+    file.write_text(yaml.safe_dump(config))
+    assert launch("small-1", "racer")[1] == config
+
+    *_, refitted = launch("halfsize-2", "halfsize")
+    assert refitted["Views"]["Current"]["Focal Point"]["X"] == pytest.approx(16 * 0.09)
+    assert not refitted["Displays"][0]["Enabled"]
+    for before, after in zip(manager["Displays"], refitted["Displays"], strict=True):
+        assert after.get("Line Width", 0) == before.get("Line Width", 0) / 2
 
 
 def test_a_latecomer_gets_every_display_and_one_tree_of_frames(ros, tmp_path):
     (tmp_path / "maze.txt").write_text(MAZE)
-    file, robot = str(tmp_path / "maze.txt"), load_robot("club")
+    file = str(tmp_path / "maze.txt")
     ros.host(SimNode, maze=file, real_time_factor=0.0, patience=600.0)
     ros.host(MapperNode, use_sim_time=True, map=file)
     for kind in PlannerNode, MotionNode, RaceNode:
@@ -93,8 +97,9 @@ def test_a_latecomer_gets_every_display_and_one_tree_of_frames(ros, tmp_path):
     heard = {}
     for display in displays(CONFIG):
         kind, topic, qos = subscription(display)
-        heard[topic] = ros.listen(kind, topic, qos)
-    transforms = ros.listen(TFMessage, "tf"), ros.listen(TFMessage, "tf_static", LATCHED)
+        if topic not in ("robot_description", "markers/refusal"):  # another node's; not latched
+            heard[topic] = ros.listen(kind, topic, qos)
+    transforms = ros.listen(TFMessage, "tf")
     for topic, messages in heard.items():
         ros.wait_until(lambda messages=messages: messages, topic)
     for name in "flood_fill", "astar", "fastest":
@@ -102,16 +107,15 @@ def test_a_latecomer_gets_every_display_and_one_tree_of_frames(ros, tmp_path):
 
     def parents():
         found = defaultdict(set)
-        for message in (*transforms[0], *transforms[1]):
+        for message in transforms:
             for transform in message.transforms:
                 found[transform.child_frame_id].add(transform.header.frame_id)
         return found
 
     tree = {"odom": {"map"}, "base_link": {"odom"}}
-    tree |= {link.name: {"base_link"} for link in fixed_links(robot)}
     ros.wait_until(lambda: len(parents()) >= len(tree), "the transforms")
     assert parents() == tree
-    assert heard["ir/left"][-1].header.frame_id in tree
+    assert heard["markers/robot"][-1].markers[0].header.frame_id in tree
 
 
 def test_a_known_maze_shows_three_paths_with_no_robot(ros, tmp_path):
@@ -119,8 +123,6 @@ def test_a_known_maze_shows_three_paths_with_no_robot(ros, tmp_path):
     maze = load_maze(tmp_path / "maze.txt")
     ros.host(MapperNode, map=str(tmp_path / "maze.txt"), **course_parameters(maze))
     ros.host(PlannerNode, preview=True)
-    for display in displays(fitted_config(CONFIG, maze, load_robot("club"), with_robot=False)):
-        messages = ros.listen(*subscription(display))
-        newest = ros.wait_until(lambda messages=messages: messages, display["Name"])[-1]
-        if isinstance(newest, PathMessage):
-            assert newest.poses[-1].pose.position.x > 0.18
+    for name in "flood_fill", "astar", "fastest":
+        paths = ros.listen(PathMessage, f"planner/{name}/path", LATCHED)
+        assert ros.wait_until(paths.copy, name)[-1].poses[-1].pose.position.x > 0.18

@@ -5,13 +5,15 @@ import time
 
 import numpy as np
 import pytest
-from geometry_msgs.msg import PoseStamped, Twist
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, Twist
 from micromouse_msgs.action import FollowTrajectory, Race
-from micromouse_msgs.msg import RaceStatus
+from micromouse_msgs.msg import MotionState, RaceStatus
 from micromouse_msgs.srv import MapFile
+from nav_msgs.msg import OccupancyGrid, Odometry
 from rclpy.executors import SingleThreadedExecutor
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
+from visualization_msgs.msg import MarkerArray
 
 from micromouse.exploration.navigator import Navigator
 from micromouse.maze.walls import UNKNOWN
@@ -84,9 +86,11 @@ def test_a_goal_from_rviz_is_driven_to(ros):
     rig = Rig(ros, SHORT)
     statuses = ros.listen(RaceStatus, "race/status", LATCHED)
     goals = ros.node.create_publisher(PoseStamped, "goal_pose", 1)
+    refusals = ros.listen(MarkerArray, "markers/refusal")
     ros.wait_until(lambda: rig.time and goals.get_subscription_count() == 2, "discovery")
     goals.publish(convert.pose_message(convert.header(0.0, "map"), -1, 0, 0))
     rig.until_reported("race", "outside the maze")
+    assert "outside the maze" in ros.wait_until(lambda: refusals)[0].markers[1].text
     goals.publish(convert.pose_message(convert.header(0.0, "map"), 0.3, 0.3, 0))
     rig.until(lambda: statuses and not statuses[-1].running, "arrival")
     assert statuses[-1].message == "arrived" and rig.cell == (1, 1)
@@ -123,14 +127,54 @@ def test_a_half_explored_map_is_saved_loaded_and_raced_on(ros, tmp_path):
     assert rig.simulator.contacts == 0
 
 
+@pytest.mark.xfail(reason="the mapper does not yet check its view of the start")
+def test_the_everyday_calls_in_their_order_touch_no_wall(ros, tmp_path):
+    rig = Rig(ros, SHORT)
+    statuses = ros.listen(RaceStatus, "race/status", LATCHED)
+    assert rig.status(rig.race(runs=1)).finished
+    assert ros.call(Trigger, "motion/stop").success
+    rig.wait(0.5)
+    ros.call(Trigger, "race/restart")  # though nobody has carried the robot back from the goal
+    place = rig.simulator.pose
+    rig.wait(2.0)
+    assert rig.simulator.pose == pytest.approx(place, abs=2e-3)
+    assert "start" in statuses[-1].message and statuses[-1].message != "starting"
+    rig.assert_unharmed()
+
+    ros.call(Trigger, "sim/carry_back")
+    assert ros.call(Trigger, "race/restart").success
+    rig.until(lambda: rig.cell in rig.maze.goals, "the goal")
+    assert ros.call(MapFile, "mapper/save", path=str(tmp_path / "maze.yaml")).success
+    assert rig.simulator.contacts == 0
+
+
+def test_odometry_and_the_estimate_carry_covariances(ros):
+    rig = Rig(ros, SHORT)
+    odometry = ros.listen(Odometry, "odom")
+    estimates = ros.listen(PoseWithCovarianceStamped, "pose_with_covariance")
+    beliefs, states = (
+        ros.listen(OccupancyGrid, "mapper/beliefs"),
+        ros.listen(MotionState, "motion/state"),
+    )
+    rig.race()
+    rig.until(lambda: rig.cell == (2, 0), "the third cell")
+    assert 0 < odometry[0].pose.covariance[35] < odometry[-1].pose.covariance[35]
+    assert odometry[-1].twist.covariance[0] > 0
+    deviations = np.sqrt(estimates[-1].pose.covariance[[0, 7, 35]])
+    assert (deviations > 0).all() and (deviations < (0.02, 0.02, 0.1)).all()
+    assert convert.read_grid(beliefs[-1]).data[2, 1] > 95  # the wall beside the start
+    assert math.isnan(states[0].reference_x)
+    assert states[-1].reference_x == pytest.approx(states[-1].x, abs=0.03)
+
+
 def test_lock_step_gives_the_same_path_however_slow_the_planner(tmp_path, monkeypatch):
-    def path(delay):
+    def path(delay, composed):
         monkeypatch.setattr(Navigator, "plan", lambda *given: time.sleep(delay) or plan(*given))
         with ros_harness.Ros(tmp_path) as ros:
-            rig = Rig(ros, SHORT, autostart=True, seed=3, patience=60)
+            rig = Rig(ros, SHORT, autostart=True, seed=3, patience=60, composed=composed)
             rig.wait(1.0)
             return rig.sim.path[:50]
 
     plan = Navigator.plan
-    quick = path(0.0)
-    assert quick == path(0.3) and quick[-1][4] > 0.1
+    quick = path(0.0, True)
+    assert quick == path(0.3, False) and quick[-1][4] > 0.1

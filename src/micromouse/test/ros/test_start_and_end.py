@@ -70,7 +70,7 @@ def test_ir_sensors_that_have_yet_to_start_are_an_error_only_after_ten_seconds(r
     assert {status.level for status in ros.diagnostics} == {OK}
     assert ros.wait_until(lambda: hazards)[-1].data  # the robot may not drive meanwhile
     run_until(11)
-    assert ros.wait_for_report("mapper", BLIND).level == ERROR
+    assert ros.wait_for_report("mapper", BLIND.text).level == ERROR
 
 
 def test_autostart_waits_for_the_planner_where_the_clock_does_not(ros):

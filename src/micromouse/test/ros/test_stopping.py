@@ -49,6 +49,7 @@ def test_a_cancelled_race(ros):
 def test_sigterm_to_one_node(ros, name):
     rig, _ = racing(ros, apart=[name], patience=2)
     rig.nodes[name].signal(signal.SIGTERM)
+    ros.wait_until(lambda: "ending" in rig.nodes[name].log, "the signal", clock_runs=False)
     ros.wait_until(lambda: rig.nodes[name].status is not None, "exit")
     assert rig.nodes[name].status == 0 and "shutting down" in rig.nodes[name].log
     assert_braked(rig)

@@ -6,7 +6,7 @@ from array import array
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Pose as PoseMessage
-from geometry_msgs.msg import PoseStamped, Quaternion, TransformStamped
+from geometry_msgs.msg import PoseStamped, TransformStamped
 from micromouse_msgs import msg
 from nav_msgs.msg import OccupancyGrid as GridMessage
 from nav_msgs.msg import Odometry, Path
@@ -18,6 +18,7 @@ from micromouse.errors import InputError
 from micromouse.maze.geometry import Floats, Pose
 from micromouse.maze.grid import OccupancyGrid, check_pixels
 from micromouse.maze.walls import SOUTH, UNKNOWN, Maze, check_size
+from micromouse.ros.conversions.packed import yaw_of
 from micromouse.trajectory.trajectory import COLUMNS, Trajectory
 
 
@@ -34,13 +35,9 @@ def header(time: float, frame: str = "") -> Header:
     return Header(stamp=stamp(time), frame_id=frame)
 
 
-def yaw_of(q: Quaternion) -> float:
-    """The heading, whether or not the quaternion is normalised."""
-    return math.atan2(2 * (q.w * q.z + q.x * q.y), q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z)
-
-
 def read_pose(message: PoseMessage) -> Pose:
-    return message.position.x, message.position.y, yaw_of(message.orientation)
+    turn = message.orientation
+    return message.position.x, message.position.y, yaw_of(turn.x, turn.y, turn.z, turn.w)
 
 
 def write_pose(message: PoseMessage, x: float, y: float, yaw: float) -> None:
@@ -75,14 +72,17 @@ def write_odometry(message: Odometry, x: float, y: float, yaw: float, v: float, 
 
 
 def read_range(message: Range) -> float:
-    """The distance in the terms of REP 117."""
-    # Some releases of Gazebo's bridge spell "no return" as the maximum plus one.
-    if abs(message.range - message.max_range - 1) < 1e-4:
+    return rep_117(message.range, message.min_range, message.max_range)
+
+
+def rep_117(distance: float, least: float, most: float, reach: float = math.inf) -> float:
+    """A Range's distance, with +inf for no return. `reach` is the description's max_range.
+
+    Many drivers spell "no return" as the maximum, or as more: Gazebo's bridge may add a metre.
+    """
+    if distance >= (most if 0 < most < reach else reach * (1 - 1e-6)):  # single precision
         return math.inf
-    # In single precision, a reading at either limit may have been rounded to just outside it.
-    if message.range == message.min_range:
-        return message.range + 1e-7
-    return message.range - 1e-7 if message.range == message.max_range else message.range
+    return distance + 1e-7 if distance == least else distance  # it may have been rounded down
 
 
 def grid_message(head: Header, grid: OccupancyGrid) -> GridMessage:

@@ -20,7 +20,7 @@ class Display:
         self._period, self._essential = period, essential
         self._make: Callable[[], Any] | None = None
         self._due = 0.0
-        node.add_chore(self._flush_if_due)
+        node.add_chore(self.flush_if_due)
 
     def show(self, make: Callable[[], Any]) -> None:
         self._make = make
@@ -31,6 +31,6 @@ class Display:
             self._publisher.publish(make())
             self._due = time.monotonic() + self._period
 
-    def _flush_if_due(self) -> None:
+    def flush_if_due(self) -> None:
         if time.monotonic() >= self._due:
             self.flush()

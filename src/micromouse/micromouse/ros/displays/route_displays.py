@@ -2,19 +2,21 @@
 
 from functools import cache, partial
 
+import numpy as np
 from nav_msgs.msg import Path
 from std_msgs.msg import Header
-from visualization_msgs.msg import Marker, MarkerArray
+from visualization_msgs.msg import MarkerArray
 
 from micromouse.maze.geometry import cell_pose
 from micromouse.maze.grid import to_grid
-from micromouse.maze.walls import Maze
+from micromouse.maze.walls import Cell, Maze
 from micromouse.planning.cells.flood import flood
 from micromouse.planning.grid_planner import GridPlanner
 from micromouse.planning.result import Plan
 from micromouse.ros.conversions.convert import path_message
 from micromouse.ros.displays.display import Display
 from micromouse.ros.displays.markers import flood_markers, speed_markers
+from micromouse.ros.displays.shapes import picture
 from micromouse.ros.node import RobotNode
 from micromouse.trajectory.trajectory import Trajectory, V, X
 
@@ -30,11 +32,27 @@ class RouteDisplays:
             planner: Display(node, Path, f"planner/{name}/path", 0.5)
             for planner, name in SERVICES.items()
         }
+        self._intent = Display(node, Path, "planner/route", 0.1)
         self._flood = Display(node, MarkerArray, "markers/flood", 1.0)
         self._speed = Display(node, MarkerArray, "markers/speed", 0.5)
 
     def flood(self, header: Header, maze: Maze) -> None:
         self._flood.show(lambda: flood_markers(header, flood(maze, True), self._robot))
+
+    def intent(self, header: Header, cells: tuple[Cell, ...]) -> None:
+        """The cells that the robot means to go through, whether or not it has seen their walls."""
+        pitch = self._robot.cell
+        self._intent.show(
+            lambda: path_message(
+                header, np.reshape([cell_pose(c, 0, pitch) for c in cells], (-1, 3))
+            )
+        )
+
+    def clear(self, header: Header) -> None:
+        """The three planners' routes are out of date."""
+        for display in self._paths.values():
+            display.show(partial(Path, header=header))
+        self._speed.show(partial(picture, header, []))
 
     def plan(self, header: Header, planner: str, plan: Plan) -> None:
         if planner in self._paths:
@@ -68,5 +86,5 @@ class RouteDisplays:
 
     def _speeds(self, header: Header, run: Trajectory | None) -> MarkerArray:
         if run is None:
-            return MarkerArray(markers=[Marker(header=header, action=Marker.DELETEALL)])
+            return picture(header, [])
         return speed_markers(header, run, self._robot)

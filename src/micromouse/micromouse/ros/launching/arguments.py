@@ -25,7 +25,7 @@ class Argument(NamedTuple):
 ARGUMENTS = {
     "namespace": Argument("", "Namespace that holds the whole robot"),
     "params_file": Argument(str(SHARE / "config" / "params.yaml"), "Parameters of all nodes"),
-    "robot": Argument("club", "club, racer, halfsize, lab or a YAML file"),
+    "robot": Argument("club", "A bundled name or a YAML file"),
     "maze": Argument("", "A maze file or bundled name. A race learns none of its walls"),
     "start": Argument("", "Start in this cell instead, as X,Y"),
     "goal": Argument("", "Use these goal cells instead, as 'X,Y X,Y'"),
@@ -34,10 +34,13 @@ ARGUMENTS = {
     "runs": Argument("", "Number of speed runs, if not that of the parameters file"),
     "enable_stamped_cmd_vel": Argument("", "true for TwistStamped and false for Twist"),
     "use_sim_time": Argument("false", "Take the time from /clock"),
+    "use_composition": Argument("true", "Run the stack's nodes in one process, which is lighter"),
+    "use_robot_state_pub": Argument("true", "Start robot_state_publisher, unless your base does"),
+    "base_frame": Argument("", "The frame that your base's odometry moves, if not base_link"),
     # Windows
     "use_rviz": Argument("false", "Open RViz"),
     "headless": Argument("false", "Open no window, whatever use_rviz says"),
-    "with_robot": Argument("true", "Show the robot, its sensors, its trail and its times"),
+    "rviz_config_file": Argument("", "An RViz configuration, if not ~/.rviz2/micromouse.rviz"),
     # Simulations
     "discovery": Argument(
         "",
@@ -56,6 +59,9 @@ ARGUMENTS = {
         "serial", "A ros_arduino_bridge board, or none if your nodes drive it", ["serial", "none"]
     ),
     "port": Argument("", "The serial port, if not the one in the robot's file"),
+    "hand_start": Argument("", "Race when a hand is shown to the front sensor and taken away"),
+    "use_watchdog": Argument("true", "With base:=none, stop the motors if commands cease"),
+    "motor_power": Argument("", "With base:=none, a SetBool service that switches the motors on"),
     "cmd_vel_topic": Argument("cmd_vel", "Use this topic for cmd_vel"),
     "odom_topic": Argument("odom", "Use this topic for odom"),
     "imu_topic": Argument("imu", "Use this topic for imu"),
@@ -64,8 +70,10 @@ ARGUMENTS = {
     "ir_fields": Argument("", "Where each count is in that message, such as 'left data[2]'"),
 }
 COURSE = ("namespace", "params_file", "robot", "maze", "start", "goal")
-STACK = (*COURSE, "map", "autostart", "runs", "enable_stamped_cmd_vel")
-WINDOWS = ("use_rviz", "headless")
+PROCESSES = ("use_composition", "use_robot_state_pub")
+STACK: tuple[str, ...] = (*COURSE, *PROCESSES, "map", "autostart", "hand_start", "runs")
+STACK += ("enable_stamped_cmd_vel", "base_frame")
+WINDOWS = ("use_rviz", "headless", "rviz_config_file")
 SIMULATION = ("discovery", "seed", "real_time_factor", "trace")
 
 

@@ -14,8 +14,9 @@ from micromouse.errors import InputError
 from micromouse.hardware.curves import require, to_range
 from micromouse.hardware.driver import COMMAND_TIMEOUT, Driver
 from micromouse.hardware.link import REPLY_TIMEOUT, Link
-from micromouse.ros.conversions import convert
-from micromouse.ros.drive_topics import OdometryTopics, RangeTopics, subscribe_commands
+from micromouse.ros.commands import subscribe_commands
+from micromouse.ros.conversions import packed
+from micromouse.ros.drive_topics import OdometryTopics, RangeTopics
 from micromouse.ros.node import NEWEST, WARN, RobotNode
 
 
@@ -47,7 +48,7 @@ class BaseNode(RobotNode):
         if self._simulated_time is None:
             self.every(robot.board.frame, self._poll)
         else:  # a timer on a stepped clock may fire twice in one step, and not in the next
-            self.create_subscription(Clock, "/clock", self._step, NEWEST)
+            self.listen(Clock, "/clock", self._step, NEWEST, packed.read_stamp)
 
     def figures(self) -> dict[str, object]:
         driver = self.driver
@@ -72,8 +73,7 @@ class BaseNode(RobotNode):
         """Not the time of day: setting that back must not hold up the watchdog."""
         return time.monotonic() if self._simulated_time is None else self._simulated_time
 
-    def _step(self, message: Clock) -> None:
-        now = convert.seconds(message.clock)
+    def _step(self, now: float) -> None:
         if not 0 <= now - self._time() < 0.99 * self.robot.board.frame:
             self._simulated_time = now
             self._poll()

@@ -17,9 +17,10 @@ from micromouse.hardware.driver import COMMAND_TIMEOUT
 from micromouse.maze.formats import load_maze
 from micromouse.maze.geometry import Pose, clearance
 from micromouse.maze.walls import WALL
+from micromouse.ros.commands import subscribe_commands
 from micromouse.ros.conversions import convert
 from micromouse.ros.conversions.course import with_ends
-from micromouse.ros.drive_topics import OdometryTopics, RangeTopics, subscribe_commands
+from micromouse.ros.drive_topics import OdometryTopics, RangeTopics
 from micromouse.ros.node import RobotNode
 from micromouse.ros.trace import TraceFile
 from micromouse.sim.ir import IrSensors

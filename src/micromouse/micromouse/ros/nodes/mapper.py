@@ -1,44 +1,36 @@
 """The `mapper` node: the map and the pose, from the robot's sensors.
 
 Takes `ir/NAME`, `odom` and `imu`. Gives `pose` for each `odom`, the transform from map to odom,
-and, latched, `map`, `maze`, `hazard` and `mapper/hazard`, which has its code too.
+and, latched, `estimate`, `map`, `maze`, `hazard` and `mapper/hazard`, which has its code too.
 Services: `mapper/save`, `load`, `reset` and `restart`.
 """
 
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import PoseStamped
 from micromouse_msgs import msg
 from micromouse_msgs.srv import Doubt, MapFile
-from nav_msgs.msg import OccupancyGrid, Odometry
-from nav_msgs.msg import Path as PathMessage
-from sensor_msgs.msg import Imu, Range
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
-from visualization_msgs.msg import MarkerArray
 
 from micromouse import outputs
 from micromouse.errors import InputError
 from micromouse.faults import Cause, Fault
-from micromouse.mapping.gyro import Gyro
 from micromouse.mapping.mapper import Mapper
-from micromouse.mapping.pose_filter import CLOCK_JUMP
 from micromouse.maze.formats import SAVED_MAZE, load_maze, save_map
-from micromouse.maze.geometry import cell_at
-from micromouse.maze.grid import to_grid
+from micromouse.maze.geometry import Pose, cell_at
 from micromouse.maze.walls import UNKNOWN, Maze
 from micromouse.resources import user_path
+from micromouse.ros import warm_up
 from micromouse.ros.conversions import convert
 from micromouse.ros.conversions.course import blank_maze, read_heading, with_ends
-from micromouse.ros.displays.display import Display
-from micromouse.ros.displays.markers import Trail, wall_markers
-from micromouse.ros.frames import Frames
-from micromouse.ros.node import ERROR, LATCHED, OK, SENSOR, WARN, RobotNode
+from micromouse.ros.displays.map_displays import MapDisplays
+from micromouse.ros.estimates import Estimates
+from micromouse.ros.node import ERROR, LATCHED, OK, WARN, RobotNode
+from micromouse.ros.sensors import Sensors
 
 _CLOSING = Fault(Cause.SHUTTING_DOWN, "the mapper is shutting down")
 _LEVELS = {Cause.STARTING: OK, Cause.SHUTTING_DOWN: WARN}
@@ -47,43 +39,23 @@ _LEVELS = {Cause.STARTING: OK, Cause.SHUTTING_DOWN: WARN}
 class MapperNode(RobotNode):
     def __init__(self, **options: Any):
         super().__init__("mapper", **options)
-        self._frames = Frames(self)
         course = self._course()
-        sensors = self.robot.sensors
-        self._stamps, self._ranges = np.full(len(sensors), -np.inf), np.full(len(sensors), np.nan)
-        self._gyro = Gyro()
-        self._held: Odometry | None = None  # until the gyro has caught up with it
-        self._time, self._moving = -math.inf, False
+        warm_up.mapping(self.robot)
         self._hazard: Fault | None = None
-        self._trail = Trail(self.robot)
-
-        spare = Mapper(course, self.robot)  # compile now, and not under way
-        spare.move(0.0, 0.0, 0.0, 0.0, 0.0)
-        spare.sense(self._stamps, self._ranges)
-
-        self._pose_topic = self.create_publisher(PoseStamped, "pose", 10)
-        self._maze_topic = self.create_publisher(msg.Maze, "maze", LATCHED)
+        self._estimates = Estimates(self)
+        self._maze_topic = self.outlet(msg.Maze, "maze", LATCHED)
         self._hazard_topic = self.create_publisher(String, "hazard", LATCHED)
-        self._hazard_cause_topic = self.create_publisher(msg.Fault, "mapper/hazard", LATCHED)
-        self._map_display = Display(self, OccupancyGrid, "map", 0.1, essential=True)
-        self._wall_display = Display(self, MarkerArray, "markers/walls", 0.5)
-        self._trail_display = Display(self, PathMessage, "trail", 0.5)
+        self._hazard_cause_topic = self.outlet(msg.Fault, "mapper/hazard", LATCHED)
+        self._shown = MapDisplays(self, self._estimates.frame)
         self._begin(course)
 
-        # Where the executor finds several messages waiting, it takes them in this order.
-        for number, sensor in enumerate(sensors):
-            self.create_subscription(
-                Range, f"ir/{sensor.name}", partial(self._range, number), SENSOR
-            )
-        if self.robot.gyro:
-            self.create_subscription(Imu, "imu", self._imu, SENSOR)
-        self._odom = self.create_subscription(Odometry, "odom", self._odometry, SENSOR)
+        self._sensors = Sensors(self, self._tick)
         self.create_service(MapFile, "mapper/save", _service(self._save))
         self.create_service(MapFile, "mapper/load", _service(self._load))
         self.create_service(Trigger, "mapper/reset", _service(self._reset))
         self.create_service(Trigger, "mapper/restart", _service(self._restart))
         self.create_service(Doubt, "mapper/doubt", self._doubt)
-        self.every(0.25, self._check_sensors)
+        self.add_chore(self._check_sensors)
 
     def figures(self) -> dict[str, object]:
         deviation = np.sqrt(np.abs(np.diag(self._mapper.covariance)))
@@ -94,7 +66,9 @@ class MapperNode(RobotNode):
         }
 
     def settled(self) -> bool:
-        return not self._moving or not self.count_publishers(self._odom.topic_name)
+        return not self._sensors.moving or not self.count_publishers(
+            self.resolve_topic_name("odom")
+        )
 
     def _course(self) -> Maze:
         declare = self.parameter
@@ -118,55 +92,26 @@ class MapperNode(RobotNode):
 
     def _begin(self, course: Maze) -> None:
         self._mapper = Mapper(course, self.robot)
-        self._trail.clear()
         self._publish_map()
-        self._map_display.flush()
+        self._shown.begin()
 
-    def _range(self, number: int, message: Range) -> None:
-        time, waiting = convert.seconds(message.header.stamp), self._stamps[number]
-        if 0 <= waiting - time < CLOCK_JUMP:  # repeated, or overtaken by a newer one
-            return
-        self._stamps[number], self._ranges[number] = time, convert.read_range(message)
-
-    def _imu(self, message: Imu) -> None:
-        self._gyro.add(convert.seconds(message.header.stamp), message.angular_velocity.z)
-        if self._held and not self._gyro.owes(convert.seconds(self._held.header.stamp)):
-            self._release()
-
-    def _odometry(self, message: Odometry) -> None:
-        self._release()
-        self._held = message
-        if not self._gyro.owes(convert.seconds(message.header.stamp)):
-            self._release()
-
-    def _release(self) -> None:
-        message, self._held = self._held, None
-        if message is None:
-            return
-        time, wheels = convert.seconds(message.header.stamp), convert.read_pose(message.pose.pose)
-        if 0 <= self._time - time < CLOCK_JUMP or not math.isfinite(sum(wheels)):
-            return
-        twist, mapper = message.twist.twist, self._mapper
-        wheel_speed = abs(twist.linear.x) + abs(twist.angular.z) * self.robot.track / 2
-        self._time, self._moving = time, wheel_speed > self.robot.speed / 50  # encoders flicker
-        yaw_rate = self._gyro.take(time)
+    def _tick(self, time: float, wheels: Pose, yaw_rate: float) -> None:
+        mapper, readings = self._mapper, self._sensors.queue
         restarts = mapper.restarts
         mapper.move(time, *wheels, yaw_rate)
         if mapper.restarts != restarts:
             self.get_logger().info("the clock and odometry went back to zero: the world was reset")
-            self._trail.clear()
-        mapper.sense(self._stamps, self._ranges)
+            self._shown.begin()
+        mapper.sense(readings.stamps, readings.ranges)
 
         # The pose goes last: whoever acts on it has then heard what else this tick brought.
         if mapper.revision != self._revision:
             self._publish_map()
-        self._publish_hazard(_CLOSING if self.closing else mapper.hazard(time))
-        pose = convert.pose_message(convert.header(time, self._frames.map), *mapper.pose)
-        self._pose_topic.publish(pose)
+        hazard = self._sensors.clock_fault or mapper.hazard(time)
+        self._publish_hazard(_CLOSING if self.closing else hazard)
+        self._estimates.publish(time, mapper, wheels)
 
-        self._frames.publish_correction(time, mapper.pose, wheels, message.header.frame_id)
-        if self._trail.add(pose):
-            self._trail_display.show(lambda: self._trail.path)
+        self._shown.robot(time, mapper, readings.ranges)
         if self.robot.gyro:
             self.report("imu", "is silent" if math.isnan(yaw_rate) else "", WARN)
 
@@ -174,25 +119,20 @@ class MapperNode(RobotNode):
         if hazard != self._hazard:
             self._hazard = hazard
             self._hazard_topic.publish(String(data=hazard.text))
-            self._hazard_cause_topic.publish(msg.Fault(cause=int(hazard.cause), text=hazard.text))
+            self._hazard_cause_topic.send(msg.Fault(cause=int(hazard.cause), text=hazard.text))
             self.report("hazard", hazard.text, _LEVELS.get(hazard.cause, ERROR))
 
     def _publish_map(self) -> None:
-        mapper, robot, header = (
-            self._mapper,
-            self.robot,
-            convert.header(self.now(), self._frames.map),
-        )
-        maze, self._revision = mapper.maze, mapper.revision
-        self._maze_topic.publish(convert.maze_message(header, maze))
-        self._map_display.show(
-            lambda: convert.grid_message(header, to_grid(maze, robot.cell, robot.wall))
-        )
-        self._wall_display.show(lambda: wall_markers(header, maze, mapper.probabilities, robot))
+        header = convert.header(self.now(), self._estimates.frame)
+        self._revision = self._mapper.revision
+        self._maze_topic.send(convert.maze_message(header, self._mapper.maze))
+        self._shown.walls(header, self._mapper)
 
     def _check_sensors(self) -> None:
-        self.report("odom", "is silent" if 0.5 < self.now() - self._time < math.inf else "")
-        faults = self._mapper.faults(self._time)
+        time = self._sensors.time
+        silent = 0.5 < self.now() - time < math.inf and not self._sensors.clock_fault
+        self.report("odom", "is silent" if silent else "")
+        faults = self._mapper.faults(time)
         for sensor in self.robot.sensors:
             self.report(f"ir/{sensor.name}", faults.get(sensor.name, ""), WARN)
 
@@ -220,7 +160,7 @@ class MapperNode(RobotNode):
     def _restart(self, _: Trigger.Request) -> str:
         self._require_rest()
         self._mapper.restart()
-        self._trail.clear()
+        self._shown.begin()
         return "at the start, with the map kept"
 
     def _doubt(self, request: Doubt.Request, response: Doubt.Response) -> Doubt.Response:
@@ -229,7 +169,7 @@ class MapperNode(RobotNode):
         return response
 
     def _require_rest(self) -> None:
-        if self._moving:
+        if self._sensors.moving:
             raise InputError("the robot is moving: call motion/stop first")
 
 

@@ -7,56 +7,64 @@ Takes `pose`, `odom`, `mapper/hazard` and the action `motion/follow`. Gives `cmd
 import math
 from typing import Any
 
-import numpy as np
-from geometry_msgs.msg import PoseStamped, TwistStamped
+from geometry_msgs.msg import PoseStamped
 from micromouse_msgs import msg
 from micromouse_msgs.action import FollowTrajectory
 from nav_msgs.msg import Odometry
+from rosgraph_msgs.msg import Clock
 from std_srvs.srv import Trigger
 
-from micromouse.control.follower import Follower, Refused
+from micromouse.contest.race import MotionStatus
+from micromouse.control.follower import Refused
 from micromouse.control.supervisor import Supervisor
 from micromouse.errors import InputError
 from micromouse.faults import NO_FAULT, Cause, Fault
-from micromouse.ros.conversions import convert
-from micromouse.ros.drive_topics import command_type, watch_command_type
-from micromouse.ros.goals import Goal, GoalServer
-from micromouse.ros.node import ERROR, LATCHED, SENSOR, WARN, RobotNode
+from micromouse.mapping.pose_filter import CLOCK_JUMP
+from micromouse.ros import warm_up
+from micromouse.ros.commands import CommandTopic
+from micromouse.ros.conversions import convert, packed
+from micromouse.ros.conversions.motion_state import MotionState, state_message
+from micromouse.ros.goals import Goal, serve_goals
+from micromouse.ros.node import ERROR, LATCHED, NEWEST, SENSOR, WARN, RobotNode
 from micromouse.trajectory.trajectory import Trajectory
 
 Result = FollowTrajectory.Result
 _ZEROS = 10  # commands sent on coming to rest; then cmd_vel is left free for a joystick
 _FEEDBACK_PERIOD = 0.2  # s
+_LEAST_WATCH = 0.01  # s between looks at whether the pose is late; each one wakes the process
+_LONGEST_GAP = 0.05  # s; up to this, ticks keep to the base's rate if that is the slower
 _REQUESTED = (Cause.CANCELLED, Cause.STOPPED, Cause.SHUTTING_DOWN)  # stops that are no error
 
 
 class MotionNode(RobotNode):
     def __init__(self, **options: Any):
         super().__init__("motion", **options)
-        self._warm_up()
+        warm_up.following(self.robot)
         self._supervisor = Supervisor(self.robot)
         self._follower = self._supervisor.follower
         self._period = 1 / self.robot.control_rate
-        self._state = msg.MotionState(x=math.nan, y=math.nan, yaw=math.nan)
-        self._state.header.frame_id = self.frame("map", "map")
+        self._frame = self.frame("map", "map")
+        self._pose = (math.nan, math.nan, math.nan)
         self._goal: Goal | None = None
-        self._end = self._fed_back_at = self._ticked_at = -math.inf
-        self._on_timer = False
+        self._trajectory: Trajectory | None = None
+        self._fed_back_at = self._ticked_at = self._wheels_at = self._posed_at = -math.inf
+        self._gaps = self._period, self._period  # between the last three poses
+        self._unused_pose: float | None = None  # its stamp, until the odometry of then has come
+        self._on_timer = self._stopped = False
         self._zeros_left = 0
 
-        kind = command_type(self)
-        self._command = TwistStamped(header=convert.header(0.0, self.frame("base", "base_link")))
-        self._outgoing = self._command if kind is TwistStamped else self._command.twist
-        self._command_topic = self.create_publisher(kind, "cmd_vel", 10)
-        watch_command_type(self, self._command_topic.topic_name, kind)
-        self._state_topic = self.create_publisher(msg.MotionState, "motion/state", 100)
+        self._commands = CommandTopic(self)
+        self._state_topic = self.outlet(msg.MotionState, "motion/state", 100, self._state_message)
         self._profile_topic = self.create_publisher(msg.Trajectory, "motion/profile", LATCHED)
-        self._odom = self.create_subscription(Odometry, "odom", self._odometry, SENSOR)
-        self.create_subscription(msg.Fault, "mapper/hazard", self._hazard, LATCHED)
-        self.create_subscription(PoseStamped, "pose", self._pose, SENSOR)
+        self.listen(Odometry, "odom", self._take_odometry, SENSOR, packed.read_odometry)
+        self.listen(msg.Fault, "mapper/hazard", self._take_hazard, LATCHED)
+        self.listen(PoseStamped, "pose", self._take_pose, SENSOR, packed.read_pose)
         self.create_service(Trigger, "motion/stop", self._stop)
-        GoalServer(self, FollowTrajectory, "motion/follow", self._begin, self._cancel)
-        self.create_timer(self._period, self._watchdog)
+        serve_goals(self, FollowTrajectory, "motion/follow", self._begin, self._cancel)
+        if self.simulated:
+            self.listen(Clock, "/clock", self._take_clock, NEWEST, packed.read_stamp)
+        else:
+            self.every(max(self._period, _LEAST_WATCH), self._watch)
 
     def figures(self) -> dict[str, object]:
         error = f"{self._follower.worst_error:.4f}"
@@ -66,84 +74,86 @@ class MotionNode(RobotNode):
         self._halt(Fault(Cause.SHUTTING_DOWN, "shutting down"))
 
     def settled(self) -> bool:
-        return not self._follower.busy or not self.count_publishers(self._odom.topic_name)
+        return not self._follower.busy or not self.count_publishers(self.resolve_topic_name("odom"))
 
     def close(self) -> None:
-        self._send(self._now(), 0.0, 0.0)
-        self.flush(self._command_topic)
-
-    def _warm_up(self) -> None:
-        spare = Follower(self.robot)
-        spare.observe_pose(0.0, 0.0, 0.0, 0.0)
-        spare.observe_odometry(0.0, 0.0, 0.0, 0.0)
-        spare.follow(Trajectory(np.array([[0.0] * 6, [1.0] + [0.0] * 5])), 0.0)
-        spare.command(0.0)
+        self._commands.send(self._now(), 0.0, 0.0)
+        self.flush(self._commands.publisher)
 
     def _now(self) -> float:
         """A simulator's /clock may arrive just after the readings of the same tick."""
         now = self.now()
         return self._ticked_at if 0 < self._ticked_at - now < 10 * self._period else now
 
-    def _odometry(self, message: Odometry) -> None:
-        stamp = convert.seconds(message.header.stamp)
-        self._follower.observe_odometry(stamp, *convert.read_pose(message.pose.pose))
-        self._state.speed = float(self._follower.speed)
+    def _take_odometry(self, odometry: tuple[float, ...]) -> None:
+        if not 0 <= self._wheels_at - odometry[0] < CLOCK_JUMP:
+            self._wheels_at = odometry[0]
+        self._follower.observe_odometry(*odometry[:4])
+        if self._unused_pose is not None:
+            self._act_on(self._unused_pose)
 
-    def _hazard(self, message: msg.Fault) -> None:
-        self._state.hazard_cause, self._state.hazard = message.cause, message.text
+    def _take_hazard(self, message: msg.Fault) -> None:
         self._supervisor.observe_hazard(Fault(Cause(message.cause), message.text))
 
-    def _pose(self, message: PoseStamped) -> None:
+    def _take_pose(self, stamped: tuple[float, float, float, float]) -> None:
         """A fresh pose sets off the tick, so that no time passes between sensing and acting."""
-        stamp, state = convert.seconds(message.header.stamp), self._state
-        state.x, state.y, state.yaw = pose = convert.read_pose(message.pose)
-        self._follower.observe_pose(stamp, *pose)
-        self._on_timer = False
-        now = self.now()
-        if stamp > now and self.get_clock().ros_time_is_active:
+        stamp, self._pose = stamped[0], stamped[1:]
+        gap, self._posed_at = stamp - self._posed_at, stamp
+        self._gaps = self._gaps[1], min(gap, _LONGEST_GAP)
+        self._follower.observe_pose(*stamped)
+        if stamp > self._wheels_at + 1e-5:  # it has overtaken the odometry that it was made from
+            self._unused_pose = stamp
+        else:
+            self._act_on(stamp)
+
+    def _act_on(self, stamp: float) -> None:
+        self._unused_pose, self._on_timer, now = None, False, self.now()
+        if self.simulated and (0 < stamp - now < 0.14 or not now):  # /clock is behind
             now = stamp
         if not 0 <= now - self._ticked_at < 0.6 * self._period:
             self._tick(now)
 
-    def _watchdog(self) -> None:
-        """Keep ticking when the pose is late, slower than the control rate, or gone."""
+    def _take_clock(self, now: float) -> None:
+        self.set_simulated_time(now)
+        if self._ticked_at == -math.inf:  # the first pose is not late yet
+            self._ticked_at = now - self._period
+        self._watch()
+
+    def _watch(self) -> None:
+        """Keep ticking when the pose is late, very slow, or gone."""
         now = self._now()
-        if not 0 <= now - self._ticked_at < (0.6 if self._on_timer else 1.6) * self._period:
+        usual = max(min(self._gaps), self._period)
+        if not 0 <= now - self._ticked_at < (0.6 * self._period if self._on_timer else 1.6 * usual):
             self._on_timer = True
             self._tick(now)
 
     def _tick(self, now: float) -> None:
-        follower, state = self._follower, self._state
-        self._ticked_at = now
+        follower, self._ticked_at = self._follower, now
         v, w = follower.command(now)
-        if follower.busy:
+        busy, fault = follower.busy, follower.fault
+        if busy:
             self._zeros_left = _ZEROS + 1
         if self._zeros_left:
             self._zeros_left -= 1
-            self._send(now, v, w)
-        state.header.stamp, state.worst_error = convert.stamp(now), float(follower.worst_error)
-        fault = follower.fault
-        state.busy, state.fault_cause, state.fault = follower.busy, int(fault.cause), fault.text
-        self._state_topic.publish(state)
-        state.stopped = False
+            self._commands.send(now, v, w)
+        stopped, self._stopped = self._stopped, False
+        status = MotionStatus(busy, fault, self._supervisor.hazard, follower.worst_error)
+        self._state_topic.send(MotionState(now, self._pose, status, stopped))
 
         requested = fault.cause in _REQUESTED
         self.report("braked", fault.text, WARN if requested else ERROR)
-        if self._goal and not follower.busy:
+        if self._goal and not busy:
             failure = Result.STOPPED if requested else Result.FAULT
             self._end_goal(failure if fault else Result.ARRIVED, fault)
-        elif self._goal and abs(now - self._fed_back_at) >= _FEEDBACK_PERIOD:
-            self._fed_back_at = now
-            feedback = FollowTrajectory.Feedback(
-                remaining=max(self._end - now, 0.0), speed=state.speed
-            )
+        elif self._goal and self._trajectory and abs(now - self._fed_back_at) >= _FEEDBACK_PERIOD:
+            self._fed_back_at, remaining = now, max(float(self._trajectory.t[-1]) - now, 0.0)
+            feedback = FollowTrajectory.Feedback(remaining=remaining, speed=float(follower.speed))
             self._goal.publish_feedback(feedback)
 
-    def _send(self, now: float, v: float, w: float) -> None:
-        command = self._command
-        command.header.stamp = convert.stamp(now)
-        command.twist.linear.x, command.twist.angular.z = float(v), float(w)
-        self._command_topic.publish(self._outgoing)
+    def _state_message(self, state: MotionState) -> msg.MotionState:
+        following = state.status.busy and not state.status.fault
+        reference = self._trajectory.at(state.time) if self._trajectory and following else None
+        return state_message(state, self._frame, self._follower.speed, reference)
 
     def _begin(self, goal: Goal) -> None:
         now, message = self._now(), goal.request.trajectory
@@ -158,13 +168,12 @@ class MotionNode(RobotNode):
         self.report("refused", "")
         if self._goal:
             self._end_goal(Result.REPLACED, NO_FAULT._replace(text="a newer trajectory took over"))
-        self._goal, self._end = goal, float(trajectory.t[-1])
-        self._fed_back_at = now
+        self._goal, self._trajectory, self._fed_back_at = goal, trajectory, now
         self._profile_topic.publish(message)
 
     def _read(self, message: msg.Trajectory, now: float) -> Trajectory:
-        if message.header.frame_id not in ("", self._state.header.frame_id):
-            raise InputError(f"the trajectory is not in the frame {self._state.header.frame_id}")
+        if message.header.frame_id not in ("", self._frame):
+            raise InputError(f"the trajectory is not in the frame {self._frame}")
         trajectory = convert.read_trajectory(message)
         if trajectory is None:
             raise InputError("the trajectory is empty")
@@ -190,4 +199,4 @@ class MotionNode(RobotNode):
 
     def _halt(self, reason: Fault) -> None:
         self._supervisor.stop(self._now(), reason)
-        self._state.stopped, self._zeros_left = True, _ZEROS
+        self._stopped, self._zeros_left = True, _ZEROS

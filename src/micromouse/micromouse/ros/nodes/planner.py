@@ -1,40 +1,44 @@
 """The `planner` node: routes on whatever map is published, and the legs of a race.
 
-Takes `map`, `pose`, `goal_pose`, and `maze` for its start and goal. Services: `planner/flood_fill`,
-`astar` and `fastest` (GetPlan), `planner/plan` and `planner/leg`. Gives a latched path for each of
-the three planners, and markers.
+Takes `map`, `goal_pose`, the robot's place, and `maze` for its start and goal. Services:
+`planner/flood_fill`, `astar` and `fastest` (GetPlan), `planner/plan` and `planner/leg`; where Nav2
+is installed, the action `compute_path_to_pose`. Gives latched paths and markers.
 """
 
 import math
 import time
 from functools import partial
+from importlib.util import find_spec
 from typing import Any
 
 from geometry_msgs.msg import PoseStamped
 from micromouse_msgs import msg
 from micromouse_msgs.srv import Plan as PlanService
 from micromouse_msgs.srv import PlanLeg
-from nav_msgs.msg import OccupancyGrid
+from nav_msgs.msg import OccupancyGrid, Path
 from nav_msgs.srv import GetPlan
-from rclpy.serialization import deserialize_message
 from std_msgs.msg import Header
 
-from micromouse import jit
 from micromouse.errors import InputError
 from micromouse.exploration import legs
 from micromouse.exploration.navigator import Navigator
-from micromouse.maze.geometry import cell_pose
+from micromouse.maze.geometry import Pose, cell_pose
 from micromouse.maze.walls import Maze
-from micromouse.planning import planners
-from micromouse.planning.grid_planner import GridPlanner, warm_up
+from micromouse.planning.grid_planner import GridPlanner
 from micromouse.planning.result import Plan, PlanStatus
+from micromouse.ros import warm_up
 from micromouse.ros.conversions import convert
 from micromouse.ros.conversions.legs import leg_message, read_request
 from micromouse.ros.displays.route_displays import SERVICES, RouteDisplays
-from micromouse.ros.node import LATCHED, NEWEST, WARN, RobotNode
+from micromouse.ros.locator import Locator
+from micromouse.ros.node import LATCHED, WARN, RobotNode
+
+_NO_POSE = Plan(PlanStatus.NO_POSE, "no start was given, and neither `pose` nor TF has the robot")
 
 
 class PlannerNode(RobotNode):
+    thinks = True
+
     def __init__(self, **options: Any):
         super().__init__("planner", **options)
         self._allow_unknown = self.parameter(
@@ -45,35 +49,37 @@ class PlannerNode(RobotNode):
         )
         self._frame = self._own_frame = self.frame("map", "map")
         self._map: GridPlanner | Plan = Plan(PlanStatus.NO_MAP, "no map has come yet")
-        self._pose: bytes | None = None
         self._maze: Maze | None = None
+        self._task: legs.Task | None = None
         about = "Compile the planners for maps that are not mazes at start-up, not at first use"
-        if self.parameter("warm_up_grids", True, about) and jit.numba:
-            for planner in SERVICES:
-                warm_up(self.robot, planner)
+        if self.parameter("warm_up_grids", True, about):
+            warm_up.planning(self.robot, on_grids=True)
         self._navigator = self._make_navigator()
 
-        self._shown = RouteDisplays(self)
+        self._shown, self._locator = RouteDisplays(self), Locator(self)
         self.create_subscription(OccupancyGrid, "map", self._take_map, LATCHED)
         # A publisher that does not latch cannot be heard by a subscriber that asks for latching.
         self._unlatched_watch = self.every(1.0, self._hear_unlatched_map)
         self.create_subscription(msg.Maze, "maze", self._take_maze, LATCHED)
-        # Poses come every tick and are seldom wanted, so they stay packed until they are.
-        self.create_subscription(PoseStamped, "pose", self._take_pose, NEWEST, raw=True)
         self.create_subscription(PoseStamped, "goal_pose", self._show_routes_to, 1)
         for planner, name in SERVICES.items():
             self.create_service(GetPlan, f"planner/{name}", partial(self._get_plan, planner))
         self.create_service(PlanService, "planner/plan", self._serve_plan)
         self.create_service(PlanLeg, "planner/leg", self._serve_leg)
+        if find_spec("nav2_msgs"):
+            from micromouse.ros.nav2 import serve_compute_path
+
+            serve_compute_path(self, self._plan, self._path)
+
+    def close(self) -> None:
+        self._locator.close()
 
     def _make_navigator(self) -> Navigator | str:
         """The navigator or, for a robot that can plan on maps but not race, the reason."""
         try:
             navigator = Navigator(self.robot)
-            if jit.numba:
-                navigator.warm_up()
-                for planner in SERVICES:
-                    planners.warm_up(self.robot, planner)
+            navigator.warm_up()
+            warm_up.planning(self.robot, on_grids=False)
         except InputError as error:
             self.report("racing", str(error), WARN)
             return str(error)
@@ -105,15 +111,12 @@ class PlannerNode(RobotNode):
         if self._preview:
             self._shown.routes(self._header(), maze)
 
-    def _take_pose(self, packed: bytes) -> None:
-        self._pose = packed
-
     def _get_plan(
         self, planner: str, request: GetPlan.Request, response: GetPlan.Response
     ) -> GetPlan.Response:
         """GetPlan has no outcome, so a failure is an empty path, and its cause is reported."""
         plan = self._plan(planner, request.start, request.goal, request.tolerance)
-        response.plan = convert.path_message(self._header(), plan.path)
+        response.plan = self._path(plan)
         return response
 
     def _serve_plan(
@@ -126,7 +129,7 @@ class PlannerNode(RobotNode):
             planning_time=time.perf_counter() - began,
             outcome=int(plan.outcome),
             message=plan.message,
-            path=convert.path_message(self._header(), plan.path),
+            path=self._path(plan),
             trajectory=convert.trajectory_message(Header(frame_id=self._frame), plan.trajectory),
             length=float(plan.length),
             driving_time=math.nan if plan.time is None else float(plan.time),
@@ -142,38 +145,52 @@ class PlannerNode(RobotNode):
             leg = self._navigator.plan(request)
         except InputError as error:
             return leg_message(legs.Leg(legs.LegStatus.STUCK, None, str(error)))
+        header, task, self._task = self._header(), self._task, request.task
+        self._shown.intent(header, leg.cells)
         if request.task == legs.Task.SPEED_RUN and leg.trajectory is not None:
-            self._shown.routes(self._header(), request.maze)
-            self._shown.run(self._header(), leg.trajectory)
+            self._shown.routes(header, request.maze)
+            self._shown.run(header, leg.trajectory)
+        elif request.task == legs.Task.SEARCH != task:
+            self._shown.clear(header)
         return leg_message(leg)
 
     def _show_routes_to(self, goal: PoseStamped) -> None:
-        start = None
-        if self._pose is None and self._maze:  # with no robot, from the maze's start
+        pose = self._locator.robot(self._frame)
+        if pose is None and self._maze:  # with no robot, from the maze's start
             pose = cell_pose(self._maze.start, self._maze.heading, self.robot.cell)
-            start = convert.pose_message(self._header(), *pose)
+        if pose is None:
+            self.report("last plan", _NO_POSE.message, WARN)
+            return
         for planner in SERVICES:
-            self._plan(planner, start, goal, 0.0)
+            self._plan(planner, convert.pose_message(self._header(), *pose), goal)
 
     def _plan(
-        self, planner: str, start: PoseStamped | None, goal: PoseStamped, tolerance: float
+        self, planner: str, start: PoseStamped | None, goal: PoseStamped, tolerance: float = 0.0
     ) -> Plan:
-        """Plan, report and show. With no start, from the robot's pose."""
-        if start is None and self._pose is not None:
-            start = deserialize_message(self._pose, PoseStamped)
+        """Plan, report and show. With no start, from where the robot is."""
         if isinstance(self._map, Plan):
             plan = self._map
-        elif start is None:
-            plan = Plan(PlanStatus.NO_POSE, "no start was given, and no pose has come yet")
-        elif others := {start.header.frame_id, goal.header.frame_id} - {"", self._frame}:
-            cause = f"the map is in the frame {self._frame!r}, and not in {min(others)!r}"
-            plan = Plan(PlanStatus.WRONG_FRAME, cause)
+        elif isinstance(origin := self._place(start), Plan):
+            plan = origin
+        elif isinstance(target := self._place(goal), Plan):
+            plan = target
         else:
-            ends = convert.read_pose(start.pose), [convert.read_pose(goal.pose)[:2]]
-            plan = self._map.plan(planner, *ends, tolerance)
+            plan = self._map.plan(planner, origin, [target[:2]], tolerance)
         self.report("last plan", "" if plan.found else plan.message, WARN)
         self._shown.plan(self._header(), planner, plan)
         return plan
+
+    def _place(self, given: PoseStamped | None) -> Pose | Plan:
+        """That pose, or the robot's, on the map; or else the failure."""
+        if given is None:
+            return self._locator.robot(self._frame) or _NO_POSE
+        source = given.header.frame_id
+        pose = self._locator.in_frame(self._frame, source, convert.read_pose(given.pose))
+        cause = f"the map is in the frame {self._frame!r}, and TF does not join that to {source!r}"
+        return pose or Plan(PlanStatus.WRONG_FRAME, cause)
+
+    def _path(self, plan: Plan) -> Path:
+        return convert.path_message(self._header(), plan.path)
 
     def _header(self) -> Header:
         return convert.header(self.now(), self._frame)

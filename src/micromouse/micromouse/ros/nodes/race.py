@@ -1,39 +1,37 @@
 """The `race` node: runs a contest, or a drive to a point picked in RViz.
 
-Takes `motion/state`, `maze`, `goal_pose` and the action `race`. Gives `race/status` (latched),
-`race/step` for a simulator in lock-step, and the service `race/restart`.
+Takes `motion/state`, `maze`, `goal_pose`, the action `race` and, with `hand_start`, an `ir/NAME`.
+Gives `race/status` (latched), `race/step` for a simulator in lock-step, and `race/restart`.
 """
 
 import math
 import time
 from typing import Any
 
-import numpy as np
 from geometry_msgs.msg import PoseStamped
 from micromouse_msgs import action, msg
 from rclpy.task import Future
+from sensor_msgs.msg import Range
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
-from visualization_msgs.msg import MarkerArray
 
+from micromouse.contest.hand_start import HandStart
 from micromouse.contest.marshal import Entry, Marshal
-from micromouse.contest.race import MotionStatus, Race
+from micromouse.contest.race import Race
 from micromouse.control.supervisor import STOPPED
 from micromouse.errors import InputError
 from micromouse.faults import NO_FAULT, Cause, Fault
 from micromouse.maze.geometry import cell_at
 from micromouse.maze.walls import UNKNOWN, Maze
 from micromouse.planning.catalogue import EXPLORERS
-from micromouse.planning.cells.flood import flood
-from micromouse.ros.conversions import convert
+from micromouse.ros import warm_up
+from micromouse.ros.conversions import convert, packed
+from micromouse.ros.conversions.motion_state import MotionState, read_state
 from micromouse.ros.conversions.race_status import status_message, summary
-from micromouse.ros.displays.display import Display
-from micromouse.ros.displays.markers import status_markers
-from micromouse.ros.goals import Goal, GoalServer
-from micromouse.ros.node import ERROR, LATCHED, OK, WARN, RobotNode
+from micromouse.ros.displays.race_display import RaceDisplay
+from micromouse.ros.goals import Goal, serve_goals
+from micromouse.ros.node import ERROR, LATCHED, OK, SENSOR, WARN, RobotNode
 from micromouse.ros.orders import Orders
-from micromouse.trajectory.check import least_gap
-from micromouse.trajectory.trajectory import Trajectory
 
 _SILENCE = 3.0  # s after which motion, or a simulator's clock, is taken to be gone
 _STATUS_PERIOD = 0.5  # s
@@ -53,26 +51,31 @@ class RaceNode(RobotNode):
         self._hold_clock = declare("hold_clock", 600.0, about)
         self._orders = Orders(self, self._now, self._report_step)
         self._marshal = Marshal(self.robot, self._orders.obey, self._report_end)
-        self._warm_up()
+        self._marshal.new_race(Entry(*self._settings), Maze.filled(1, 1, UNKNOWN))  # or refuse them
+        warm_up.racing(self.robot)
 
         self._autostart = Entry(*self._settings, not_before=math.inf)  # until all are ready
         if autostart:
             self._marshal.enter(0.0, self._autostart)
         self._maze: Maze | None = None
-        self._state = msg.MotionState()
-        self._time = self._real_time = self._status_time = -math.inf
-        self._stepped: Header | None = None  # the last tick that has been dealt with in full
+        self._state = MotionState()
+        self._real_time = self._status_time = -math.inf
+        self._stepped: MotionState | None = None  # the last tick that has been dealt with in full
         self._said = ("", "")
 
         self._restart_mapper = self.create_client(Trigger, "mapper/restart")
         self._status_topic = self.create_publisher(msg.RaceStatus, "race/status", LATCHED)
         self._step_topic = self.create_publisher(Header, "race/step", LATCHED)
-        self._status_display = Display(self, MarkerArray, "markers/status", 1.0)
-        self.create_subscription(msg.Maze, "maze", self._take_maze, LATCHED)
-        self.create_subscription(msg.MotionState, "motion/state", self._tick, 100)
+        self._shown = RaceDisplay(self)
+        self.listen(msg.Maze, "maze", self._take_maze, LATCHED)
+        self.listen(msg.MotionState, "motion/state", self._tick, 100, read_state)
+        if declare("hand_start", False, "Race from the start when a hand is shown to the robot"):
+            self._hand = HandStart(self.robot)
+            ahead = min(self.robot.sensors, key=lambda sensor: abs(sensor.yaw))
+            self.listen(Range, f"ir/{ahead.name}", self._watch_for_hand, SENSOR, packed.read_range)
         self.create_subscription(PoseStamped, "goal_pose", self._go_to, 1)
         self.create_service(Trigger, "race/restart", self._restart)
-        GoalServer(self, action.Race, "race", self._enter, self._cancel)
+        serve_goals(self, action.Race, "race", self._enter, self._cancel)
         self.every(0.25, self._look_round)
 
     def figures(self) -> dict[str, object]:
@@ -84,15 +87,8 @@ class RaceNode(RobotNode):
     def settled(self) -> bool:
         return self._marshal.running is None
 
-    def _warm_up(self) -> None:
-        """Compile what a race uses, and refuse bad settings at once."""
-        course = Maze.filled(2, 2, UNKNOWN)
-        self._marshal.new_race(Entry(*self._settings), course)
-        flood(course)
-        least_gap(Trajectory(np.zeros((2, 6))), course, self.robot)
-
     def _now(self) -> float:
-        return max(self._time, self.now())
+        return max(self._state.time, self.now())
 
     # Being asked
 
@@ -117,12 +113,24 @@ class RaceNode(RobotNode):
             self.report("goal_pose", "")
         except InputError as error:
             self.report("goal_pose", str(error), WARN)
+            if self._maze:
+                self._shown.refusal(self._header(), (x, y), str(error), self._maze)
+
+    def _watch_for_hand(self, reading: tuple[float, float, float, float]) -> None:
+        time, least, most, distance = reading
+        if self._state.status.busy:
+            self._hand.reset()
+        elif self._hand.observe(time, convert.rep_117(distance, least, most)):
+            answer = self._restart(Trigger.Request(), Trigger.Response())
+            self.get_logger().info(f"a hand gave the signal: {answer.message}")
 
     def _restart(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         try:
-            self._marshal.restart(self._now(), Entry(*self._settings), self._state.busy)
+            self._marshal.restart(self._now(), Entry(*self._settings), self._state.status.busy)
             response.success = True
-            response.message = "racing again from the start, with the map kept"
+            response.message = (
+                "racing again with the map kept, if the robot sees the start round it"
+            )
         except InputError as error:
             response.message = str(error)
         return response
@@ -145,28 +153,22 @@ class RaceNode(RobotNode):
         except InputError as error:
             self.report("maze", str(error))
 
-    def _tick(self, state: msg.MotionState) -> None:
-        marshal = self._marshal
+    def _tick(self, state: MotionState) -> None:
+        marshal, pose, motion = self._marshal, state.pose, state.status
         self._state, self._real_time = state, time.monotonic()
-        self._time = convert.seconds(state.header.stamp)
-        now, pose = self._now(), (state.x, state.y, state.yaw)
+        now = self._now()
         if state.stopped:
             marshal.cut_short(now, STOPPED)
         if self._maze and math.isfinite(sum(pose)):
             if marshal.waiting and marshal.waiting.carried_back and not marshal.running:
                 self._put_at_start(marshal.waiting)
-            marshal.update(now, pose, self._maze, self._motion_status(state))
+            # Until motion has answered a goal, what it reports is about the one before.
+            if "motion" in self._orders.awaited(_SILENCE):
+                motion = motion._replace(busy=True, fault=NO_FAULT)
+            marshal.update(now, pose, self._maze, motion)
         if marshal.running:
-            self._report_progress(*marshal.running)
+            self._report_progress(now, *marshal.running)
         self._report_step()
-
-    def _motion_status(self, state: msg.MotionState) -> MotionStatus:
-        hazard = Fault(Cause(state.hazard_cause), state.hazard)
-        # Until motion has answered a goal, what it reports is about the one before.
-        if "motion" in self._orders.awaited(_SILENCE):
-            return MotionStatus(True, NO_FAULT, hazard, state.worst_error)
-        fault = Fault(Cause(state.fault_cause), state.fault)
-        return MotionStatus(state.busy, fault, hazard, state.worst_error)
 
     def _put_at_start(self, entry: Entry) -> None:
         def restarted(future: Future) -> None:
@@ -174,17 +176,17 @@ class RaceNode(RobotNode):
             if self._marshal.waiting is entry and not future.result().success:
                 refusal = Fault(Cause.CANCELLED, future.result().message)
                 self._marshal.cut_short(self._now(), refusal)
+                self.report("race", refusal.text, WARN)
 
         if self._restart_mapper.service_is_ready():
             entry.carried_back, entry.not_before = False, math.inf
             self._restart_mapper.call_async(Trigger.Request()).add_done_callback(restarted)
 
-    def _report_progress(self, entry: Entry, race: Race) -> None:
-        now = self._now()
+    def _report_progress(self, now: float, entry: Entry, race: Race) -> None:
         if race.phase.value != self._said[0] or abs(now - self._status_time) >= _STATUS_PERIOD:
             self._status_time = now
             self.report("race", "")
-            status = self._publish_status(status_message(self._header(), race))
+            status = self._publish_status(entry, race)
             if entry.client:
                 entry.client.publish_feedback(action.Race.Feedback(status=status))
 
@@ -192,22 +194,21 @@ class RaceNode(RobotNode):
         if race is None:
             self._turn_away(entry, entry.ending.text)
             return
-        status = self._publish_status(status_message(self._header(), race))
+        status = self._publish_status(entry, race)
         self.get_logger().info(summary(status))
         if not status.finished:
             self.report("race", status.message, WARN if entry.ending else ERROR)
         if entry.client:
             entry.client.end(status.finished, action.Race.Result(status=status))
 
-    def _publish_status(self, status: msg.RaceStatus) -> msg.RaceStatus:
+    def _publish_status(self, entry: Entry, race: Race) -> msg.RaceStatus:
+        status = status_message(self._header(), race)
         self._status_topic.publish(status)
         if status.running and (status.phase, status.message) != self._said:
             self.get_logger().info(f"{status.elapsed:.1f} s, {status.phase}: {status.message}")
         self._said = status.phase, status.message
-        if maze := self._maze:
-            self._status_display.show(
-                lambda: status_markers(status.header, status, maze, self.robot)
-            )
+        if self._maze:
+            self._shown.status(status, self._maze, is_contest=entry.target is None)
         return status
 
     def _header(self) -> Header:
@@ -217,12 +218,15 @@ class RaceNode(RobotNode):
 
     def _report_step(self) -> None:
         """Let a simulator go on, unless this tick's orders are still being carried out."""
-        if self._stepped is None or self._stepped is self._state.header:
+        if self._stepped is None or self._stepped is self._state:
             return
         if self.closing or not self._orders.awaited(self._hold_clock):
-            self._stepped = self._state.header
+            self._stepped = self._state
             if self._step_topic.get_subscription_count():
-                self._step_topic.publish(self._stepped)
+                self._publish_step(self._stepped)
+
+    def _publish_step(self, state: MotionState) -> None:
+        self._step_topic.publish(convert.header(max(state.time, 0.0), self._orders.frame))
 
     def _look_round(self) -> None:
         if self._stepped is None:
@@ -230,19 +234,18 @@ class RaceNode(RobotNode):
             self.report("start-up", f"waiting for {', '.join(absent)}" if absent else "", OK)
             if not absent:
                 self._autostart.not_before = -math.inf
-                self._stepped = self._state.header
-                self._step_topic.publish(self._stepped)
+                self._stepped = self._state
+                self._publish_step(self._stepped)
             return
         self._report_step()
-        if self._stepped is not self._state.header:  # still here, and holding the clock
-            self._step_topic.publish(self._stepped)
+        if self._stepped is not self._state:  # still here, and holding the clock
+            self._publish_step(self._stepped)
             self._real_time = time.monotonic()
-        lost = self._marshal.waiting and not (
-            self._maze and self._time > 0 and math.isfinite(self._state.x)
-        )
+        lost = self._marshal.waiting and not (self._maze and math.isfinite(self._state.pose[0]))
         lost = lost and self.now() > 1.0  # a simulation's first tick is not yet late
         self.report("next race", "waits for a map and a pose" if lost else "", WARN)
-        self.report("motion", "is silent" if 1.0 < self.now() - self._time < math.inf else "")
+        silent = 1.0 < self.now() - self._state.time < math.inf
+        self.report("motion", "is silent" if silent else "")
         running = self._marshal.running
         if running and running[0].ending and time.monotonic() > self._real_time + _SILENCE:
             self._marshal.finish()

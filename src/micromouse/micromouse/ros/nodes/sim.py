@@ -16,9 +16,11 @@ from micromouse.errors import InputError
 from micromouse.hardware.driver import COMMAND_TIMEOUT
 from micromouse.maze.formats import load_maze
 from micromouse.maze.geometry import cell_pose
+from micromouse.ros import warm_up
+from micromouse.ros.commands import subscribe_commands
 from micromouse.ros.conversions import convert
 from micromouse.ros.conversions.course import with_ends
-from micromouse.ros.drive_topics import OdometryTopics, RangeTopics, subscribe_commands
+from micromouse.ros.drive_topics import OdometryTopics, RangeTopics
 from micromouse.ros.lock_step import LockStep
 from micromouse.ros.node import RobotNode
 from micromouse.ros.trace import TraceFile
@@ -49,7 +51,7 @@ class SimNode(RobotNode):
             )
         self.maze = with_ends(maze, start, goal)
         self.simulator = Simulator(self.maze, self.robot, conditions, seed)
-        Simulator(self.maze, self.robot).step(0.0, 0.0)  # compile now, and not under way
+        warm_up.simulating(self.robot)
 
         self._command, self._commanded_at = (0.0, 0.0), -math.inf
         self._period = 1 / self.robot.control_rate / factor if factor else 0.0
@@ -65,7 +67,7 @@ class SimNode(RobotNode):
         self._stack = LockStep(self, self._advance, patience) if lock_step else None
         # In lock-step the stack's reports drive the clock, unless they come sooner than real time.
         self._pace = self.every(max(self._period / 4, 1e-3), self._advance)
-        self.every(0.25, self._advance)
+        self.every(0.1, self._advance)
 
     def now(self) -> float:
         return self.simulator.time

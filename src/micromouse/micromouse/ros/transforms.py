@@ -1,0 +1,58 @@
+"""Looking transforms up with tf2_ros, which nothing else imports."""
+
+import math
+import time
+
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+from rclpy.time import Time
+from tf2_ros import Buffer, TransformException, TransformListener
+
+from micromouse.maze.geometry import Pose
+from micromouse.ros.conversions.packed import yaw_of
+
+_PATIENCE = 1.0  # s to wait for a transform
+_DEPTH = 100  # messages that wait on each of the two topics
+
+
+class Transforms:
+    """`tf` is busy and seldom wanted, so its listener has a node that is spun only when asked."""
+
+    def __init__(self, owner: Node):
+        rules = [f"/{topic}:={owner.resolve_topic_name(topic)}" for topic in ("tf", "tf_static")]
+        self._node = Node(
+            f"_{owner.get_name()}_tf",
+            namespace=owner.get_namespace(),
+            context=owner.context,
+            use_global_arguments=False,
+            cli_args=["--ros-args", "-r", rules[0], "-r", rules[1]],
+            start_parameter_services=False,
+            parameter_overrides=[Parameter("start_type_description_service", value=False)],
+        )
+        self._buffer = Buffer()
+        self._listener = TransformListener(self._buffer, self._node)
+        self._executor = SingleThreadedExecutor(context=owner.context)
+        self._executor.add_node(self._node)
+
+    def carry(self, pose: Pose, source: str, target: str) -> Pose | None:
+        """The pose in the frame `target`, by the newest transforms, if they come in time."""
+        deadline = time.monotonic() + _PATIENCE
+        for _ in range(2 * _DEPTH):  # what has piled up
+            self._executor.spin_once(0)
+        while True:
+            try:
+                transform = self._buffer.lookup_transform(target, source, Time()).transform
+                break
+            except TransformException:
+                if time.monotonic() > deadline:
+                    return None
+                self._executor.spin_once(0.05)
+        shift, q = transform.translation, transform.rotation
+        turn, (x, y, yaw) = yaw_of(q.x, q.y, q.z, q.w), pose
+        cos, sin = math.cos(turn), math.sin(turn)
+        return shift.x + cos * x - sin * y, shift.y + sin * x + cos * y, yaw + turn
+
+    def close(self) -> None:
+        self._executor.shutdown()
+        self._node.destroy_node()

@@ -1,0 +1,40 @@
+import pytest
+
+from micromouse import load_robot
+from micromouse.faults import Cause
+from micromouse.mapping.timing import ClockCheck, RangeQueue
+
+CLUB = load_robot("club")
+
+
+def test_a_reading_waits_for_late_odometry_but_not_for_another_clock():
+    queue = RangeQueue(CLUB)
+    for time, distance in (1.0, 0.1), (1.03, 0.2), (1.02, 0.9), (1.06, 0.3):
+        queue.add(0, time, distance)
+    queue.add(1, 50.0, 0.25)
+    for odometry, distance in (1.0, 0.1), (1.025, 0.2), (1.04, 0.2), (1.06, 0.3):
+        queue.advance(odometry)
+        assert list(queue.ranges[:2]) == [distance, 0.25]
+
+
+def fault_after(offsets):
+    check = ClockCheck("odom", CLUB)
+    for tick, offset in enumerate(offsets):
+        if check.is_due(stamp := 100 + tick / 100 + offset):
+            check.observe(stamp, 100 + tick / 100)
+    return check.fault
+
+
+@pytest.mark.parametrize(
+    ("offset", "words"),
+    [(0.15, "0.15 s ahead of"), (-0.15, "0.15 s behind"), (-60, "60.00 s behind")],
+)
+def test_an_offset_is_named_while_it_lasts(offset, words):
+    fault = fault_after([offset] * 100)
+    assert fault.cause is Cause.CLOCK_OFFSET and f"odom is stamped {words}" in fault.text
+    assert not fault_after([offset] * 100 + [0.0] * 12)
+
+
+def test_a_delay_or_a_backlog_is_no_offset():
+    assert not fault_after([-0.06] * 100)
+    assert not fault_after([0.0] * 50 + [-0.3] * 20)

@@ -1,0 +1,144 @@
+"""What real bases do that the simulator does not."""
+
+import math
+from dataclasses import replace
+
+import pytest
+from geometry_msgs.msg import TwistStamped
+from micromouse_msgs.msg import RaceStatus
+from nav_msgs.msg import Odometry
+from std_srvs.srv import SetBool
+
+from micromouse.ros.conversions import convert
+from micromouse.ros.node import LATCHED
+from micromouse.ros.nodes.mapper import MapperNode
+from micromouse.ros.nodes.watchdog import WatchdogNode
+from micromouse_testing.ros_rig import SHORT, Rig, quick_robot
+
+
+def assert_races(rig):
+    status = rig.status(rig.race())
+    assert status.finished and len(status.run_times) == 2, status.message
+    rig.until_at_rest()
+    rig.assert_unharmed()
+
+
+@pytest.mark.parametrize(
+    ("source", "offset", "words"),
+    [
+        ("odom", -0.15, "odom is stamped 0.15 s behind"),
+        ("odom", 0.2, "odom is stamped 0.20 s ahead"),
+        ("ir", 30.0, "ir/left is stamped 30.00 s ahead"),
+    ],
+)
+def test_stamps_that_are_off_the_clock_are_named(ros, source, offset, words):
+    rig = Rig(ros, SHORT, lock_step=False, real_time_factor=0.2)
+    rig.sim.clock_offset = 100.0
+    statuses = ros.listen(RaceStatus, "race/status", LATCHED)
+
+    def shifted(true):
+        time = true.time + offset * (source == "odom")
+        return [replace(true, time=time, stamps=[true.time + offset] * len(true.stamps))]
+
+    rig.sim.spoil = shifted
+    rig.until_reported("mapper", f"hazard: {words[:15]}")
+    rig.race()
+    rig.until(lambda: statuses and words in statuses[-1].message, "the race to say why")
+    rig.wait(0.5)
+    assert not any(v or w for _, v, w in rig.sim.commands)
+
+
+@pytest.mark.parametrize("beyond", [0.0, 0.002])
+def test_the_longest_range_or_a_little_more_is_no_return(ros, beyond):
+    rig = Rig(ros, SHORT)
+    most = rig.robot.sensors[0].max_range + beyond
+    rig.sim.spoil = lambda true: [replace(true, ranges=[min(r, most) for r in true.ranges])]
+    assert_races(rig)
+    assert not [status for status in ros.diagnostics if "ir/" in status.message]
+
+
+def test_odometry_that_arrives_50_ms_late_with_true_stamps(ros):
+    rig, past = Rig(ros, SHORT, robot="club"), []
+
+    def late(true):
+        past.append(true)
+        old = past[max(len(past) - 6, 0)]
+        return [replace(old, stamps=true.stamps, ranges=true.ranges)]
+
+    rig.sim.spoil = late
+    assert_races(rig)
+
+
+@pytest.mark.xfail(reason="the follower does not yet learn the rate")
+@pytest.mark.parametrize(("base", "described"), [(50.0, 100.0), (100.0, 50.0)])
+def test_odometry_at_another_rate_than_the_control_rate(ros, base, described):
+    rig = Rig(
+        ros, SHORT, robot=quick_robot(ros.folder, described), base=quick_robot(ros.folder, base)
+    )
+    assert_races(rig)
+
+
+def test_a_hand_before_the_front_sensor_starts_the_race(ros):
+    rig = Rig(ros, SHORT, hand_start=True)
+    ahead = [abs(sensor.yaw) < 0.3 for sensor in rig.robot.sensors]
+    rig.wait(1.5)
+    sound, rig.sim.spoil = (
+        rig.sim.spoil,
+        lambda true: [
+            replace(
+                true, ranges=[0.03 if a else r for a, r in zip(ahead, true.ranges, strict=True)]
+            )
+        ],
+    )
+    rig.wait(0.6)
+    rig.sim.spoil = sound
+    rig.wait(0.9)
+    assert not rig.sim.commands
+    rig.until(lambda: rig.cell in rig.maze.goals, "the goal")
+    assert rig.simulator.contacts == 0
+
+
+def test_a_base_with_another_frame_is_told_what_to_set(ros):
+    ros.host(MapperNode)
+    wheels = ros.node.create_publisher(Odometry, "odom", 1)
+    ros.wait_until(wheels.get_subscription_count, "the mapper")
+    wheels.publish(Odometry(child_frame_id="base_footprint"))
+    ros.wait_for_report("mapper", "set base_frame to base_footprint")
+
+
+def test_the_watchdog_stops_a_base_whose_commands_cease(ros):
+    watchdog = ros.host(WatchdogNode, use_sim_time=True)
+    commands = ros.listen(TwistStamped, "cmd_vel")
+    motion, forward = ros.node.create_publisher(TwistStamped, "cmd_vel", 1), TwistStamped()
+    forward.twist.linear.x = 0.3
+    ros.wait_until(lambda: motion.get_subscription_count() == 2, "the watchdog")
+    motion.publish(forward)
+    ros.wait_until(lambda: not watchdog.settled(), "the command")
+
+    def speeds_at(time):
+        watchdog.set_simulated_time(time)
+        seen = len(ros.diagnostics)
+        ros.wait_until(lambda: len(ros.diagnostics) > seen + 1, "a second to pass")
+        return [command.twist.linear.x for command in commands]
+
+    assert speeds_at(0.15) == [0.3]
+    speeds_at(0.2)
+    ros.wait_until(watchdog.settled, "the zeros")
+    assert set(speeds_at(9.0)[1:]) == {0.0} and len(commands) <= 6  # and the topic is free again
+    assert math.isclose(convert.seconds(commands[1].header.stamp), 0.2)
+
+
+def test_the_watchdog_switches_the_motors_on_and_at_the_end_off(ros):
+    switched = []
+
+    def switch(request, _):
+        switched.append(request.data)
+        return SetBool.Response(success=True)
+
+    watchdog = ros.start("watchdog", motor_power="motor_power")
+    ros.wait_for_report("watchdog", "waiting for")
+    ros.node.create_service(SetBool, "motor_power", switch)
+    ros.wait_until(lambda: "all right now" in watchdog.log, "power")
+    watchdog.signal()
+    ros.wait_until(lambda: watchdog.status is not None, "exit")
+    assert switched == [True, False] and watchdog.status == 0
