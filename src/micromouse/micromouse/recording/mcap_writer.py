@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
-import yaml
 from numpy.typing import NDArray
 
 from micromouse import outputs
@@ -21,7 +20,7 @@ from micromouse.errors import InputError
 from micromouse.recording.mcap import CHUNK, FILE_NAME, MAGIC, MESSAGE, RECORD, Op, Topic
 
 _METADATA = "metadata.yaml"
-_METADATA_PERIOD = 2.0  # real seconds between rewrites of it: YAML is slow to make
+_METADATA_PERIOD = 2.0  # real seconds between rewrites of it, each of which waits for the disk
 _SIMULATED, _REAL = f"{outputs.MAKER} simulation", f"{outputs.MAKER} robot"
 #: A real robot's run cannot be made again, so its recording is of no kind that may be replaced.
 _KIND = outputs.Kind(
@@ -194,8 +193,14 @@ class BagWriter:
         return [*parts, *offsets, footer, MAGIC]
 
     def _describe(self) -> None:
-        information = {"rosbag2_bagfile_information": self._metadata()}
-        outputs.write(self._folder / _METADATA, yaml.safe_dump(information, sort_keys=False))
+        """Each value is written as JSON, which is YAML too, and a hundred times quicker to make."""
+        lines = ["rosbag2_bagfile_information:"]
+        for name, value in self._metadata().items():
+            if isinstance(value, list):
+                lines += [f"  {name}:", *(f"    - {json.dumps(item)}" for item in value)]
+            else:
+                lines.append(f"  {name}: {json.dumps(value)}")
+        outputs.write(self._folder / _METADATA, "\n".join([*lines, ""]))
         self._described = time.monotonic(), len(self._channels)
 
     def _metadata(self) -> dict[str, object]:

@@ -17,6 +17,7 @@ from micromouse.sim.contest_run import ContestRun
 
 Sink = Callable[[Block], None]
 _TICKS = 1024  # in a block: all that is held in memory, and all that a killed process loses
+_CHECK_PERIOD = 1.0  # s between checks of the sensors' health
 _AT_REST = (math.nan,) * 5
 #: The series that are taken each tick, with how many columns each has beside the time
 _ROW = {
@@ -50,7 +51,7 @@ class _Recorder:
         self._standing: tuple[object, ...] = ()
         self._sensor_faults: dict[str, str] = {}
         self._stamps = np.full(len(contest.stack.robot.sensors), -np.inf)
-        self._look_at = 0.0
+        self._look_at = self._check_at = 0.0
         self._begin_block()
         self._block.maps.append((self._simulator.time, self._maze))
 
@@ -121,10 +122,12 @@ class _Recorder:
         block, mapper = self._block, self._stack.mapper
         self._look_at = now + BELIEF_PERIOD
         block.beliefs.append((now, percent(mapper.probabilities)))
-        if (faults := mapper.faults(now)) != self._sensor_faults:
-            self._sensor_faults = faults
-            problems = [f"ir/{name}: {fault}" for name, fault in faults.items()]
-            block.problems.append((now, "mapper", problems))
+        if now >= self._check_at:
+            self._check_at = now + _CHECK_PERIOD
+            if (faults := mapper.faults(now)) != self._sensor_faults:
+                self._sensor_faults = faults
+                problems = [f"ir/{name}: {fault}" for name, fault in faults.items()]
+                block.problems.append((now, "mapper", problems))
         if self._simulator.contacts:
             x, y, _ = self._simulator.pose
             contact = f"{CONTACT}: touched a wall at {x:.3f}, {y:.3f} at {now:.2f} s"

@@ -47,7 +47,7 @@ class BagSaver:
 
     def __init__(self, folder: Path, about: setup.Setup) -> None:
         self._setup, self._robot, self._types = about, about.robot, message_types()
-        self._writer = BagWriter(folder, simulated=True, zstd=partial(zstd.compress, level=-1))
+        self._writer = BagWriter(folder, simulated=True, zstd=partial(zstd.compress, level=-3))
         self._topics = {
             name: Topic(
                 f"/{name}",
