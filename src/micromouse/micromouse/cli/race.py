@@ -94,7 +94,7 @@ def race(
     mouse = load_robot(robot)
     truth = with_ends(load_maze(maze, mouse), start, goals)
     chosen: dict[str, Any] = {s.kind: seams[s.kind] for s in SEAMS if seams[s.kind] != s.default}
-    settings = {"seed": seed, "conditions": conditions, "explorer": seams["explorer"], **chosen}
+    settings = {"seed": seed, "conditions": conditions, **chosen}
     setup = Setup(mouse, Path(maze).stem, truth.assuming(WALL), settings)
     collector = Collector() if plot and plot.suffix.lower().startswith(".htm") else None
     if bag:
@@ -139,9 +139,9 @@ def race(
 
             drawn = truth, mouse, contest.trace, contest.stack.speed_runs, contest.maps
             title = f"{setup.title}: {setup.subtitle}"
-            plot_race(plot, *drawn, title, contest.failure, result.message)
+            plot_race(plot, *drawn, title, result.failure, result.message)
     if as_json:
-        failure = {"failure": contest.failure and contest.failure.as_dict()}
+        failure = {"failure": result.failure and result.failure.as_dict()}
         click.echo(json.dumps(result.as_dict() | failure | ends_of(truth)))
     else:
         click.echo(_summary(contest, result, ends_in_words(truth)))
@@ -150,7 +150,7 @@ def race(
 
 
 def _summary(contest: ContestRun, result: Result, course: str) -> str:
-    lines = [*(contest.failure.in_words() if contest.failure else ()), ("course", course)]
+    lines = [*(result.failure.in_words() if result.failure else ()), ("course", course)]
     lines += [("search", f"{result.search_moves} moves in {result.search_s:.1f} s")]
     for number, run in enumerate(contest.timekeeper.runs, 1):
         during = ", while searching" if run.began < result.search_s else ""

@@ -122,6 +122,30 @@ def explain_contact(moment: Moment, robot: Robot, true_maze: Maze, believed: Maz
     )
 
 
+def impact(before: Moment, after: Moment, robot: Robot) -> Moment:
+    """The moment within a tick at which a wall stopped the robot.
+
+    For the rest of that tick the wheels spin on, and the estimate and reference run ahead.
+    """
+
+    def sweep(start: Sequence[float], end: Sequence[float]) -> float:
+        return math.dist(start[:2], end[:2]) + robot.spin_radius * abs(end[2] - start[2])
+
+    assert before.truth and after.truth
+    moved, expected = sweep(before.truth, after.truth), sweep(before.estimate, after.estimate)
+    share = moved / expected if moved < expected else 1.0
+
+    def between(start: Sequence[float], end: Sequence[float]) -> list[float]:
+        return [a + share * (b - a) for a, b in zip(start[:3], end[:3], strict=True)]
+
+    first, last = before.reference, after.reference
+    return after._replace(
+        speed=before.speed,
+        estimate=between(before.estimate, after.estimate),
+        reference=between(first, last) if first and last else first or last,
+    )
+
+
 def wrong_walls(believed: Maze, true_maze: Maze) -> int:
     """How many walls a map is sure of, as there or as not, and has wrong."""
     map_, true = believed.lattice, true_maze.lattice

@@ -13,6 +13,7 @@ from micromouse.contest.failure import (
     Moment,
     explain_contact,
     explain_stop,
+    impact,
 )
 from micromouse.faults import Cause
 from micromouse.maze.geometry import Floats
@@ -87,7 +88,9 @@ class Recording:
         contacts, failed = (self._events(kind) for kind in (Kind.CONTACT, Kind.FAILED))
         if contacts and true_maze and len(self.truth):
             time = contacts[0].time
-            return explain_contact(self._moment(time), robot, true_maze, self.maze_at(time))
+            row = max(int(np.searchsorted(self.truth.t, time - 1e-6)) - 1, 0)
+            moment = impact(self._moment(self.truth.t[row]), self._moment(time), robot)
+            return explain_contact(moment, robot, true_maze, self.maze_at(time))
         if not failed:
             return None
         # A fault counts if the robot never set off again.

@@ -1,13 +1,14 @@
 """A whole contest in one process: the stack, driven by the embedded simulator."""
 
 from array import array
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import numpy as np
 
 from micromouse.contest import failure
+from micromouse.contest.failure import Diagnosis
 from micromouse.contest.race import Phase, Race
 from micromouse.contest.rules import Rules
 from micromouse.contest.stopwatch import Stopwatch
@@ -34,9 +35,11 @@ class Result:
     score_s: float | None
     simulated_s: float
     message: str
+    failure: Diagnosis | None = field(default=None, compare=False)  #: why it did not finish
 
     def as_dict(self) -> dict[str, object]:
-        return asdict(self)
+        """The figures that fit a row of a table, which `failure` does not."""
+        return {part.name: getattr(self, part.name) for part in fields(self) if part.compare}
 
 
 class ContestRun:
@@ -72,7 +75,7 @@ class ContestRun:
         self._truth = maze.assuming(WALL)
         self._command: tuple[float, float] | None = None  # if the stack has had this tick already
         self._fault = NO_FAULT
-        self.failure: failure.Diagnosis | None = None  #: once the race has failed
+        self._failure: Diagnosis | None = None
         self._path = array("d") if record else None
 
     def run(self, progress: Callable[[Race], None] = lambda race: None) -> Result:
@@ -85,12 +88,13 @@ class ContestRun:
     def tick(self) -> bool:
         """One control tick of the stack and the simulator. True if a new cell was entered."""
         sim, stack, timekeeper = self.simulator, self.stack, self.timekeeper
-        (v, w), contacts = self._command or self._step_stack(), sim.contacts
+        v, w = self._command or self._step_stack()
+        self._command, time, truth, contacts = None, sim.time, sim.truth, sim.contacts
         stopwatch = stack.race.stopwatch
         timekeeper.began, timekeeper.searching = stopwatch.began, stopwatch.searching
         sim.step(v, w)
-        # A contact ends the race, so its tick is the stack's last, and is recorded now.
-        self._command = self._step_stack() if sim.contacts > contacts else None
+        if sim.contacts and not contacts:
+            self._note_contact(self._moment(time, truth, stack.race.phase))
         return timekeeper.watch(sim.time, sim.truth[0], sim.truth[1])
 
     @property
@@ -111,6 +115,7 @@ class ContestRun:
             score_s=None if score is None else round(score, 6),
             simulated_s=round(sim.time, 6),
             message=failure.TOUCHED if sim.contacts else self.stack.message,
+            failure=self._failure,
         )
 
     def _step_stack(self) -> tuple[float, float]:
@@ -123,25 +128,32 @@ class ContestRun:
                 self.maps.append((sim.time, stack.maze))
         if self.observer:
             self.observer(*command)
-        if sim.contacts or stack.follower.fault is not self._fault or stack.race.done:
-            self._note_failure(phase)
+        if (stack.follower.fault is not self._fault or stack.race.done) and not sim.contacts:
+            self._note_stop(phase)
         return command
 
-    def _note_failure(self, phase: Phase) -> None:
-        """Keep the first contact, or else the fault after which the robot never set off again."""
-        sim, stack, known = self.simulator, self.stack, self.failure
+    def _moment(self, time: float, truth: Sequence[float], phase: Phase) -> failure.Moment:
+        stack = self.stack
+        poses = stack.pose, getattr(stack.follower, "reference", None), truth
+        return failure.Moment(time, phase.value, truth[3], *poses)
+
+    def _note_contact(self, before: failure.Moment) -> None:
+        """A contact ends the race, so the stack has its tick now, and it is recorded."""
+        sim, stack, phase = self.simulator, self.stack, self.stack.race.phase
+        self._command = self._step_stack()
+        moment = failure.impact(before, self._moment(sim.time, sim.truth, phase), stack.robot)
+        self._failure = failure.explain_contact(moment, stack.robot, self._truth, stack.maze)
+
+    def _note_stop(self, phase: Phase) -> None:
+        """Keep the fault after which the robot never set off again, or else the race's end."""
+        sim, stack = self.simulator, self.stack
         fault, before, self._fault = stack.follower.fault, self._fault, stack.follower.fault
-        if known and known.cause == failure.CONTACT:
-            return
-        poses = stack.pose, getattr(stack.follower, "reference", None), sim.truth
-        moment = failure.Moment(sim.time, phase.value, sim.truth[3], *poses)
-        if sim.contacts:
-            self.failure = failure.explain_contact(moment, stack.robot, self._truth, stack.maze)
-        elif stack.finished or not (fault or stack.done):
-            self.failure = None
-        elif not (known and before):
+        if stack.finished or not (fault or stack.done):
+            self._failure = None
+        elif not (self._failure and before):
             cause = fault.cause.name.lower() if fault else failure.GAVE_UP
-            self.failure = failure.explain_stop(moment, cause, stack.robot)
+            moment = self._moment(sim.time, sim.truth, phase)
+            self._failure = failure.explain_stop(moment, cause, stack.robot)
 
 
 def race(

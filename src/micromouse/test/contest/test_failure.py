@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from micromouse import load_maze, load_robot
-from micromouse.contest.failure import Moment, explain_contact, explain_stop
+from micromouse.contest.failure import Moment, explain_contact, explain_stop, impact
 from micromouse.maze.geometry import clearance
 from micromouse.maze.walls import OPEN, Maze
 
@@ -33,6 +33,14 @@ def test_an_error_away_from_the_wall_counts_as_a_gain():
     failure = contact((0.046, 0.09, NORTH), (0.044, 0.09, NORTH), (0.09, 0.09, NORTH))
     assert (failure.estimate_error_m, failure.tracking_error_m) == (-0.002, 0.046)
     assert "the estimate gained 2.0 mm" in failure.in_words()[-1][1]
+
+
+def test_wheels_that_spin_on_against_the_wall_are_no_error_of_the_estimate():
+    start, west = (0.064, 0.09, math.pi), (0.049, 0.09, math.pi)
+    before = Moment(1.0, "search", 1.5, start, start, start)
+    after = Moment(1.01, "search", 0.0, west, west, (0.061, 0.09, math.pi))
+    failure = explain_contact(impact(before, after, CLUB), CLUB, MAZE, MAZE)
+    assert (failure.time_s, failure.speed_m_s, failure.estimate_error_m) == (1.01, 1.5, 0)
 
 
 def test_a_wall_that_was_not_on_the_map_is_said_to_be_so():

@@ -134,12 +134,12 @@ def test_a_bag_that_describes_no_robot_needs_one(bag, tmp_path):
 @pytest.mark.parametrize("meddle", [shove, stop])
 def test_a_bag_explains_a_failure_as_the_race_did(meddle, tmp_path):
     contest, kept = record(tmp_path, meddle=meddle)
-    loaded = load_recording(tmp_path)
+    loaded, failure = load_recording(tmp_path), contest.result().failure
     assert_same(loaded, kept)
-    assert contest.failure.cause == ("contact" if meddle is shove else "stopped")
-    assert (contest.failure.phase, contest.failure.cell) == ("search", (0, 1))
-    assert loaded.failure.in_words()[1:] == contest.failure.in_words()[1:]
-    assert loaded.failure.time_s == pytest.approx(contest.failure.time_s)
+    assert failure.cause == ("contact" if meddle is shove else "stopped")
+    assert (failure.phase, failure.cell) == ("search", (0, 1))
+    assert loaded.failure.in_words()[1:] == failure.in_words()[1:]
+    assert loaded.failure.time_s == pytest.approx(failure.time_s)
     assert loaded.ending == contest.result().message
 
 

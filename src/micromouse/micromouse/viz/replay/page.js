@@ -47,12 +47,21 @@ function show(frame) {
   const degrees = Math.round((((yaw * 180) / Math.PI) % 360) + 360) % 360;
   find("#status").textContent = `${player.time.toFixed(3)} s, ${phase?.kind === "phase" ? phase.text : phase?.kind ?? "waiting"}. `
     + `Estimate: ${x.toFixed(3)}, ${y.toFixed(3)} m, ${degrees}°.`;
-  find("#events .now")?.classList.remove("now");
-  find("#events").children[past.length - 1]?.classList.add("now");
+  markEvent(find("#events").children[past.length - 1]);
   const failed = data.failure && now >= data.failure.time;
   setBanner(failed ? `Failed: ${data.failure.message}` : "");
   board.draw();
   drawCharts();
+}
+
+function markEvent(button) {
+  const list = find("#events"), marked = find("#events .now");
+  if (button === marked) return;
+  marked?.classList.remove("now");
+  if (!button) return;
+  button.classList.add("now");
+  // Not scrollIntoView, which would move the whole page on a phone.
+  list.scrollTop = clamp(list.scrollTop, button.offsetTop + button.offsetHeight - list.clientHeight, button.offsetTop);
 }
 
 function setFollowing(on) {
@@ -100,6 +109,7 @@ unpack().then((unpacked) => {
   find("#pointed").before(follow);
   follow.onclick = keys.f = () => setFollowing(follow.ariaPressed !== "true");
   find("#span").onchange = drawCharts;
+  if (data.failure) find("#span").value = 5;
   listEvents();
   writeKey();
   charts = makeCharts();

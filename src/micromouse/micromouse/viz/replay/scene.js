@@ -1,7 +1,7 @@
 /** The robot in its maze at one frame. Channels are in metres, and the board in cells. */
 class Scene {
   static RECENT = 1.5; // s of the path that are drawn in full
-  static LEGIBLE = 110; // pixels to a cell, from which the readings are written
+  static LEGIBLE = 90; // pixels to a cell, from which the readings are written
 
   constructor(channels) {
     this.channels = channels;
