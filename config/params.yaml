@@ -20,18 +20,21 @@
     heading: ""           # north, east, south or west; by default the way out of the start
     missing_posts: ""     # X,Y X,Y ... or none; by default the middle of the goal
     map: ""               # a saved map or a maze file, to begin with its walls known
+    mapper: kalman        # or your own class: mine.py:Name
 
 /**/planner:
   ros__parameters:
+    explorer: fastest     # or flood, tremaux and other walkers; mine.py:Name; mms:COMMAND
+    planner: fastest      # of the speed run: any of `micromouse solve`, or mine.py:name
     allow_unknown: false  # let routes on a map cross unknown space
     preview: false        # show the three planners' routes for each new maze
     warm_up_grids: true   # compile the planners for maps that are not mazes at start-up
 
 /**/race:
   ros__parameters:
-    rules: ""             # uk, japan, apec or practice; by default uk, or practice for a slow robot
+    rules: ""             # a name or a YAML file; by default uk, or practice for a slow robot
     runs: 1               # speed runs
-    explorer: fastest     # or flood, modified-flood, left-hand, right-hand, tremaux
+    explorer: ""          # if not the planner's
     hand_start: false     # race when a hand is shown to the front sensor and taken away
     hold_clock: 600.0     # real seconds that a simulator in lock-step is held for an answer
 
@@ -57,7 +60,7 @@
 
 /**/sim:
   ros__parameters:
-    conditions: standard   # or ideal, harsh
+    conditions: standard   # or ideal, harsh, or a YAML file
     seed: 0
     lock_step: true        # hold the clock until the stack has dealt with each tick
     real_time_factor: 1.0  # the most simulated seconds in a real one; 0 for no limit

@@ -128,7 +128,7 @@ def _cause_of_death(status: int, log: str) -> str:
     last = log.rpartition("\n")[2]
     if "did not return" in last:
         return last
-    if "Timeout (" in log:  # from the watchdog's last resort
+    if status < 0 and -status == signal.SIGVTALRM:  # from the watchdog's last resort
         return "the entrant's code did not return, and cannot be interrupted"
     how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
     return f"the entrant's code ended its process: {how}"

@@ -25,6 +25,7 @@ class Entry:
     target: Cell | None = None
     client: Any = None  #: whatever its sender needs in order to hear of its end
     carried_back: bool = False  #: the mapper has yet to be told that the robot is at the start
+    touched: bool = False  #: it was carried back after an earlier race, which some rules score
     not_before: float = -math.inf
     ending: Fault = NO_FAULT  #: why it is being cut short
 
@@ -39,7 +40,7 @@ class Marshal:
         """`obey` carries out a race's orders. `ended` gets no race for an entry never begun."""
         self._robot, self._obey, self._ended = robot, obey, ended
         self._time = -math.inf
-        self._closed = False
+        self._closed = self._has_raced = False
         self.waiting: Entry | None = None
         self.running: tuple[Entry, Race] | None = None
 
@@ -57,7 +58,7 @@ class Marshal:
         if busy or self._closed:
             raise InputError("the robot is moving: call motion/stop, and carry it to the start")
         self.cut_short(now, Fault(Cause.CANCELLED, "restarted"))
-        entry.carried_back, self.waiting = True, entry
+        entry.carried_back, entry.touched, self.waiting = True, self._has_raced, entry
 
     def cut_short(self, now: float, reason: Fault) -> None:
         """End whatever runs or waits."""
@@ -82,6 +83,7 @@ class Marshal:
             and (now >= entry.not_before)
         ):
             self.waiting, self.running = None, (entry, self.new_race(entry, maze))
+            self._has_raced = True
         if self.running:
             entry, race = self.running
             if orders := race.update(now, pose, maze, motion):

@@ -14,6 +14,7 @@ from micromouse.plugins.watchdog import Overdue, Watch
 T = TypeVar("T")
 SLOW = 20.0  #: s allowed for loading a file, making an object, or planning a speed run
 SIDES = ("east", "north", "west", "south")  #: by heading, to say where an answer went wrong
+_EACH_TICK = 2.0  # s; a call with no more than this comes too often to be given a thread
 _OURS = str(Path(__file__).parents[1]) + os.sep
 _log = logging.getLogger(__name__)
 
@@ -27,10 +28,11 @@ class Guard:
         """`who` is "the explorer" or the like, and `limit` the seconds that a call may take."""
         self.who = who
         self._watch = Watch(who, time_limit(limit))
+        self._run = self._watch.run if limit <= _EACH_TICK else self._watch.run_apart
 
     def call(self, function: Callable[..., T], *arguments: Any) -> T:
         try:
-            return self._watch.run(function, arguments)
+            return self._run(function, arguments)
         except (KeyboardInterrupt, Failure):
             raise
         except BadAnswer as error:

@@ -75,6 +75,23 @@ class Seam:
             )
         return installed[name]
 
+    def vet(self, name: str, own: str) -> None:
+        """Raise `InputError` unless a stranger on the network may have this name run.
+
+        That is the `own` choice of whoever started the node, an installed one, or a file that was
+        plainly written for this seam. A module or a command could be anything.
+        """
+        if name == own or self.is_built_in(name):
+            return
+        source = self.locate(name)
+        if self is EXPLORER and source.file and b"def next_cells" in source.file.read_bytes():
+            return
+        if name not in self.installed():
+            raise InputError(
+                f"a request cannot name the {self.kind} {name}: "
+                f"make it the planner node's parameter `{self.kind}`"
+            )
+
     def find(self, choice: Any) -> Any:
         """The class, function or object that a name stands for. Anything else stands for itself.
 

@@ -16,15 +16,15 @@ import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
-STUCK_STATUS = 1  #: with which `exit_if_stuck` ends the process
 _PERIOD = 0.05  # s. Looks are counted, and not the clock, so a suspended process is not blamed.
 _GRACE = 2.0  # s in which an interrupted call has to give way
-_FROZEN = 30.0  # s for which compiled code may keep every other thread from running
+_FROZEN = 30.0  # s of CPU time for which compiled code may keep every other thread from running
 _EXCUSED = ("numba.core.dispatcher", "bdb", "pdb", "pydevd", "_pydevd")  # compiler and debuggers
 _WAKE = getattr(signal, "SIGURG", None)  # which nothing else is likely to use
+_CPU_ALARM = getattr(signal, "SIGVTALRM", None)
 
 _lock = threading.Lock()
 _watches: list[weakref.ref["Watch"]] = []
@@ -42,6 +42,7 @@ class Watch:
         self._thread: int | None = None  # of the call under way
         self._calls = self._call_seen = self._looks = 0
         self._overdue = False
+        self._given_up: threading.Event | None = None  # of a call in a thread of its own
         _start(os.getpid())
         _watches.append(weakref.ref(self))
         is_main = threading.current_thread() is threading.main_thread()
@@ -61,6 +62,27 @@ class Watch:
                     _raise_in(threading.get_ident(), None)
                 raise Overdue
 
+    def run_apart(self, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
+        """Only the main thread can be woken from a wait. So others leave the waiting to a third."""
+        if threading.current_thread() is threading.main_thread():
+            return self.run(function, arguments)
+        outcome: list[Any] = []
+        over = self._given_up = threading.Event()
+
+        def work() -> None:
+            try:
+                outcome[:] = None, self.run(function, arguments)
+            except BaseException as error:
+                outcome[:] = error, None
+            over.set()
+
+        threading.Thread(target=work, name=self.who, daemon=True).start()
+        over.wait()
+        error, value = outcome or [Overdue(), None]
+        if error is not None:
+            raise error
+        return cast(T, value)
+
     def look(self) -> None:
         thread = self._thread
         if thread is None or self._call_seen != self._calls:
@@ -79,10 +101,12 @@ class Watch:
             return
         if not self._overdue:
             self.stack = traceback.StackSummary.extract(reversed(frames))
-        if late > _GRACE and _may_exit:
+        if late > _GRACE and self._given_up:
+            self._given_up.set()
+        elif late > _GRACE and _may_exit:
             reason = f"{self.who} did not return within {self.limit:g} s, and cannot be interrupted"
             os.write(2, f"{''.join(traceback.format_list(self.stack))}{reason}\n".encode())
-            os._exit(STUCK_STATUS)
+            os._exit(1)
         self._interrupt(thread)
 
     def _interrupt(self, thread: int) -> None:
@@ -101,12 +125,16 @@ def exit_if_stuck() -> Iterator[None]:
     """For a process that can be spared: end it if a call will not be interrupted."""
     global _may_exit
     _may_exit = True
+    if _CPU_ALARM:
+        faulthandler.register(_CPU_ALARM, 2, chain=True)  # show where it is, and then die of it
     try:
         yield
     finally:
         with _lock:
             _may_exit = False
-            faulthandler.cancel_dump_traceback_later()
+            if _CPU_ALARM:
+                signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+                faulthandler.unregister(_CPU_ALARM)
 
 
 @cache
@@ -118,15 +146,14 @@ def _start(process: int) -> None:
 def _patrol() -> None:
     while True:
         with _lock:
-            if _may_exit:  # this timer needs no interpreter, so it fires if this thread is shut out
-                faulthandler.dump_traceback_later(_FROZEN, exit=True, file=2)
-        for _ in range(round(1 / _PERIOD)):
-            time.sleep(_PERIOD)
-            for reference in _watches[:]:
-                if watch := reference():
-                    watch.look()
-                else:
-                    _watches.remove(reference)
+            if _may_exit and _CPU_ALARM:  # it goes off only if this thread is shut out
+                signal.setitimer(signal.ITIMER_VIRTUAL, _FROZEN)
+        time.sleep(_PERIOD)
+        for reference in _watches[:]:
+            if watch := reference():
+                watch.look()
+            else:
+                _watches.remove(reference)
 
 
 def _raise_in(thread: int, error: type[BaseException] | None) -> None:

@@ -73,3 +73,12 @@ def test_a_reset_world_puts_the_robot_at_the_start():
 
 def test_a_race_is_one_call():
     assert race(MAZE, CLUB, seed=1, runs=2).finished
+
+
+def test_carrying_the_robot_back_is_a_touch_but_putting_it_down_at_first_is_not():
+    marshal, first, second = Marshal(CLUB, lambda *_: None), Entry(), Entry()
+    marshal.restart(0.0, first, busy=False)
+    first.carried_back = False
+    marshal.update(0.0, START, MAZE, MotionStatus(False))
+    marshal.restart(1.0, second, busy=False)
+    assert (first.touched, second.touched) == (False, True)

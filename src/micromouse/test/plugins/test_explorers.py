@@ -149,13 +149,12 @@ def test_the_traceback_begins_in_the_users_code(caplog):
     assert "test_explorers.py" in first and last.startswith("KeyError")
 
 
-def test_a_loop_is_interrupted_in_any_thread(monkeypatch):
+@pytest.mark.parametrize("fault", [spin, lambda cell: time.sleep(1e5)])
+def test_a_loop_or_a_wait_is_given_up_in_any_thread(monkeypatch, fault):
     monkeypatch.setenv("MICROMOUSE_CALL_LIMIT", "0.5")
     with ThreadPoolExecutor() as pool:
-        assert (
-            "did not return"
-            in pool.submit(race, MAZE, CLUB, explorer=failing(spin)).result().message
-        )
+        result = pool.submit(race, MAZE, CLUB, explorer=failing(fault)).result()
+    assert "did not return within 0.5 s (test_explorers.py" in result.message
 
 
 def test_a_constructor_that_fails_costs_the_race():

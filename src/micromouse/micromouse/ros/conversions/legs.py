@@ -8,7 +8,7 @@ from std_msgs.msg import Header
 
 from micromouse.errors import InputError
 from micromouse.exploration.legs import Leg, LegStatus, Request, Task
-from micromouse.planning.catalogue import EXPLORERS
+from micromouse.faults import Cause
 from micromouse.ros.conversions import convert
 
 
@@ -18,6 +18,7 @@ def request_message(request: Request) -> PlanLeg.Request:
         maze=convert.maze_message(Header(), request.maze),
         **{name: float(getattr(request, name)) for name in ("x", "y", "yaw", "speed", "pace")},
         explorer=request.explorer,
+        race=request.race,
         trail=[part for cell in request.trail if request.maze.contains(cell) for part in cell],
         target=Cell(x=request.target[0], y=request.target[1]),
     )
@@ -27,20 +28,26 @@ def read_request(message: PlanLeg.Request) -> Request:
     maze = convert.read_maze(message.maze)
     state = message.x, message.y, message.yaw, message.speed
     trail = tuple(zip(message.trail[::2], message.trail[1::2], strict=False))
-    if message.task > max(Task) or message.explorer not in EXPLORERS:
-        raise InputError(f"there is no task {message.task} with the explorer {message.explorer!r}")
+    if message.task > max(Task):
+        raise InputError(f"there is no task {message.task}")
     if not (math.isfinite(sum(state)) and 0 < message.pace <= 1 and all(map(maze.contains, trail))):
         raise InputError("the state must be finite, the pace up to 1, and the trail in the maze")
     target = message.target.x, message.target.y
-    return Request(Task(message.task), maze, *state, message.explorer, trail, target, message.pace)
+    task, explorer, pace = Task(message.task), message.explorer, message.pace
+    return Request(task, maze, *state, explorer, trail, target, pace, race=message.race)
 
 
 def leg_message(leg: Leg) -> PlanLeg.Response:
     trajectory = convert.trajectory_message(Header(), leg.trajectory)
-    return PlanLeg.Response(outcome=int(leg.outcome), trajectory=trajectory, message=leg.message)
+    return PlanLeg.Response(
+        outcome=int(leg.outcome), trajectory=trajectory, message=leg.message, cause=int(leg.cause)
+    )
 
 
 def read_leg(message: PlanLeg.Response) -> Leg:
     return Leg(
-        LegStatus(message.outcome), convert.read_trajectory(message.trajectory), message.message
+        LegStatus(message.outcome),
+        convert.read_trajectory(message.trajectory),
+        message.message,
+        cause=Cause(message.cause),
     )

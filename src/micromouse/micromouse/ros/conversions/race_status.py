@@ -9,7 +9,9 @@ from micromouse.contest.race import Phase, Race
 from micromouse.ros.conversions import convert
 
 
-def status_message(header: Header, race: Race | None, ending: str = "") -> RaceStatus:
+def status_message(
+    header: Header, race: Race | None, ending: str = "", touched: bool = False
+) -> RaceStatus:
     """With an `ending`, of a race that was never begun, for that reason."""
     status = RaceStatus(header=header, best_run=math.nan, score=math.nan)
     status.phase, status.message = Phase.FAILED.value, ending
@@ -17,7 +19,7 @@ def status_message(header: Header, race: Race | None, ending: str = "") -> RaceS
         return status
     status.phase, status.message = race.phase.value, race.message
     status.running, status.finished = not race.done, race.phase == Phase.FINISHED
-    watch, score = race.stopwatch, race.rules.score(race.stopwatch.runs)
+    watch, score = race.stopwatch, race.rules.score(race.stopwatch.runs, touched)
     status.elapsed = max(watch.elapsed(convert.seconds(header.stamp)), 0.0)
     status.search_moves, status.search_time = watch.search_moves, float(watch.search_time)
     status.run_times = [float(run.time) for run in watch.runs]

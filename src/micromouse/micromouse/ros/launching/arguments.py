@@ -32,6 +32,14 @@ ARGUMENTS = {
     "map": Argument("", "A saved map or a maze file whose walls the robot knows from the outset"),
     "autostart": Argument("false", "Start the race as soon as all nodes are ready"),
     "runs": Argument("", "Number of speed runs, if not that of the parameters file"),
+    "rules": Argument("", "Time limit and score: a name such as apec, or a YAML file"),
+    # Your own code
+    "explorer": Argument("", "How to search: a name, mine.py:Name or mms:COMMAND"),
+    "planner": Argument("", "How to plan the speed run: a name or mine.py:name"),
+    "controller": Argument("", "How to follow a trajectory: mine.py:Name"),
+    "mapper": Argument("", "How to map and localise: mine.py:Name"),
+    "without": Argument("", "Nodes to leave out, for your own: mapper, planner, motion or race"),
+    # ROS
     "enable_stamped_cmd_vel": Argument("", "true for TwistStamped and false for Twist"),
     "use_sim_time": Argument("false", "Take the time from /clock"),
     "use_composition": Argument("true", "Run the stack's nodes in one process, which is lighter"),
@@ -48,7 +56,7 @@ ARGUMENTS = {
         ["", "localhost", "subnet"],
     ),
     "seed": Argument("", "Seed of the simulated errors"),
-    "conditions": Argument("", "ideal, standard or harsh"),
+    "conditions": Argument("", "ideal, standard, harsh or a YAML file"),
     "real_time_factor": Argument("", "The most simulated seconds in a real one"),
     "trace": Argument("", "A CSV file to write the true path to"),
     "ir": Argument(
@@ -73,6 +81,7 @@ COURSE = ("namespace", "params_file", "robot", "maze", "start", "goal")
 PROCESSES = ("use_composition", "use_robot_state_pub")
 STACK: tuple[str, ...] = (*COURSE, *PROCESSES, "map", "autostart", "hand_start", "runs")
 STACK += ("enable_stamped_cmd_vel", "base_frame")
+STACK += ("rules", "explorer", "planner", "controller", "mapper", "without")
 WINDOWS = ("use_rviz", "headless", "rviz_config_file")
 SIMULATION = ("discovery", "seed", "real_time_factor", "trace")
 

@@ -19,10 +19,11 @@ from std_srvs.srv import Trigger
 from micromouse import outputs
 from micromouse.errors import InputError
 from micromouse.faults import Cause, Fault
-from micromouse.mapping.mapper import Mapper
+from micromouse.mapping.seam import make_mapper
 from micromouse.maze.formats import SAVED_MAZE, load_maze, save_map
 from micromouse.maze.geometry import Pose, cell_at
 from micromouse.maze.walls import UNKNOWN, Maze
+from micromouse.plugins.registry import MAPPER
 from micromouse.resources import user_path
 from micromouse.ros import warm_up
 from micromouse.ros.conversions import convert
@@ -40,6 +41,7 @@ class MapperNode(RobotNode):
     def __init__(self, **options: Any):
         super().__init__("mapper", **options)
         course = self._course()
+        self._choice = self.parameter("mapper", MAPPER.default, "Your own class: mine.py:Name")
         warm_up.mapping(self.robot)
         self._hazard: Fault | None = None
         self._estimates = Estimates(self)
@@ -91,7 +93,7 @@ class MapperNode(RobotNode):
         return replace(maze, heading=read_heading(heading)) if heading else maze
 
     def _begin(self, course: Maze) -> None:
-        self._mapper = Mapper(course, self.robot)
+        self._mapper = make_mapper(self._choice, course, self.robot)
         self._publish_map()
         self._shown.begin()
 

@@ -22,10 +22,12 @@ from std_msgs.msg import Header
 from micromouse.errors import InputError
 from micromouse.exploration import legs
 from micromouse.exploration.navigator import Navigator
+from micromouse.faults import Failure
 from micromouse.maze.geometry import Pose, cell_pose
 from micromouse.maze.walls import Maze
 from micromouse.planning.grid_planner import GridPlanner
 from micromouse.planning.result import Plan, PlanStatus
+from micromouse.plugins.registry import EXPLORER, PLANNER
 from micromouse.ros import warm_up
 from micromouse.ros.conversions import convert
 from micromouse.ros.conversions.legs import leg_message, read_request
@@ -47,6 +49,10 @@ class PlannerNode(RobotNode):
         self._preview = self.parameter(
             "preview", False, "Show the three planners' routes for each new maze"
         )
+        about = "How to search, unless the race says: a name, mine.py:Name or mms:COMMAND"
+        self._explorer = self.parameter("explorer", EXPLORER.default, about)
+        about = "How to plan the speed run: a name or mine.py:name"
+        self._planner = self.parameter("planner", PLANNER.default, about)
         self._frame = self._own_frame = self.frame("map", "map")
         self._map: GridPlanner | Plan = Plan(PlanStatus.NO_MAP, "no map has come yet")
         self._maze: Maze | None = None
@@ -77,13 +83,12 @@ class PlannerNode(RobotNode):
     def _make_navigator(self) -> Navigator | str:
         """The navigator or, for a robot that can plan on maps but not race, the reason."""
         try:
-            navigator = Navigator(self.robot)
-            navigator.warm_up()
+            Navigator(self.robot).warm_up()
             warm_up.planning(self.robot, on_grids=False)
         except InputError as error:
             self.report("racing", str(error), WARN)
             return str(error)
-        return navigator
+        return Navigator(self.robot, self._explorer, self._planner)  # or refuse the parameters
 
     def _hear_unlatched_map(self) -> None:
         publishers = self.get_publishers_info_by_topic(self.resolve_topic_name("map"))
@@ -142,6 +147,7 @@ class PlannerNode(RobotNode):
             if isinstance(self._navigator, str):
                 raise InputError(self._navigator)
             request = read_request(message)
+            EXPLORER.vet(request.explorer or self._explorer, self._explorer)
             leg = self._navigator.plan(request)
         except InputError as error:
             return leg_message(legs.Leg(legs.LegStatus.STUCK, None, str(error)))
@@ -175,7 +181,13 @@ class PlannerNode(RobotNode):
         elif isinstance(target := self._place(goal), Plan):
             plan = target
         else:
-            plan = self._map.plan(planner, origin, [target[:2]], tolerance)
+            try:
+                PLANNER.vet(planner, self._planner)
+                plan = self._map.plan(planner, origin, [target[:2]], tolerance)
+            except InputError as error:
+                plan = Plan(PlanStatus.UNKNOWN_PLANNER, str(error))
+            except Failure as failure:
+                plan = Plan.of_failure(str(failure))
         self.report("last plan", "" if plan.found else plan.message, WARN)
         self._shown.plan(self._header(), planner, plan)
         return plan

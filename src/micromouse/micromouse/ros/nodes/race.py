@@ -23,7 +23,6 @@ from micromouse.errors import InputError
 from micromouse.faults import NO_FAULT, Cause, Fault
 from micromouse.maze.geometry import cell_at
 from micromouse.maze.walls import UNKNOWN, Maze
-from micromouse.planning.catalogue import EXPLORERS
 from micromouse.ros import warm_up
 from micromouse.ros.conversions import convert, packed
 from micromouse.ros.conversions.motion_state import MotionState, read_state
@@ -42,9 +41,9 @@ class RaceNode(RobotNode):
         super().__init__("race", **options)
         declare = self.parameter
         self._settings = (
-            declare("rules", "", "uk, japan, apec or practice; by default uk, or practice if slow"),
+            declare("rules", "", "A name or a YAML file; by default uk, or practice if slow"),
             declare("runs", 1, "Number of speed runs"),
-            declare("explorer", "fastest", f"How to search: {', '.join(EXPLORERS)}"),
+            declare("explorer", "", "How to search; by default, as the planner node's parameter"),
         )
         autostart = declare("autostart", False, "Start a race as soon as all nodes are ready")
         about = "Real seconds that a simulator in lock-step is held for another node's answer"
@@ -202,7 +201,7 @@ class RaceNode(RobotNode):
             entry.client.end(status.finished, action.Race.Result(status=status))
 
     def _publish_status(self, entry: Entry, race: Race) -> msg.RaceStatus:
-        status = status_message(self._header(), race)
+        status = status_message(self._header(), race, touched=entry.touched)
         self._status_topic.publish(status)
         if status.running and (status.phase, status.message) != self._said:
             self.get_logger().info(f"{status.elapsed:.1f} s, {status.phase}: {status.message}")

@@ -34,7 +34,7 @@ class SimNode(RobotNode):
         maze = load_maze(declare("maze", "classic-1", "A maze file or a bundled name"), self.robot)
         start = declare("start", "", "The start cell as X,Y, if not the maze's own")
         goal = declare("goal", "", "The goal cells as 'X,Y X,Y', if not the maze's own")
-        conditions = declare("conditions", "standard", "Simulated errors: ideal, standard or harsh")
+        conditions = declare("conditions", "standard", "Errors: ideal, standard, harsh or a file")
         seed = declare("seed", 0, "Seed of the simulated errors")
         factor = declare(
             "real_time_factor", 1.0, "Most simulated seconds in a real one; 0 for no limit"

@@ -1,0 +1,67 @@
+"""Users' own code in the nodes."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from micromouse_msgs.msg import RaceStatus
+from micromouse_msgs.srv import Plan
+
+from micromouse.ros.node import LATCHED
+from micromouse_testing import ros_scenarios as scenarios
+from micromouse_testing.ros_rig import SHORT, Rig
+
+TOP = Path(__file__).parents[4]
+EXAMPLES = {
+    seam: str(TOP / "examples" / f"{seam}.py") for seam in ("explorer", "planner", "mapper")
+}
+needs_launch = pytest.mark.skipif(not shutil.which("ros2"), reason="needs launch and ros2cli")
+
+
+def test_a_race_with_every_seam_filled(ros):
+    rig = Rig(ros, SHORT, **EXAMPLES)
+    status = rig.status(rig.race())
+    assert status.finished and not rig.simulator.contacts, status.message
+
+
+def test_a_broken_file_stops_the_robot_and_its_mended_self_is_raced(ros, tmp_path):
+    file, sound = tmp_path / "mine.py", Path(EXAMPLES["explorer"]).read_text()
+    file.write_text(sound.replace("x, y = maze.start", "x, y = maze.start[: 2 - cell[0] // 2]"))
+    rig = Rig(ros, SHORT)
+    assert "raised ValueError" in rig.status(rig.race(explorer=str(file))).message
+    rig.until_at_rest()
+    file.write_text(sound)
+    status = rig.status(rig.race(explorer=str(file), runs=0))
+    assert status.finished and not rig.simulator.contacts, status.message
+
+
+def test_a_request_cannot_have_any_code_run(ros, tmp_path):
+    mark, script = tmp_path / "mark", tmp_path / "script.py"
+    script.write_text(f"open({str(mark)!r}, 'w')")
+    rig = Rig(ros, SHORT)
+    for explorer in f"mms:touch {mark}", str(script), "os:getpid":
+        assert "a request cannot name" in rig.status(rig.race(explorer=explorer)).message
+    answer = ros.call(Plan, "planner/plan", planner=str(script), use_start=True)
+    assert answer.outcome == answer.UNKNOWN_PLANNER and not mark.exists()
+
+
+@needs_launch
+def test_the_tutorials_explorer_races_through_the_launch_file(ros, tmp_path, monkeypatch):
+    page = (TOP / "docs" / "tutorial.md").read_text(encoding="utf-8")
+    (tmp_path / "mine.py").write_text(re.search(r"# mine\.py\n.*?(?=```)", page, re.DOTALL)[0])
+    monkeypatch.chdir(tmp_path)
+    command = re.search(r"ros2 launch .*", page)[0].split()
+    maze = f"maze:={scenarios.write_maze(tmp_path)}"  # which is quicker
+    process = ros.run("launch", [*command, maze, "real_time_factor:=0"])
+    statuses = ros.listen(RaceStatus, "race/status", LATCHED)
+    ros.wait_until(lambda: statuses and not statuses[-1].running, "the contest to end")
+    assert statuses[-1].finished, process.log
+
+
+@needs_launch
+def test_a_node_can_be_left_out(ros):
+    command = ["ros2", "launch", "-n", "micromouse", "stack.launch.py", "without:=motion,planner"]
+    process = ros.run("launch", command)
+    ros.wait_until(lambda: "[race]: ready" in process.log, "the stack")
+    assert re.findall(r"\[(\w+)\]: ready", process.log) == ["mapper", "race"]
