@@ -45,7 +45,10 @@ class Guard:
             first = next(line for line in ending if not line.startswith(" "))
             frames = traceback.extract_tb(error.__traceback__)
             problem = f"raised {first.splitlines()[0][:200]}"
-            self._fail(Cause.EXCEPTION, problem, _blamed(frames, error), ending)
+            if isinstance(error, SyntaxError) and error.filename:  # it never ran, so has no frame
+                frames.append(traceback.FrameSummary(error.filename, error.lineno, "<module>"))
+                ending = [first]
+            self._fail(Cause.EXCEPTION, problem, frames, ending)
 
     def make(self, found: Any, *arguments: Any) -> Any:
         """An object of a class, or anything else as it is."""
@@ -89,13 +92,6 @@ def time_limit(default: float) -> float:
     except ValueError:
         pass
     raise InputError(f"MICROMOUSE_CALL_LIMIT must be a number of seconds, not {text!r}")
-
-
-def _blamed(frames: traceback.StackSummary, error: BaseException) -> list[traceback.FrameSummary]:
-    """A file that does not compile never ran, and so has no frame of its own."""
-    if isinstance(error, SyntaxError) and error.filename:
-        return [*frames, traceback.FrameSummary(error.filename, error.lineno, "<module>", line="")]
-    return list(frames)
 
 
 def _is_plumbing(file: str) -> bool:

@@ -147,13 +147,19 @@ def _patrol() -> None:
     while True:
         with _lock:
             if _may_exit and _CPU_ALARM:  # it goes off only if this thread is shut out
-                signal.setitimer(signal.ITIMER_VIRTUAL, _FROZEN)
+                longest = max([_FROZEN, *(watch.limit for watch in _alive())])
+                signal.setitimer(signal.ITIMER_VIRTUAL, min(longest, 1e6))
         time.sleep(_PERIOD)
-        for reference in _watches[:]:
-            if watch := reference():
-                watch.look()
-            else:
-                _watches.remove(reference)
+        for watch in _alive():
+            watch.look()
+
+
+def _alive() -> Iterator[Watch]:
+    for reference in _watches[:]:
+        if watch := reference():
+            yield watch
+        else:
+            _watches.remove(reference)
 
 
 def _raise_in(thread: int, error: type[BaseException] | None) -> None:
