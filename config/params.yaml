@@ -38,6 +38,15 @@
     hand_start: false     # race when a hand is shown to the front sensor and taken away
     hold_clock: 600.0     # real seconds that a simulator in lock-step is held for an answer
 
+/**/recorder:
+  ros__parameters:
+    # record:=DIR starts it, and gives all of these
+    folder: ""
+    maze: ""              # the maze that a simulator has; empty for a real robot
+    start: ""
+    goal: ""
+    note: ""              # words to show under a replay's title
+
 /**/base:
   ros__parameters:
     port: ""               # the serial port, if not the one in the robot's file

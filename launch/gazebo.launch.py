@@ -12,6 +12,7 @@ from micromouse.ros.launching.actions import (
     include,
     local_discovery,
     node,
+    recorder,
     require_desktop,
     rviz_if_wanted,
 )
@@ -75,7 +76,8 @@ def simulation(arguments):
             **{name: arguments[name] for name in ("maze", "start", "goal", "ir", "trace")},
             seed=number(arguments, "seed"),
         ),
-        include("stack", arguments),
+        *recorder(arguments, "gazebo"),
+        include("stack", arguments, record=""),
         *rviz_if_wanted(arguments),
     ]
 

@@ -6,6 +6,7 @@ from micromouse.ros.conversions.course import course_parameters
 from micromouse.ros.launching.actions import (
     describe,
     local_discovery,
+    recorder,
     robot_state_publisher,
     rviz_if_wanted,
     stack_nodes,
@@ -22,6 +23,7 @@ def preview(arguments):
     }
     return [
         local_discovery(arguments),
+        *recorder(arguments, "planner"),
         *stack_nodes(arguments, nodes),
         *robot_state_publisher(arguments, standing_at=start),
         *rviz_if_wanted(arguments),
@@ -29,5 +31,5 @@ def preview(arguments):
 
 
 def generate_launch_description():
-    names = [*COURSE, *PROCESSES, "discovery", *WINDOWS]
+    names = [*COURSE, *PROCESSES, "discovery", "record", *WINDOWS]
     return describe(preview, names, maze="classic-1", use_rviz="true")

@@ -8,6 +8,7 @@ from micromouse.ros.launching.actions import (
     include,
     local_discovery,
     node,
+    recorder,
     rviz_if_wanted,
 )
 from micromouse.ros.launching.arguments import SIMULATION, STACK, WINDOWS, number
@@ -16,7 +17,8 @@ from micromouse.ros.launching.arguments import SIMULATION, STACK, WINDOWS, numbe
 def simulation(arguments):
     actions = [
         SetRemap("/clock", "clock"),  # a robot in a namespace has a clock of its own
-        include("stack", arguments, use_sim_time="true"),
+        *recorder(arguments | {"use_sim_time": "true"}, "sim"),
+        include("stack", arguments, use_sim_time="true", record=""),
         node(
             "sim",
             arguments,

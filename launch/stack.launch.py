@@ -2,7 +2,7 @@
 
 from micromouse.errors import InputError
 from micromouse.ros.conversions.course import course_parameters
-from micromouse.ros.launching.actions import describe, robot_state_publisher, stack_nodes
+from micromouse.ros.launching.actions import describe, recorder, robot_state_publisher, stack_nodes
 from micromouse.ros.launching.arguments import STACK, chosen_maze, flag, number
 
 
@@ -27,7 +27,7 @@ def stack(arguments):
     if unknown := without - set(nodes):
         raise InputError(f"without:= takes any of {', '.join(nodes)}, not {min(unknown)!r}")
     nodes = {name: parameters for name, parameters in nodes.items() if name not in without}
-    return [*stack_nodes(arguments, nodes), *robot_state_publisher(arguments)]
+    return [*recorder(arguments), *stack_nodes(arguments, nodes), *robot_state_publisher(arguments)]
 
 
 def generate_launch_description():

@@ -19,7 +19,7 @@ class Raced(NamedTuple):
 def record(folder=None, maze="small-1", robot="club", meddle=None, **options):
     """Race, calling `meddle(contest)` in each cell, and write a bag if there is a folder."""
     robot = load_robot(robot) if isinstance(robot, str) else robot
-    setup = Setup(robot, maze, load_maze(maze, robot), {"seed": 0})
+    setup = Setup(robot, maze, load_maze(maze, robot), "seed 0")
     contest, collector = ContestRun(setup.true_maze, robot, record=True, **options), Collector()
     with recording(contest, setup, folder, collector):
         contest.run(lambda race: meddle and meddle(contest))

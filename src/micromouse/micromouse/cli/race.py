@@ -95,7 +95,8 @@ def race(
     truth = with_ends(load_maze(maze, mouse), start, goals)
     chosen: dict[str, Any] = {s.kind: seams[s.kind] for s in SEAMS if seams[s.kind] != s.default}
     settings = {"seed": seed, "conditions": conditions, **chosen}
-    setup = Setup(mouse, Path(maze).stem, truth.assuming(WALL), settings)
+    note = ", ".join(f"{name} {value}" for name, value in settings.items())
+    setup = Setup(mouse, Path(maze).stem, truth.assuming(WALL), note)
     collector = Collector() if plot and plot.suffix.lower().startswith(".htm") else None
     if bag:
         check_folder(bag, force=force)
@@ -138,7 +139,7 @@ def race(
             from micromouse.viz import plot_race
 
             drawn = truth, mouse, contest.trace, contest.stack.speed_runs, contest.maps
-            title = f"{setup.title}: {setup.subtitle}"
+            title = f"{setup.title}: {note}"
             plot_race(plot, *drawn, title, result.failure, result.message)
     if as_json:
         failure = {"failure": result.failure and result.failure.as_dict()}

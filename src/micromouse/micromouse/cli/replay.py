@@ -60,6 +60,8 @@ def replay(
         click.echo(json.dumps(report))
         return
     lines = [*(failure.in_words() if failure else ()), ("recorded", _in_words(recording))]
+    if failure and recording.failure_message != recording.ending:  # of an earlier race
+        lines.insert(0, ("failed", recording.failure_message))
     lines += [("run again", _in_words(again))] if again else []
     click.echo(f"{recording.setup.title}, {report['duration_s']:.1f} s: {recording.ending}")
     click.echo("".join(f"  {name:12} {value}\n" for name, value in lines) + f"Wrote {out}")

@@ -5,6 +5,7 @@ encoded is copied for a whole batch and only the fields that vary are filled in.
 by its path, such as `pose.position.x`, `pose.covariance.35` or `transforms.0.header.stamp.sec`.
 """
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -30,7 +31,7 @@ class Template:
 
     def __init__(self, types: Types, name: str, values: dict[str, Any]) -> None:
         self._bytes = encode(types, name, values)
-        self._fields = _Cursor(types, self._bytes, np.zeros(1, np.int64)).fields(name)
+        self._fields = dict(_Cursor(types, self._bytes, np.zeros(1, np.int64)).fields(name))
 
     def fill(self, count: int, columns: dict[str, Any]) -> NDArray[np.uint8]:
         """A row of bytes for each message. A field that is an array takes a row of values."""
@@ -45,11 +46,18 @@ class Template:
 def read_columns(
     types: Types, name: str, data: bytes, starts: Places, paths: tuple[str, ...]
 ) -> list[NDArray]:
-    """Those fields of each of the messages that begin at `starts`."""
+    """Those fields of each of the messages that begin at `starts`.
+
+    None may lie beyond a sequence of strings or messages, unless it is equally long in all.
+    """
     raw = np.frombuffer(data, np.uint8)
     if (raw[starts + 1] != 1).any():
         raise ValueError("a message is not in little-endian CDR")
-    fields = _Cursor(types, raw, starts).fields(name)
+    fields, wanted = {}, {re.sub(r"\.\d+$", "", path) for path in paths}
+    for path, field in _Cursor(types, raw, starts).fields(name):
+        fields[path] = field
+        if wanted <= fields.keys():
+            break
     return [_gather(raw, *_find(fields, path)) for path in paths]
 
 
@@ -61,9 +69,9 @@ class _Cursor:
         self._origins = starts + _PREAMBLE
         self._offsets = np.zeros_like(starts)
 
-    def fields(self, name: str) -> dict[str, tuple[np.dtype, Places]]:
+    def fields(self, name: str) -> Iterator[tuple[str, tuple[np.dtype, Places]]]:
         """The kind and the places of each number, or of the first in each array of them."""
-        return {path[1:]: (kind, at) for path, kind, at in self._walk("", (_NAME, name))}
+        return ((path[1:], (kind, at)) for path, kind, at in self._walk("", (_NAME, name)))
 
     def _walk(self, path: str, field: Any) -> Iterator[tuple[str, np.dtype, Places]]:
         form, detail = field
@@ -74,7 +82,7 @@ class _Cursor:
             item, count = detail[0], detail[1] if form == _ARRAY else self._length()
             if (kind := _number_kind(item)) is not None:
                 yield path, kind, self._take(kind, count)
-            else:  # every message is taken to have as many as the first
+            else:
                 for i in range(np.ravel(count)[0]):
                     yield from self._walk(f"{path}.{i}", item)
         elif (kind := _number_kind(field)) is not None:

@@ -18,7 +18,7 @@ from micromouse.trajectory.trajectory import Trajectory
 
 _WALL_CLOCK = 1e8  # s: no simulator's clock gets so far
 _RESET = 1.0  # s by which a clock must go back to be a new one
-_TOLD_ALREADY = ("hazard", "braked")  # subjects of problems that are faults as well
+_TOLD_ALREADY = ("hazard", "braked", "race")  # subjects of problems that are other events too
 _CHANGE = [("t", float), ("row", np.int32), ("column", np.int32), ("value", np.int8)]
 
 

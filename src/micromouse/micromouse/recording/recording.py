@@ -100,6 +100,13 @@ class Recording:
         time, cause = (faults[0].time, faults[0].cause.name.lower()) if faults else (end, GAVE_UP)
         return explain_stop(self._moment(time), cause, robot)
 
+    @property
+    def failure_message(self) -> str:
+        """What `failure` explains; empty if there is none."""
+        if self._events(Kind.CONTACT):
+            return TOUCHED
+        return "".join(event.text for event in self._events(Kind.FAILED)[-1:])
+
     def _events(self, kind: Kind) -> list[Event]:
         return [event for event in self.events if event.kind is kind]
 

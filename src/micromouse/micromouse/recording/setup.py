@@ -2,7 +2,7 @@
 
 import json
 import math
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,15 +20,11 @@ class Setup:
     robot: Robot
     maze_name: str = ""
     true_maze: Maze | None = None  #: only a simulator has it
-    settings: dict[str, Any] = field(default_factory=dict)  #: such as the seed, to show to people
+    note: str = ""  #: to show under the title, such as the seed
 
     @property
     def title(self) -> str:
         return f"{self.robot.name} in {self.maze_name}" if self.maze_name else self.robot.name
-
-    @property
-    def subtitle(self) -> str:
-        return ", ".join(f"{name} {value}" for name, value in self.settings.items())
 
     def to_json(self) -> str:
         maze = self.true_maze
@@ -38,7 +34,7 @@ class Setup:
                 "robot": _description(self.robot),
                 "maze_name": self.maze_name,
                 "true_maze": maze and asdict(maze) | {"lattice": maze.lattice.tolist()},
-                "settings": self.settings,
+                "note": self.note,
             }
         )
 
@@ -51,7 +47,7 @@ class Setup:
             start, *goals = ((x, y) for x, y in (maze["start"], *maze["goals"]))
             maze = Maze(np.array(maze["lattice"], np.uint8), start, tuple(goals), maze["heading"])
         robot = replace(robot, name=parts["robot_name"])
-        return cls(robot, parts["maze_name"], maze, parts["settings"])
+        return cls(robot, parts["maze_name"], maze, parts["note"])
 
 
 def _description(robot: Robot) -> dict[str, Any]:

@@ -202,7 +202,7 @@ def test_memory_does_not_grow_with_the_race(tmp_path):
 @pytest.mark.parametrize("name", bundled(ROBOTS))
 def test_a_setup_keeps_the_whole_robot(name):
     setup = Setup(
-        replace(load_robot(name), name="my.mouse é"), "a", load_maze("small-3"), {"seed": 1}
+        replace(load_robot(name), name="my.mouse é"), "a", load_maze("small-3"), "seed 1"
     )
     assert Setup.from_json(setup.to_json()) == setup
 
@@ -223,3 +223,13 @@ def test_columns_are_found_behind_strings_of_any_length():
     paths = "twist.twist.linear.x", "twist.covariance.35"
     found, last = cdr.read_columns(types, kind, b"".join(encoded), starts, paths)
     assert np.array_equal(found, speeds) and set(last) == {35}
+
+
+def test_stamps_are_found_before_sequences_of_any_length():
+    types, kind = message_types(), "diagnostic_msgs/msg/DiagnosticArray"
+    encoded = [
+        cdr.encode(types, kind, {"header": {"stamp": {"sec": count}}, "status": [{}] * count})
+        for count in (3, 0)
+    ]
+    starts, paths = np.array([0, len(encoded[0])]), ("header.stamp.sec",)
+    assert cdr.read_columns(types, kind, b"".join(encoded), starts, paths)[0].tolist() == [3, 0]

@@ -18,11 +18,15 @@ from std_msgs.msg import Int32MultiArray
 from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
 
+import micromouse
 from micromouse import load_robot
 from micromouse.hardware.emulator import Emulator
 from micromouse.hardware.firmware import BOOT, Firmware
 from micromouse.maze.formats import draw_maze, parse_maze
 from micromouse.maze.geometry import cell_at, cell_pose
+from micromouse.recording.misses import distance
+from micromouse.recording.recording import Kind
+from micromouse.recording.rerun import rerun
 from micromouse.ros.conversions import convert
 from micromouse.ros.conversions.course import course_parameters
 from micromouse.ros.node import LATCHED
@@ -30,6 +34,7 @@ from micromouse.ros.nodes.ir_ranges import IrRangesNode
 from micromouse.ros.nodes.mapper import MapperNode
 from micromouse.ros.nodes.planner import PlannerNode
 from micromouse.ros.nodes.race import RaceNode
+from micromouse.viz.replay.page import write_replay
 from micromouse_testing.ros_harness import Ros
 from micromouse_testing.stepped_board import SteppedBoard
 
@@ -170,6 +175,8 @@ def test_lab_races_and_is_stopped_by_a_pulled_cable_or_a_killed_motion_node(rig)
     settings = {"robot": "lab", "use_sim_time": True}
     ros.start("base", port=board.port, reply_timeout=30, **settings)
     motion = ros.start("motion", **settings)
+    recorder = ros.start("recorder", folder=str(ros.folder / "bag"), **settings)
+    ros.wait_for_report("recorder", "OK")
     for kind in (MapperNode, PlannerNode, RaceNode):
         ros.host(kind, **settings, **course_parameters(MAZE))
     statuses = ros.listen(RaceStatus, "race/status", LATCHED)
@@ -203,6 +210,17 @@ def test_lab_races_and_is_stopped_by_a_pulled_cable_or_a_killed_motion_node(rig)
     last_driven = max(when for when, targets in board.targets if any(targets))
     assert 0.1 < last_driven - convert.seconds(commands[-1].header.stamp) < 0.25
     assert board.simulator.contacts == 0
+
+    recorder.signal()
+    ros.wait_until(lambda: recorder.status is not None, "the recorder to end")
+    pytest.importorskip("rosbags")
+    recording = micromouse.load_recording(ros.folder / "bag")
+    kinds = {event.kind for event in recording.events}
+    assert {Kind.FINISHED, Kind.FAULT, Kind.PROBLEM, Kind.FAILED} <= kinds
+    assert recording.failure.truth is None and recording.setup.robot == LAB
+    again = rerun(recording)
+    assert distance(again.estimate, recording.estimate, again.estimate.t[:300]).max() < 0.005
+    write_replay(ros.folder / "race.html", recording, again)
 
 
 def publish_counts_until_ranges_come(ros, counts_topic, range_topic):

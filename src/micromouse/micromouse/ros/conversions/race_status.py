@@ -6,6 +6,7 @@ from micromouse_msgs.msg import RaceStatus
 from std_msgs.msg import Header
 
 from micromouse.contest.race import Phase, Race
+from micromouse.contest.status import status_of
 from micromouse.ros.conversions import convert
 
 
@@ -13,19 +14,13 @@ def status_message(
     header: Header, race: Race | None, ending: str = "", touched: bool = False
 ) -> RaceStatus:
     """With an `ending`, of a race that was never begun, for that reason."""
-    status = RaceStatus(header=header, best_run=math.nan, score=math.nan)
-    status.phase, status.message = Phase.FAILED.value, ending
     if race is None:
-        return status
-    status.phase, status.message = race.phase.value, race.message
-    status.running, status.finished = not race.done, race.phase == Phase.FINISHED
-    watch, score = race.stopwatch, race.rules.score(race.stopwatch.runs, touched)
-    status.elapsed = max(watch.elapsed(convert.seconds(header.stamp)), 0.0)
-    status.search_moves, status.search_time = watch.search_moves, float(watch.search_time)
-    status.run_times = [float(run.time) for run in watch.runs]
-    status.best_run = min(status.run_times, default=math.nan)
-    status.score = math.nan if score is None else float(score)
-    return status
+        phase = Phase.FAILED.value
+        return RaceStatus(
+            header=header, phase=phase, message=ending, best_run=math.nan, score=math.nan
+        )
+    status = status_of(race, convert.seconds(header.stamp), touched)
+    return RaceStatus(header=header, **status._asdict())
 
 
 def summary(status: RaceStatus) -> str:

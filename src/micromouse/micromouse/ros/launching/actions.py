@@ -85,6 +85,22 @@ def stack_nodes(arguments: Arguments, nodes: dict[str, dict[str, Any]]) -> list[
     return [node(name, arguments, **parameters) for name, parameters in nodes.items()]
 
 
+def recorder(arguments: Arguments, simulator: str = "") -> list[OpaqueFunction]:
+    """The recorder, if `record` names a folder. It is told the maze if a `simulator` has it."""
+    if not arguments["record"]:
+        return []
+    known = {}
+    if simulator:
+        settings = read_settings(user_path(arguments["params_file"]))
+        known = {name: arguments[name] for name in ("maze", "start", "goal")}
+        known["note"] = ", ".join(
+            f"{name} {arguments[name] or value_of(settings, simulator, name, default)}"
+            for name, default in (("seed", "0"), ("conditions", "standard"))
+            if name in arguments
+        )
+    return [node("recorder", arguments, None, folder=arguments["record"], **known)]
+
+
 def robot_state_publisher(arguments: Arguments, standing_at: Pose | None = None) -> list[Node]:
     """It hangs the robot's links on the base's frame or, with no base, stands them on the map."""
     if not flag(arguments, "use_robot_state_pub"):

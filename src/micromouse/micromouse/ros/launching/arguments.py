@@ -45,6 +45,7 @@ ARGUMENTS = {
     "use_composition": Argument("true", "Run the stack's nodes in one process, which is lighter"),
     "use_robot_state_pub": Argument("true", "Start robot_state_publisher, unless your base does"),
     "base_frame": Argument("", "The frame that your base's odometry moves, if not base_link"),
+    "record": Argument("", "A folder to record a rosbag2 in, for `micromouse replay` and RViz"),
     # Windows
     "use_rviz": Argument("false", "Open RViz"),
     "headless": Argument("false", "Open no window, whatever use_rviz says"),
@@ -80,7 +81,7 @@ ARGUMENTS = {
 COURSE = ("namespace", "params_file", "robot", "maze", "start", "goal")
 PROCESSES = ("use_composition", "use_robot_state_pub")
 STACK: tuple[str, ...] = (*COURSE, *PROCESSES, "map", "autostart", "hand_start", "runs")
-STACK += ("enable_stamped_cmd_vel", "base_frame")
+STACK += ("enable_stamped_cmd_vel", "base_frame", "record")
 STACK += ("rules", "explorer", "planner", "controller", "mapper", "without")
 WINDOWS = ("use_rviz", "headless", "rviz_config_file")
 SIMULATION = ("discovery", "seed", "real_time_factor", "trace")

@@ -1,7 +1,7 @@
 """The `gazebo` node: what a base's firmware would do, between ros_gz_bridge and the stack.
 
 Takes `cmd_vel` and the bridge's `gz/...` topics. Gives `ir/NAME`, `odom`, `imu` and `tf`, as every
-base does. It keeps time by Gazebo's stamps alone, so a pause is no timeout.
+base does, and `sim/truth`. It keeps time by Gazebo's stamps alone, so a pause is no timeout.
 """
 
 import math
@@ -60,6 +60,7 @@ class GazeboNode(RobotNode):
 
         self._ranges, self._odometry = RangeTopics(self), OdometryTopics(self)
         self._drive = self.create_publisher(Twist, "gz/cmd_vel", 1)
+        self._truth_topic = self.create_publisher(Odometry, "sim/truth", 100)
         subscribe_commands(self, self._obey)
         self.create_subscription(Odometry, "gz/odom", self._take_odometry, _DEPTH)
         self.create_subscription(Odometry, "gz/ground_truth", self._take_truth, _DEPTH)
@@ -130,8 +131,13 @@ class GazeboNode(RobotNode):
             self._ranges.publish(self._rays.stamps.tolist(), self._rays.ranges.tolist())
             self._heard["rays"] = now
             self._release()
+        motion = self._truth.add(now, pose)
         if self._trace:
-            self._trace.write(now, self._truth.add(now, pose))
+            self._trace.write(now, motion)
+        if self._truth_topic.get_subscription_count():
+            truth = Odometry(header=convert.header(now, self.frame("map", "map")))
+            convert.write_odometry(truth, *motion)
+            self._truth_topic.publish(truth)
         touched, self._touching = self._touching, self._touches(pose)
         if self._touching and not touched:
             self._contacts += 1

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from micromouse import outputs
-from micromouse.contest.failure import CONTACT, TOUCHED, body_outline
+from micromouse.contest.failure import body_outline
 from micromouse.maze.geometry import Floats
 from micromouse.recording.misses import distance, tracking_errors
 from micromouse.recording.recording import Kind, Recording, Table, newest, sample
@@ -33,7 +33,6 @@ def write_replay(path: Path, recording: Recording, again: Recording | None = Non
     channels["lattice"] = course.lattice.ravel(), 1
     channels["trueLattice"] = setup.true_maze.lattice.ravel() if setup.true_maze else np.empty(0), 1
 
-    endings = [event.text for event in recording.events if event.kind is Kind.FAILED]
     data: dict[str, object] = {
         **{name: getattr(course, name) for name in ("width", "height", "start", "goals")},
         "cell": robot.cell,
@@ -51,13 +50,13 @@ def write_replay(path: Path, recording: Recording, again: Recording | None = Non
         and {
             "time": failure.time_s,
             "wall": failure.wall_index,
-            "message": TOUCHED if failure.cause == CONTACT else endings[-1],
+            "message": recording.failure_message,
             "lines": failure.in_words(),
         },
         "channels": [(name, len(values), step) for name, (values, step) in channels.items()],
         "packed": _pack(channels),
     }
-    subtitle = ", ".join(filter(None, (setup.subtitle, "mapper run again" if again else "")))
+    subtitle = ", ".join(filter(None, (setup.note, "mapper run again" if again else "")))
     outputs.write(path, assemble(Path(__file__).parent, setup.title, subtitle, data))
 
 

@@ -1,0 +1,89 @@
+"""Races on ROS, recorded by the recorder node and replayed."""
+
+import shutil
+import signal
+
+import pytest
+from micromouse_msgs.msg import RaceStatus
+from nav_msgs.msg import Odometry
+
+import micromouse
+from micromouse import load_maze, load_robot
+from micromouse.recording.misses import figures
+from micromouse.recording.recording import Kind
+from micromouse.recording.rerun import rerun
+from micromouse.recording.topics import topic_types
+from micromouse.ros.node import LATCHED
+from micromouse.viz.replay.page import write_replay
+from micromouse_testing import ros_scenarios as scenarios
+from micromouse_testing.recorded import record
+
+needs_ros2 = pytest.mark.skipif(not shutil.which("ros2"), reason="needs the ros2 command")
+
+
+def wait_for_the_end(ros, namespace=""):
+    statuses = ros.listen(RaceStatus, f"{namespace}/race/status", LATCHED)
+    ros.wait_until(lambda: statuses and not statuses[-1].running, "the contest to end")
+
+
+def check_the_race(bag, maze):
+    highlevel = pytest.importorskip("rosbags.highlevel")
+    recording = micromouse.load_recording(bag)
+    assert recording.ending == "finished" and recording.setup.true_maze == load_maze(maze)
+    assert [event.kind for event in recording.events].count(Kind.RUN) == 2
+    assert recording.plans and len(recording.beliefs) and len(recording.covariance)
+    assert max(recording.reference.v[recording.reference.v > 0]) > 0.5
+    for found in map(figures, (recording, rerun(recording))):
+        assert found["wrong_walls"] == 0 and found["pose_error_max_m"] < 0.01
+    write_replay(bag / "race.html", recording)
+    with highlevel.AnyReader([bag]) as reader:
+        types = {connection.topic[1:]: connection.msgtype for connection in reader.connections}
+    return types
+
+
+def test_a_contest_in_a_namespace_is_recorded_though_the_recorder_is_killed(ros, tmp_path):
+    maze, bag = scenarios.write_maze(tmp_path), tmp_path / "bag"
+    recorder = ros.start("recorder", "a", folder=str(bag), maze=str(maze), use_sim_time=True)
+    ros.wait_for_report("a/recorder", "OK")
+    ros.start_stack(load_maze(maze), "a", composed=True, use_sim_time=True, autostart=True)
+    ros.start("sim", "a", maze=str(maze))
+    wait_for_the_end(ros, "a")
+    ros.wait_until(lambda: b"finished\0" in (bag / "recording_0.mcap").read_bytes(), "the disk")
+    recorder.signal(signal.SIGKILL)
+    ros.wait_until(lambda: recorder.status, "the recorder to end")
+    types = check_the_race(bag, maze)
+    ours = topic_types(load_robot("club"))
+    del ours["robot_description"], ours["tf_static"]  # which robot_state_publisher gives
+    assert ours.items() <= types.items()
+
+
+def test_another_recording_is_not_replaced(ros, tmp_path):
+    (tmp_path / "metadata.yaml").write_text("mine")
+    recorder = ros.start("recorder", folder=str(tmp_path))
+    recorder.may_exit = True
+    assert ros.wait_until(lambda: recorder.status, "exit") == 2
+    assert "name a new folder" in recorder.log
+
+
+@needs_ros2
+def test_the_launch_file_records(ros, tmp_path):
+    maze, bag = scenarios.write_maze(tmp_path), tmp_path / "bag"
+    arguments = f"maze:={maze}", f"record:={bag}", "seed:=3", "real_time_factor:=0"
+    launch = ros.run("launch", ["ros2", "launch", "-n", "micromouse", "sim.launch.py", *arguments])
+    wait_for_the_end(ros)
+    launch.signal()
+    ros.wait_until(lambda: launch.status is not None, "the launch to end")
+    assert topic_types(load_robot("club")).items() <= check_the_race(bag, maze).items()
+    assert "seed 3" in micromouse.load_recording(bag).setup.note
+
+
+@needs_ros2
+def test_ros_plays_a_bag_that_was_made_without_it(ros, tmp_path):
+    pytest.importorskip("ros2bag")
+    pytest.importorskip("rosbags")
+    recording = record(tmp_path / "bag", runs=0).recording
+    truths = ros.listen(Odometry, "sim/truth", 5000)
+    ros.run("play", ["ros2", "bag", "play", tmp_path / "bag", "--rate", "5", "--loop"])
+    ros.wait_until(lambda: len(truths) > 300, "the truth")
+    wait_for_the_end(ros)
+    assert {truth.pose.pose.position.x for truth in truths} <= set(recording.truth.x)
