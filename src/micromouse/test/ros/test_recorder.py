@@ -6,6 +6,7 @@ import signal
 import pytest
 from micromouse_msgs.msg import RaceStatus
 from nav_msgs.msg import Odometry
+from visualization_msgs.msg import MarkerArray
 
 import micromouse
 from micromouse import load_maze, load_robot
@@ -83,7 +84,10 @@ def test_ros_plays_a_bag_that_was_made_without_it(ros, tmp_path):
     pytest.importorskip("rosbags")
     recording = record(tmp_path / "bag", runs=0).recording
     truths = ros.listen(Odometry, "sim/truth", 5000)
-    ros.run("play", ["ros2", "bag", "play", tmp_path / "bag", "--rate", "5", "--loop"])
-    ros.wait_until(lambda: len(truths) > 300, "the truth")
+    drawn = [ros.listen(MarkerArray, f"markers/{name}", LATCHED) for name in ("walls", "robot")]
+    arguments = f"bag:={tmp_path / 'bag'}", "real_time_factor:=5", "headless:=true"
+    ros.run("launch", ["ros2", "launch", "-n", "micromouse", "replay.launch.py", *arguments])
+    ros.wait_until(lambda: len(truths) > 300 and all(drawn), "the truth and the pictures")
+    assert not ros.node.count_publishers("/cmd_vel")
     wait_for_the_end(ros)
     assert {truth.pose.pose.position.x for truth in truths} <= set(recording.truth.x)

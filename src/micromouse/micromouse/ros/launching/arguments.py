@@ -46,6 +46,7 @@ ARGUMENTS = {
     "use_robot_state_pub": Argument("true", "Start robot_state_publisher, unless your base does"),
     "base_frame": Argument("", "The frame that your base's odometry moves, if not base_link"),
     "record": Argument("", "A folder to record a rosbag2 in, for `micromouse replay` and RViz"),
+    "bag": Argument("", "The recording to play"),
     # Windows
     "use_rviz": Argument("false", "Open RViz"),
     "headless": Argument("false", "Open no window, whatever use_rviz says"),
