@@ -62,7 +62,7 @@ class Diagnosis:
         """Lines for a person, each with a label."""
         lines = [
             ("when", f"{self.time_s:.3f} s, in the {self.phase}"),
-            ("where", f"cell {self.cell}, at {self.speed_m_s:.2f} m/s"),
+            ("where", f"cell {self.cell}, at {abs(self.speed_m_s):.2f} m/s"),
         ]
         errors = {"estimate": self.estimate_error_m, "tracking": self.tracking_error_m}
         known = {name: error for name, error in errors.items() if error is not None}

@@ -4,6 +4,7 @@ import shutil
 import signal
 
 import pytest
+import yaml
 from micromouse_msgs.msg import RaceStatus
 from nav_msgs.msg import Odometry
 from visualization_msgs.msg import MarkerArray
@@ -14,6 +15,7 @@ from micromouse.recording.misses import figures
 from micromouse.recording.recording import Kind
 from micromouse.recording.rerun import rerun
 from micromouse.recording.topics import topic_types
+from micromouse.resources import ROBOTS, find
 from micromouse.ros.node import LATCHED
 from micromouse.viz.replay.page import write_replay
 from micromouse_testing import ros_scenarios as scenarios
@@ -56,6 +58,25 @@ def test_a_contest_in_a_namespace_is_recorded_though_the_recorder_is_killed(ros,
     ours = topic_types(load_robot("club"))
     del ours["robot_description"], ours["tf_static"]  # which robot_state_publisher gives
     assert ours.items() <= types.items()
+
+
+def test_a_contact_is_explained(ros, tmp_path):
+    """The robot in the simulator is far wider than the stack is told."""
+    maze, bag, wide = scenarios.write_maze(tmp_path), tmp_path / "bag", tmp_path / "wide.yaml"
+    club = yaml.safe_load(find("club", ROBOTS).read_text("utf-8"))
+    wide.write_text(yaml.safe_dump(club | {"width": 0.155, "margin": 0.001}, sort_keys=False))
+    truth = {"maze": str(maze), "robot": str(wide)}
+    recorder = ros.start("recorder", folder=str(bag), use_sim_time=True, **truth)
+    ros.wait_for_report("recorder", "OK")
+    ros.start_stack(load_maze(maze), composed=True, use_sim_time=True, autostart=True)
+    ros.start("sim", **truth)
+    report = ros.wait_for_report("sim", "contact")
+    recorder.signal()
+    ros.wait_until(lambda: recorder.status is not None, "the recorder to end")
+    pytest.importorskip("rosbags")
+    failure = micromouse.load_recording(bag).failure
+    assert f"at {failure.time_s:.2f} s" in report.message and failure.mapped_as == "wall"
+    assert max(map(abs, (failure.planned_gap_m, failure.estimate_error_m))) < 0.01
 
 
 def test_another_recording_is_not_replaced(ros, tmp_path):
