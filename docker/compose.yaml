@@ -13,7 +13,6 @@ x-image: &image
 
 # Your own mazes and robots are found from this folder, and results can be saved in it.
 x-work: &work ${WORK:-..}:/home/ubuntu/work
-x-cache: &cache cache:/home/ubuntu/.cache
 
 # Each service has a profile, so that a bare `up` does not start a real robot beside a simulation.
 # Without -n, a launch that has a terminal would not pass `docker stop` on to the nodes.
@@ -26,13 +25,13 @@ services:
       DISPLAY: ${DISPLAY:-:0}
       QT_X11_NO_MITSHM: "1"
     devices: [/dev/dri]
-    volumes: [*work, *cache, "/tmp/.X11-unix:/tmp/.X11-unix:ro"]
+    volumes: [*work, "rviz:/home/ubuntu/.rviz2", "/tmp/.X11-unix:/tmp/.X11-unix:ro"]
 
   headless:
     <<: *image
     profiles: [headless]
     command: [ros2, launch, "-n", micromouse, gazebo.launch.py, "headless:=true", "ir:=${IR:-raycast}", "maze:=${MAZE:-classic-1}", "robot:=${ROBOT:-club}"]
-    volumes: [*work, *cache]
+    volumes: [*work]
 
   robot:
     <<: *image
@@ -44,7 +43,7 @@ services:
     environment:
       ROS_DOMAIN_ID: ${ROS_DOMAIN_ID:-0}
     devices: ["${PORT:-/dev/ttyUSB0}:/dev/ttyROBOT"]
-    volumes: [*work, *cache]
+    volumes: [*work]
 
 volumes:
-  cache:
+  rviz:  # what you save in RViz
