@@ -25,6 +25,7 @@ def window(arguments):
         parameters=[{"use_sim_time": bool(flag(arguments, "use_sim_time"))}],
         remappings=OWN_TF,
         prefix=TETHER,
+        exec_name="rviz2",
     )
     return [rviz]
 

@@ -1,15 +1,22 @@
-"""The launch files that need neither the bridge nor RViz to get this far."""
+"""gazebo.launch.py, through the real ros_gz_bridge where that is installed; plan.launch.py."""
 
 import re
 import shutil
+import uuid
 
 import pytest
+from ament_index_python.packages import get_packages_with_prefixes
 from nav_msgs.msg import Path
+from tf2_msgs.msg import TFMessage
 
+from micromouse import load_maze, load_robot
 from micromouse.ros.node import LATCHED
+from micromouse.trajectory.check import least_gap
+from micromouse_testing.gazebo_race import final_status, true_path
 
 pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="needs launch and ros2cli")
 LAUNCH = ["ros2", "launch", "-n", "micromouse"]
+MAZE = "o---o---o---o\n|         G |\no   o---o---o\n| S |       |\no---o---o---o\n"
 
 
 @pytest.mark.parametrize("argument", ["ir:=sonar", "real_time_factor:=0"])
@@ -27,3 +34,23 @@ def test_plan_launch_shows_a_path_with_no_robot(ros):
     paths = ros.listen(Path, "planner/astar/path", LATCHED)
     end = ros.wait_until(lambda: paths)[-1].poses[-1].pose.position
     assert (end.x // 0.18, end.y // 0.18) == (0, 4)
+    links = ros.listen(TFMessage, "tf_static", LATCHED)
+    assert "map" in {link.header.frame_id for link in ros.wait_until(links.copy)[0].transforms}
+
+
+@pytest.mark.gazebo
+@pytest.mark.skipif(
+    not (shutil.which("gz") and "ros_gz_bridge" in get_packages_with_prefixes()),
+    reason="needs Gazebo and ros_gz_bridge",
+)
+def test_a_contest_through_the_real_bridge_and_a_killed_launch_leaves_no_gazebo(ros):
+    maze = ros.folder / "maze.txt"
+    maze.write_text(MAZE)
+    files = f"maze:={maze}", f"trace:={ros.folder}/truth.csv"
+    # Gazebo does not wait for the nodes, so it runs slowly enough for a busy machine.
+    command = [*LAUNCH, "gazebo.launch.py", *files, "headless:=true", "real_time_factor:=0.2"]
+    process = ros.run("launch", command, GZ_PARTITION=f"test-{uuid.uuid4()}")
+    status = final_status(ros)
+    assert status.finished and len(status.run_times) == 2, status.message
+    ros.kill_and_see_its_children_end(process)
+    assert least_gap(true_path(ros), load_maze(maze), load_robot("club")) > 0.002

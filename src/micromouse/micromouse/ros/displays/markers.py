@@ -88,7 +88,7 @@ def speed_markers(header: Header, trajectory: Trajectory, robot: Robot) -> Marke
     """The line of a run, from violet at rest to yellow at the robot's top speed."""
     count = math.ceil(trajectory.length / robot.cell * 12) + 2
     kept = np.unique(np.linspace(0, len(trajectory.t) - 1, count).astype(int))
-    line = marker(header, "speed", 0, Marker.LINE_STRIP, (robot.wall, 0, 0), WHITE)
+    line = marker(header, "speed", 0, Marker.LINE_STRIP, (1.7 * robot.wall, 0, 0), WHITE)
     line.points = points(trajectory.x[kept], trajectory.y[kept], robot.wall / 2)
     line.colors = _ramp(SPEEDS, np.abs(trajectory.v[kept]) / robot.speed)
     return picture(header, [line] if len(kept) > 1 else [])
