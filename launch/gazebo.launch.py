@@ -57,6 +57,7 @@ def bridge(arguments):
         namespace=arguments["namespace"],
         parameters=[table],
         prefix=TETHER,
+        exec_name="bridge",
         output="screen",
         on_exit=Shutdown(),
     )

@@ -1,5 +1,7 @@
 """The navigation stack: mapper, planner, motion and race. Simulators and robots all include it."""
 
+import json
+
 from micromouse.errors import InputError
 from micromouse.ros.conversions.course import course_parameters
 from micromouse.ros.launching.actions import describe, recorder, robot_state_publisher, stack_nodes
@@ -27,8 +29,9 @@ def stack(arguments):
     if unknown := without - set(nodes):
         raise InputError(f"without:= takes any of {', '.join(nodes)}, not {min(unknown)!r}")
     nodes = {name: parameters for name, parameters in nodes.items() if name not in without}
+    nodes |= json.loads(arguments["guests"])
     return [*recorder(arguments), *stack_nodes(arguments, nodes), *robot_state_publisher(arguments)]
 
 
 def generate_launch_description():
-    return describe(stack, [*STACK, "use_sim_time"])
+    return describe(stack, [*STACK, "use_sim_time", "guests"])

@@ -10,6 +10,7 @@ from tf2_msgs.msg import TFMessage
 from micromouse.mapping.mapper import Mapper
 from micromouse.maze.geometry import Pose
 from micromouse.ros.conversions import convert
+from micromouse.ros.conversions.packed import yaw_of
 from micromouse.ros.drive_topics import TF_RATE
 from micromouse.ros.node import LATCHED, NEWEST, WARN, RobotNode
 from micromouse.ros.topics import Throttle
@@ -34,7 +35,9 @@ class Estimates:
         node.add_chore(self._stop_listening)
 
     def publish(self, time: float, mapper: Mapper, wheels: Pose) -> None:
-        self._pose_topic.send((time, *mapper.pose))
+        x, y, yaw = self._newest = mapper.pose
+        # To the last bit as another process reads it from the message, or races would differ.
+        self._pose_topic.send((time, x, y, yaw_of(0.0, 0.0, math.sin(yaw / 2), math.cos(yaw / 2))))
         self._every_tick.send((time, mapper))
         if self._latched_throttle.is_due(time):
             self._latched.send((time, mapper))
@@ -42,9 +45,8 @@ class Estimates:
             self._publish_correction(time, mapper.pose, wheels)
 
     def _pose_message(self, stamped: tuple[float, float, float, float]) -> PoseStamped:
-        time, *pose = stamped
-        self._pose.header.stamp = convert.stamp(time)
-        convert.write_pose(self._pose.pose, *pose)
+        self._pose.header.stamp = convert.stamp(stamped[0])
+        convert.write_pose(self._pose.pose, *self._newest)
         return self._pose
 
     def _estimate_message(self, stamped: tuple[float, Mapper]) -> PoseWithCovarianceStamped:

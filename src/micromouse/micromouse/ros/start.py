@@ -15,6 +15,7 @@ STACK = {
     "motion": "micromouse.ros.nodes.motion:MotionNode",
     "race": "micromouse.ros.nodes.race:RaceNode",
 }
+_GUESTS = {"sim": "micromouse.ros.nodes.sim:SimNode"}
 
 
 def start(*nodes: str) -> None:
@@ -34,9 +35,10 @@ def start_stack() -> None:
     """Run the nodes that the command line names, or all four, in this one process."""
     words = [*sys.argv[1:], "--ros-args"]
     names = words[: words.index("--ros-args")] or list(STACK)
-    if unknown := set(names) - set(STACK):
-        _refuse(f"the stack has no node {min(unknown)!r}: choose from {', '.join(STACK)}")
-    start(*(node for name, node in STACK.items() if name in names))
+    known = STACK | _GUESTS
+    if unknown := set(names) - set(known):
+        _refuse(f"the stack has no node {min(unknown)!r}: choose from {', '.join(known)}")
+    start(*(node for name, node in known.items() if name in names))
 
 
 def _refuse(reason: str) -> None:

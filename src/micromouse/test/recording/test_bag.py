@@ -201,9 +201,7 @@ def test_memory_does_not_grow_with_the_race(tmp_path):
 
 @pytest.mark.parametrize("name", bundled(ROBOTS))
 def test_a_setup_keeps_the_whole_robot(name):
-    setup = Setup(
-        replace(load_robot(name), name="my.mouse é"), "a", load_maze("small-3"), "seed 1"
-    )
+    setup = Setup(replace(load_robot(name), name="my.mouse é"), "a", load_maze("small-3"), "seed 1")
     assert Setup.from_json(setup.to_json()) == setup
 
 

@@ -57,6 +57,23 @@ def test_arguments_win_over_the_file_and_discovery_stays_local(ros, tmp_path):
     assert [node.environ()["ROS_AUTOMATIC_DISCOVERY_RANGE"] for node in nodes] == ["LOCALHOST"] * 3
 
 
+def test_a_seed_gives_the_same_race_however_the_nodes_share_processes(ros, tmp_path):
+    def race(name, *arguments):
+        trace, maze = tmp_path / f"{name}.csv", scenarios.write_maze(tmp_path)
+        given = f"maze:={maze}", f"trace:={trace}", "robot:=racer", "seed:=5", "runs:=0"
+        process = launch(ros, "sim.launch.py", *given, *arguments)
+        ros.wait_until(lambda: "finished; " in process.log or "failed" in process.log, "the race")
+        process.signal()
+        ros.wait_until(lambda: process.status is not None, "exit")
+        assert "finished; " in process.log and scenarios.LAST_WORDS in process.log
+        return trace.read_text().splitlines()
+
+    one, two = race("one", "real_time_factor:=0"), race("two", "real_time_factor:=50")
+    five = race("five", "real_time_factor:=0", "use_composition:=false")
+    ticks = min(map(len, (one, two, five)))
+    assert one[:ticks] == two[:ticks] == five[:ticks]
+
+
 def test_a_misspelt_parameter_is_named_before_anything_starts(ros, tmp_path):
     (tmp_path / "params.yaml").write_text("/**/race: {ros__parameters: {explroer: flood}}")
     process = launch(ros, "sim.launch.py", f"params_file:={tmp_path}/params.yaml")

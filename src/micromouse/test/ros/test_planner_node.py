@@ -8,6 +8,7 @@ from geometry_msgs.msg import PoseStamped
 from micromouse_msgs.srv import Plan, PlanLeg
 from nav_msgs import msg
 from nav_msgs.srv import GetPlan
+from visualization_msgs.msg import MarkerArray
 
 from micromouse import load_maze, load_robot
 from micromouse.maze.grid import OccupancyGrid, to_grid
@@ -101,6 +102,17 @@ def test_each_failure_has_its_own_outcome(ros):
     maps.publish(broken)
     ros.wait_for_report("planner", "41x20 map came with 800 values")
     assert plan(ros, here, there).outcome == Outcome.INVALID  # and not a route on the old one
+
+
+def test_a_click_that_cannot_be_planned_to_is_explained_in_rviz(ros):
+    ros.host(PlannerNode)
+    give(ros, room())
+    refusals = ros.listen(MarkerArray, "markers/refusal")
+    poses, clicks = (ros.node.create_publisher(PoseStamped, t, 1) for t in ("pose", "goal_pose"))
+    ros.wait_until(lambda: poses.publish(at(-0.7, 0.2)) or plan(ros, None, at(0.5, 0.2)).length)
+    clicks.publish(at(0.02, 0.2))
+    text = ros.wait_until(lambda: refusals, "the reason")[0].markers[1].text
+    assert "inside an obstacle" in " ".join(text.split())
 
 
 def test_unknown_space_can_be_allowed(ros):

@@ -105,10 +105,8 @@ def robot_state_publisher(arguments: Arguments, standing_at: Pose | None = None)
     """It hangs the robot's links on the base's frame or, with no base, stands them on the map."""
     if not flag(arguments, "use_robot_state_pub"):
         return []
-    robot, settings = (
-        load_robot(arguments["robot"]),
-        read_settings(user_path(arguments["params_file"])),
-    )
+    robot = load_robot(arguments["robot"])
+    settings = read_settings(user_path(arguments["params_file"]))
     if standing_at:
         urdf = rooted_urdf(robot, value_of(settings, "mapper", "map_frame", "map"), standing_at)
     else:
@@ -122,6 +120,7 @@ def robot_state_publisher(arguments: Arguments, standing_at: Pose | None = None)
         parameters=[{"robot_description": ParameterValue(urdf, value_type=str)}],
         remappings=OWN_TF,
         prefix=TETHER,
+        exec_name="robot_state_publisher",
     )
     return [publisher]
 
@@ -152,9 +151,13 @@ def rviz_if_wanted(arguments: Arguments, **more: str) -> list[GroupAction]:
 def _process(
     program: str, arguments: Arguments, nodes: dict[str, dict[str, Any]], remappings: dict[str, str]
 ) -> OpaqueFunction:
-    """A process that refuses its parameters ends the whole launch."""
+    """A process that refuses its parameters ends the launch, as does the whole stack's failure."""
     shared: dict[str, Any] = {key: arguments.get(key) for key in ("robot", "base_frame")}
     shared |= {key: flag(arguments, key) for key in ("use_sim_time", "enable_stamped_cmd_vel")}
+
+    def ended(event: Any, _: LaunchContext) -> Shutdown | None:
+        fatal = event.returncode == 2 or (event.returncode and program == "stack")
+        return Shutdown(reason=f"{program} failed") if fatal else None
 
     def start(context: LaunchContext) -> list[Node]:
         # Only under a node's full name do these parameters outrank the file's `/**/NAME`.
@@ -176,9 +179,7 @@ def _process(
             remappings=list(remappings.items()),
             output="screen",
             sigterm_timeout="120",  # time to brake, even in a slow simulation
-            on_exit=lambda event, _: (
-                Shutdown(reason=f"{program} failed") if event.returncode == 2 else None
-            ),
+            on_exit=ended,
         )
         return [process]
 

@@ -43,6 +43,7 @@ ARGUMENTS = {
     "enable_stamped_cmd_vel": Argument("", "true for TwistStamped and false for Twist"),
     "use_sim_time": Argument("false", "Take the time from /clock"),
     "use_composition": Argument("true", "Run the stack's nodes in one process, which is lighter"),
+    "guests": Argument("{}", "For sim.launch.py: its node and parameters, to join that process"),
     "use_robot_state_pub": Argument("true", "Start robot_state_publisher, unless your base does"),
     "base_frame": Argument("", "The frame that your base's odometry moves, if not base_link"),
     "record": Argument("", "A folder to record a rosbag2 in, for `micromouse replay` and RViz"),

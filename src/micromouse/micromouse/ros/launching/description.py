@@ -10,11 +10,12 @@ from micromouse.robot.urdf import robot_urdf
 
 def rooted_urdf(robot: Robot, root: str, pose: Pose = (0.0, 0.0, 0.0)) -> str:
     """The robot, fixed at that pose to another frame, such as the base_footprint of its base."""
-    if root == "base_link":
-        return robot_urdf(robot)
     (x, y, yaw), description = pose, ElementTree.fromstring(robot_urdf(robot))
-    ends = tag("parent", link=root), tag("child", link="base_link")
-    origin = tag("origin", xyz=(x, y, 0), rpy=(0, 0, yaw))
-    description.append(tag("link", name=root))
-    description.append(tag("joint", *ends, origin, name="base_joint", type="fixed"))
+    for link in description.findall("link"):  # it has no use for them, and warns of the root's
+        link[:] = [part for part in link if part.tag != "inertial"]
+    if root != "base_link":
+        ends = tag("parent", link=root), tag("child", link="base_link")
+        origin = tag("origin", xyz=(x, y, 0), rpy=(0, 0, yaw))
+        description.append(tag("link", name=root))
+        description.append(tag("joint", *ends, origin, name="base_joint", type="fixed"))
     return document(description)

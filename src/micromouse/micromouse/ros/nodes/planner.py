@@ -31,6 +31,7 @@ from micromouse.plugins.registry import EXPLORER, PLANNER
 from micromouse.ros import warm_up
 from micromouse.ros.conversions import convert
 from micromouse.ros.conversions.legs import leg_message, read_request
+from micromouse.ros.displays.refusals import Refusals
 from micromouse.ros.displays.route_displays import SERVICES, RouteDisplays
 from micromouse.ros.locator import Locator
 from micromouse.ros.node import LATCHED, WARN, RobotNode
@@ -63,6 +64,7 @@ class PlannerNode(RobotNode):
         self._navigator = self._make_navigator()
 
         self._shown, self._locator = RouteDisplays(self), Locator(self)
+        self._refusals = Refusals(self)
         self.create_subscription(OccupancyGrid, "map", self._take_map, LATCHED)
         # A publisher that does not latch cannot be heard by a subscriber that asks for latching.
         self._unlatched_watch = self.every(1.0, self._hear_unlatched_map)
@@ -164,11 +166,14 @@ class PlannerNode(RobotNode):
         pose = self._locator.robot(self._frame)
         if pose is None and self._maze:  # with no robot, from the maze's start
             pose = cell_pose(self._maze.start, self._maze.heading, self.robot.cell)
-        if pose is None:
-            self.report("last plan", _NO_POSE.message, WARN)
-            return
-        for planner in SERVICES:
-            self._plan(planner, convert.pose_message(self._header(), *pose), goal)
+        start = pose and convert.pose_message(self._header(), *pose)
+        plans = [self._plan(planner, start, goal) for planner in SERVICES] if start else [_NO_POSE]
+        if not any(plan.found for plan in plans):
+            self.report("last plan", plans[0].message, WARN)
+            if self._refusals.alone:  # the race may yet get there, by exploring
+                self._refusals.show(
+                    goal.header, *convert.read_pose(goal.pose)[:2], plans[0].message
+                )
 
     def _plan(
         self, planner: str, start: PoseStamped | None, goal: PoseStamped, tolerance: float = 0.0

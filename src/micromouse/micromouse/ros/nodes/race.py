@@ -28,6 +28,7 @@ from micromouse.ros.conversions import convert, packed
 from micromouse.ros.conversions.motion_state import MotionState, read_state
 from micromouse.ros.conversions.race_status import status_message, summary
 from micromouse.ros.displays.race_display import RaceDisplay
+from micromouse.ros.displays.refusals import Refusals
 from micromouse.ros.goals import Goal, serve_goals
 from micromouse.ros.node import ERROR, LATCHED, OK, SENSOR, WARN, RobotNode
 from micromouse.ros.orders import Orders
@@ -65,7 +66,7 @@ class RaceNode(RobotNode):
         self._restart_mapper = self.create_client(Trigger, "mapper/restart")
         self._status_topic = self.create_publisher(msg.RaceStatus, "race/status", LATCHED)
         self._step_topic = self.create_publisher(Header, "race/step", LATCHED)
-        self._shown = RaceDisplay(self)
+        self._shown, self._refusals = RaceDisplay(self), Refusals(self)
         self.listen(msg.Maze, "maze", self._take_maze, LATCHED)
         self.listen(msg.MotionState, "motion/state", self._tick, 100, read_state)
         if declare("hand_start", False, "Race from the start when a hand is shown to the robot"):
@@ -112,8 +113,7 @@ class RaceNode(RobotNode):
             self.report("goal_pose", "")
         except InputError as error:
             self.report("goal_pose", str(error), WARN)
-            if self._maze:
-                self._shown.refusal(self._header(), (x, y), str(error), self._maze)
+            self._refusals.show(goal.header, x, y, str(error))
 
     def _watch_for_hand(self, reading: tuple[float, float, float, float]) -> None:
         time, least, most, distance = reading
