@@ -7,7 +7,6 @@ import yaml
 from micromouse_msgs.action import Race
 from micromouse_msgs.msg import Maze
 from rclpy.qos import QoSProfile
-from rosgraph_msgs.msg import Clock
 
 from micromouse.maze.formats import load_maze
 from micromouse.maze.walls import OPEN, UNKNOWN
@@ -86,7 +85,7 @@ class SpoiltSim(SimNode):
         sim = self.simulator
         self.path.append((sim.time, *sim.truth))
         time, stamps = self.now(), sim.stamps + self.clock_offset
-        self.clock.publish(Clock(clock=convert.stamp(time)))
+        self.clock.send(time)
         true = Readings(time, list(stamps), list(sim.ranges), sim.odometry, sim.yaw_rate)
         for readings in self.spoil(true):
             self.ranges.publish(readings.stamps, readings.ranges)

@@ -1,7 +1,9 @@
 """The readings of a robot's base, real or simulated."""
 
 import math
+from array import array
 from collections.abc import Iterable
+from functools import partial
 
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Imu, Range
@@ -22,27 +24,27 @@ class RangeTopics:
 
     def __init__(self, node: RobotNode):
         sensors = node.robot.sensors
-        self.publishers = [node.create_publisher(Range, f"ir/{s.name}", _DEPTH) for s in sensors]
-        self._messages = [
-            Range(
-                header=convert.header(0.0, f"ir_{sensor.name}"),
-                radiation_type=Range.INFRARED,
-                field_of_view=2.0 * sensor.beam,
-                min_range=float(sensor.min_range),
-                max_range=float(sensor.max_range),
-            )
-            for sensor in sensors
-        ]
+        self._limits = [array("f", (s.min_range, s.max_range)).tolist() for s in sensors]
         self._stamps = [-math.inf] * len(sensors)
+        self._outlets = []
+        for sensor in sensors:
+            message = Range(radiation_type=Range.INFRARED, field_of_view=2.0 * sensor.beam)
+            message.header.frame_id = f"ir_{sensor.name}"
+            write = partial(_write_range, message)
+            self._outlets.append(node.outlet(Range, f"ir/{sensor.name}", _DEPTH, write))
 
     def publish(self, stamps: Iterable[float], ranges: Iterable[float]) -> None:
         """Takes the newest reading of each sensor, and sends those whose stamps have changed."""
-        for number, (time, distance) in enumerate(zip(stamps, ranges, strict=True)):
+        for number, (time, distance) in enumerate(zip(stamps, array("f", ranges), strict=True)):
             if time != self._stamps[number] and math.isfinite(time):
                 self._stamps[number] = time
-                message = self._messages[number]
-                message.header.stamp, message.range = convert.stamp(time), float(distance)
-                self.publishers[number].publish(message)
+                self._outlets[number].send((convert.stamped(time), *self._limits[number], distance))
+
+
+def _write_range(message: Range, reading: tuple[float, ...]) -> Range:
+    time, message.min_range, message.max_range, message.range = reading
+    message.header.stamp = convert.stamp(time)
+    return message
 
 
 class OdometryTopics:
@@ -53,34 +55,46 @@ class OdometryTopics:
         self._odometry = Odometry(child_frame_id=node.frame("base", "base_link"))
         self._odometry.header.frame_id = node.frame("odom", "odom")
         self._count = math.tau * robot.wheel_radius / robot.encoder_counts  # m
-        self._time, self._travel = math.inf, 0.0
+        self._time, self._travel, self._yaw = math.inf, 0.0, 0.0
         self._gyro = Imu(header=convert.header(0.0, "imu_link"))
         self._gyro.orientation_covariance[0] = -1.0  # the message's sign for "not measured"
         self._gyro.linear_acceleration_covariance[0] = -1.0
         self._gyro.angular_velocity_covariance[::4] = 1e6, 1e6, _GYRO_ERROR**2
-        self.odom = node.create_publisher(Odometry, "odom", _DEPTH)
-        self.imu = node.create_publisher(Imu, "imu", _DEPTH) if robot.gyro else None
+        self._odom = node.outlet(Odometry, "odom", _DEPTH, self._write_odometry)
+        self._imu = node.outlet(Imu, "imu", _DEPTH, self._write_gyro) if robot.gyro else None
         self._tf, self._tf_throttle = node.create_publisher(TFMessage, "tf", 100), Throttle(TF_RATE)
 
     def publish(self, time: float, odometry: Iterable[float], yaw_rate: float = math.nan) -> None:
         """`odometry` is x, y, yaw, v and w. Send ranges first: odometry sets the stack going."""
-        message = self._odometry
-        message.header.stamp = self._gyro.header.stamp = convert.stamp(time)
-        x, y, yaw, v, w = odometry
-        if self.imu and not math.isnan(yaw_rate):
-            self._gyro.angular_velocity.z = float(yaw_rate)
-            self.imu.publish(self._gyro)
-        convert.write_odometry(message, x, y, yaw, v, w)
-        self._write_covariances(time, abs(v) + abs(w) * self._robot.track / 2)
-        self.odom.publish(message)
+        time, (x, y, yaw, v, w) = convert.stamped(time), map(float, odometry)
+        self._travel += self._wheel_speed(v, w) * max(time - self._time, 0.0)
+        self._time, self._yaw = time, yaw
+        if self._imu and not math.isnan(yaw_rate):
+            self._imu.send((time, float(yaw_rate)))
+        self._odom.send((time, x, y, convert.oriented(yaw), v, w))
         if self._tf_throttle.is_due(time) and self._tf.get_subscription_count():
-            moved = convert.transform_message(message.header, message.child_frame_id, x, y, yaw)
+            header = convert.header(time, self._odometry.header.frame_id)
+            moved = convert.transform_message(header, self._odometry.child_frame_id, x, y, yaw)
             self._tf.publish(TFMessage(transforms=[moved]))
 
-    def _write_covariances(self, time: float, wheel_speed: float) -> None:
+    def _wheel_speed(self, v: float, w: float) -> float:
+        return abs(v) + abs(w) * self._robot.track / 2
+
+    def _write_gyro(self, reading: tuple[float, float]) -> Imu:
+        time, self._gyro.angular_velocity.z = reading
+        self._gyro.header.stamp = convert.stamp(time)
+        return self._gyro
+
+    def _write_odometry(self, odometry: tuple[float, ...]) -> Odometry:
+        time, x, y, _, v, w = odometry
+        self._odometry.header.stamp = convert.stamp(time)
+        convert.write_odometry(self._odometry, x, y, self._yaw, v, w)
+        self._write_covariances(self._wheel_speed(v, w))
+        return self._odometry
+
+    def _write_covariances(self, wheel_speed: float) -> None:
         """Each wheel is off by a count, and by a share of its travel. Those of the pose grow."""
-        self._travel += wheel_speed * max(time - self._time, 0.0)
-        self._time, track = time, self._robot.track
+        track = self._robot.track
         along = self._count + _WHEEL_ERROR * self._travel
         across = along * (1 + self._travel / track / 2)  # an error in yaw, carried along the way
         pose, twist = self._odometry.pose.covariance, self._odometry.twist.covariance

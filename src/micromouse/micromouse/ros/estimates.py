@@ -10,7 +10,6 @@ from tf2_msgs.msg import TFMessage
 from micromouse.mapping.mapper import Mapper
 from micromouse.maze.geometry import Pose
 from micromouse.ros.conversions import convert
-from micromouse.ros.conversions.packed import yaw_of
 from micromouse.ros.drive_topics import TF_RATE
 from micromouse.ros.node import LATCHED, NEWEST, WARN, RobotNode
 from micromouse.ros.topics import Throttle
@@ -36,8 +35,7 @@ class Estimates:
 
     def publish(self, time: float, mapper: Mapper, wheels: Pose) -> None:
         x, y, yaw = self._newest = mapper.pose
-        # To the last bit as another process reads it from the message, or races would differ.
-        self._pose_topic.send((time, x, y, yaw_of(0.0, 0.0, math.sin(yaw / 2), math.cos(yaw / 2))))
+        self._pose_topic.send((time, x, y, convert.oriented(yaw)))
         self._every_tick.send((time, mapper))
         if self._latched_throttle.is_due(time):
             self._latched.send((time, mapper))

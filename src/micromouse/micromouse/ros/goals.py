@@ -8,6 +8,7 @@ from rclpy.action.server import ServerGoalHandle
 from rclpy.task import Future
 
 from micromouse.ros.node import RobotNode
+from micromouse.ros.topics import Action
 
 
 class Goal:
@@ -34,6 +35,19 @@ class Goal:
         return result
 
 
+class LocalGoal:
+    """A goal that a node hands to another in its process, which spares some ten messages."""
+
+    def __init__(self, request: Any):
+        self.request, self.result = request, None
+
+    def publish_feedback(self, feedback: Any) -> None:
+        pass
+
+    def end(self, succeeded: bool, result: Any) -> None:
+        self.result = result
+
+
 def serve_goals(
     node: RobotNode,
     kind: Any,
@@ -47,6 +61,7 @@ def serve_goals(
         cancel(handle.request)
         return CancelResponse.ACCEPT
 
+    node.topics.actions[node.resolve_topic_name(name)] = Action(begin, cancel)
     ActionServer(
         node,
         kind,

@@ -38,7 +38,7 @@ class RobotNode(Node):
         """Nodes that share `topics` must share a thread."""
         super().__init__(name, **options)
         self.robot = load_robot(self.parameter("robot", "club", "A bundled name or a YAML file"))
-        topics = topics or Topics()
+        topics = self.topics = topics or Topics()
         self.listen, self.outlet = partial(topics.listen, self), partial(topics.outlet, self)
         self.closing = False  #: asked to shut down, and staying on until `settled`
         self._chores: list[Callable[[], None]] = []

@@ -16,6 +16,7 @@ from micromouse.contest.race import Doubt, Halt, Order, Race
 from micromouse.faults import Cause, Fault
 from micromouse.ros.conversions import convert
 from micromouse.ros.conversions.legs import read_leg, request_message
+from micromouse.ros.goals import LocalGoal
 from micromouse.ros.node import WARN, RobotNode
 
 _LATE = 0.25  # s, after which the planner is reported
@@ -30,6 +31,8 @@ class Orders:
         self._planner = node.create_client(srv.PlanLeg, "planner/leg")
         self._mapper = node.create_client(srv.Doubt, "mapper/doubt")
         self._motion = ActionClient(node, FollowTrajectory, "motion/follow")
+        self._beside = node.topics.actions.get(node.resolve_topic_name("motion/follow"))
+        self._handed_over: FollowTrajectory.Goal | None = None
         self._requests: deque[Future] = deque()
         self._awaited: dict[Future, tuple[str, float]] = {}  # from whom, and since when
         self._goals: dict[bytes, ClientGoalHandle] = {}
@@ -60,6 +63,8 @@ class Orders:
                 self._drive(race, order)
             elif isinstance(order, Halt):
                 self._halts += 1
+                if self._beside:
+                    self._beside.cancel(self._handed_over)
                 while self._goals:
                     self._cancel(self._goals.popitem()[1])
             elif isinstance(order, Doubt):
@@ -111,17 +116,26 @@ class Orders:
                 )
 
         def ended(key: bytes, result: FollowTrajectory.Result) -> None:
-            if self._goals.pop(key, None) is not None and result.outcome == result.REFUSED:
-                self.obey(
-                    race, race.refused(self._now(), Fault(Cause(result.cause), result.message))
-                )
+            if self._goals.pop(key, None) is not None:
+                self._heed(race, result)
 
         # A stamp of zero would mean "when it arrives", and these times are meant as they are.
         header = convert.header(max(self._now(), 1e-9), self.frame)
         goal = FollowTrajectory.Goal(
             trajectory=convert.trajectory_message(header, drive.trajectory)
         )
-        self._expect("motion", self._motion.send_goal_async(goal), accepted)
+        if not self._beside:
+            self._expect("motion", self._motion.send_goal_async(goal), accepted)
+            return
+        self._beside.begin(local := LocalGoal(goal))
+        if local.result is None:
+            self._handed_over = goal
+        else:
+            self._heed(race, local.result)
+
+    def _heed(self, race: Race, result: FollowTrajectory.Result) -> None:
+        if result.outcome == result.REFUSED:
+            self.obey(race, race.refused(self._now(), Fault(Cause(result.cause), result.message)))
 
     def _cancel(self, handle: ClientGoalHandle) -> None:
         self._expect("motion", handle.cancel_goal_async())

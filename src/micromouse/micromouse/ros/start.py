@@ -35,7 +35,7 @@ def start_stack() -> None:
     """Run the nodes that the command line names, or all four, in this one process."""
     words = [*sys.argv[1:], "--ros-args"]
     names = words[: words.index("--ros-args")] or list(STACK)
-    known = STACK | _GUESTS
+    known = _GUESTS | STACK
     if unknown := set(names) - set(known):
         _refuse(f"the stack has no node {min(unknown)!r}: choose from {', '.join(known)}")
     start(*(node for name, node in known.items() if name in names))

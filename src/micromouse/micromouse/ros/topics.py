@@ -5,7 +5,7 @@ and one from among them is handed over by a call, as in rclcpp's intra-process c
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -34,10 +34,18 @@ class Outlet:
             listener(value)
 
 
+class Action(NamedTuple):
+    """The callbacks of an action server in this process."""
+
+    begin: Callback
+    cancel: Callback
+
+
 class Topics:
     def __init__(self) -> None:
         self._outlets: dict[str, Outlet] = {}
         self._listeners: dict[str, list[Callback]] = {}
+        self.actions: dict[str, Action] = {}
 
     def outlet(
         self,
@@ -47,7 +55,11 @@ class Topics:
         qos: QoSProfile | int,
         write: Callable[[Any], Any] | None = None,
     ) -> Outlet:
-        """Its values are messages, or what `write` makes messages of. Make it before listeners."""
+        """Its values are messages, or what `write` makes messages of and `read` gives back.
+
+        Round them as a message would, so that a race is the same in one process as in several.
+        Make the outlet before its listeners.
+        """
         outlet = Outlet(node, kind, topic, qos, write)
         self._outlets[outlet.publisher.topic_name] = outlet
         return outlet
@@ -59,9 +71,10 @@ class Topics:
         topic: str,
         callback: Callback,
         qos: QoSProfile | int,
-        read: Callable[[bytes], Any] | None = None,
+        read: Callable[[Any], Any] | None = None,
+        raw: bool = True,
     ) -> None:
-        """`callback` gets each message, or what `read` makes of its bytes.
+        """`callback` gets each message, or what `read` makes of it or, if `raw`, of its bytes.
 
         The last to listen hears first. Nodes are made in the order in which a tick passes through
         them, so each has heard of the clock or the wheels by the time that the tick reaches it.
@@ -81,7 +94,7 @@ class Topics:
                 for listener in listeners:
                     listener(value)
 
-            node.create_subscription(kind, topic, take, qos, raw=read is not None)
+            node.create_subscription(kind, topic, take, qos, raw=raw and read is not None)
 
 
 class Throttle:

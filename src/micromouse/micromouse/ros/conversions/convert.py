@@ -31,6 +31,16 @@ def stamp(time: float) -> Time:
     return Time(sec=sec, nanosec=nanosec)
 
 
+def stamped(time: float) -> float:
+    """The time as it is read from a message."""
+    return round(time * 1e9) / 1e9
+
+
+def oriented(yaw: float) -> float:
+    """The yaw as it is read from a message, to the last bit."""
+    return yaw_of(0.0, 0.0, math.sin(yaw / 2), math.cos(yaw / 2))
+
+
 def header(time: float, frame: str = "") -> Header:
     return Header(stamp=stamp(time), frame_id=frame)
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from micromouse_msgs import msg
-from rclpy.serialization import deserialize_message
 
 from micromouse.contest.race import MotionStatus
 from micromouse.faults import Cause, Fault
@@ -35,8 +34,7 @@ def state_message(
     return message
 
 
-def read_state(data: bytes) -> MotionState:
-    message = deserialize_message(data, msg.MotionState)
+def read_state(message: msg.MotionState) -> MotionState:
     fault = Fault(Cause(message.fault_cause), message.fault)
     hazard = Fault(Cause(message.hazard_cause), message.hazard)
     return MotionState(

@@ -68,7 +68,7 @@ class RaceNode(RobotNode):
         self._step_topic = self.create_publisher(Header, "race/step", LATCHED)
         self._shown, self._refusals = RaceDisplay(self), Refusals(self)
         self.listen(msg.Maze, "maze", self._take_maze, LATCHED)
-        self.listen(msg.MotionState, "motion/state", self._tick, 100, read_state)
+        self.listen(msg.MotionState, "motion/state", self._tick, 100, read_state, raw=False)
         if declare("hand_start", False, "Race from the start when a hand is shown to the robot"):
             self._hand = HandStart(self.robot)
             ahead = min(self.robot.sensors, key=lambda sensor: abs(sensor.yaw))

@@ -60,7 +60,7 @@ class SimNode(RobotNode):
         self._truth = Odometry(header=convert.header(0.0, self.frame("map", "map")))
 
         self.ranges, self.odometry = RangeTopics(self), OdometryTopics(self)
-        self.clock = self.create_publisher(Clock, "/clock", 10)
+        self.clock = self.outlet(Clock, "/clock", 10, lambda now: Clock(clock=convert.stamp(now)))
         self._truth_topic = self.create_publisher(Odometry, "sim/truth", 100)
         subscribe_commands(self, self._obey)
         self.create_service(Trigger, "sim/carry_back", self._carry_back)
@@ -87,7 +87,7 @@ class SimNode(RobotNode):
 
     def publish_readings(self) -> None:
         simulator = self.simulator
-        self.clock.publish(Clock(clock=convert.stamp(self.now())))
+        self.clock.send(convert.stamped(self.now()))
         self.ranges.publish(simulator.stamps.tolist(), simulator.ranges.tolist())
         self.odometry.publish(self.now(), simulator.odometry, simulator.yaw_rate)
 
