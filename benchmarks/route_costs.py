@@ -4,19 +4,21 @@ import argparse
 import random
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 
 import numpy as np
 from scipy.optimize import least_squares
 from scipy.sparse import csr_array
 
-from micromouse import Maze, Robot, load_maze, load_robot
+from micromouse import Maze, Robot, flood, load_maze, load_robot
 from micromouse.planning.alternatives import Alternatives
 from micromouse.planning.fastest import trajectory_along
 from micromouse.planning.route.costs import EDGES, FIT, Edge, Fit, modelled_costs
+from micromouse.planning.route.fastest_route import cheapest_route
 from micromouse.planning.route.graph import FINISH, OPPOSITE, SAME, START, ZIGZAG, Ints
 from micromouse.planning.speed_run import run_out
+from micromouse_testing.random_robots import RANGES, any_robot
 
 SIDE = 32  #: cells, of the largest maze
 
@@ -40,6 +42,24 @@ def edges_of(maze: Maze, cells: Ints) -> Iterator[tuple[int, int]]:
     yield FINISH + len(run_out(maze, cells)), straight - 1
 
 
+def rivals(maze: Maze, robot: Robot, count: int) -> list[Ints]:
+    """Distinct good routes: some near the cheapest, and the cheapest by tables with large errors."""
+    near = islice(Alternatives(maze, robot, 1.15).routes(), 0, count, 2)
+    found = {route.cells.tobytes(): route.cells for route in near}
+    rng, side = np.random.default_rng(0), max(maze.width, maze.height)
+    for _ in range(10 * count if found else 0):
+        edges = np.array(EDGES) * rng.lognormal(0, 0.3, np.shape(EDGES))
+        other = replace(
+            robot, **{name: getattr(robot, name) * rng.lognormal(0, 0.7) for name in RANGES}
+        )
+        cells = cheapest_route(
+            maze, modelled_costs(other, side, tuple(Edge(*e) for e in edges), FIT)
+        ).cells
+        if len(found) < count:
+            found.setdefault(cells.tobytes(), cells)
+    return list(found.values())
+
+
 class Sample:
     """Some of each maze's better routes for one robot, with their optimised times."""
 
@@ -47,10 +67,10 @@ class Sample:
         self.robot = robot
         counts, times, owners = [], [], []
         for number, maze in enumerate(mazes):
-            for route in islice(Alternatives(maze, robot, 1.15).routes(), 0, 12, 2):
-                if run := trajectory_along(maze, robot, route.cells):
+            for route in rivals(maze, robot, 6):
+                if run := trajectory_along(maze, robot, route):
                     count = np.zeros_like(modelled_costs(robot, SIDE, EDGES, FIT))
-                    np.add.at(count, tuple(np.transpose(list(edges_of(maze, route.cells)))), 1)
+                    np.add.at(count, tuple(np.transpose(list(edges_of(maze, route)))), 1)
                     counts.append(count.ravel())
                     times.append(run.time)
                     owners.append(number)
@@ -59,25 +79,10 @@ class Sample:
 
     def errors(self, edges: tuple[Edge, ...], fit: Fit) -> tuple[np.ndarray, np.ndarray]:
         """Each route's relative error, and what remains of it without its maze's mean."""
-        errors = self.counts @ modelled_costs(self.robot, SIDE, edges, fit).ravel() / self.times - 1
+        costs = modelled_costs(self.robot, SIDE, edges, fit).ravel()
+        errors = np.log(self.counts @ costs / self.times)
         means = np.bincount(self.owners, errors) / np.bincount(self.owners)
         return errors, errors - means[self.owners]
-
-
-def invented_robot(rng: random.Random) -> Robot:
-    accel = rng.uniform(1, 12)
-    return replace(
-        load_robot("club"),
-        name="random",
-        width=rng.uniform(0.055, 0.105),
-        front=rng.uniform(0.04, 0.055),
-        margin=rng.uniform(0.004, 0.012),
-        speed=rng.uniform(0.5, 4),
-        accel=accel,
-        lateral=accel * rng.uniform(0.7, 1.8),
-        yaw_rate=rng.uniform(4, 25),
-        yaw_accel=accel * rng.uniform(8, 50),
-    )
 
 
 def refit(samples: list[Sample]) -> tuple[tuple[Edge, ...], Fit]:
@@ -89,12 +94,28 @@ def refit(samples: list[Sample]) -> tuple[tuple[Edge, ...], Fit]:
 
     def residuals(values: np.ndarray) -> np.ndarray:
         pairs = [sample.errors(*unpack(values)) for sample in samples]
-        steady = 0.02 * (values - present) / np.maximum(present, 0.5)
-        return np.concatenate([0.3 * whole + 0.7 * own for whole, own in pairs] + [steady])
+        steady = 0.01 * (values - present) / np.maximum(present, 0.5)
+        return np.concatenate(
+            [
+                weight * (0.25 * whole + 0.75 * own)
+                for weight, (whole, own) in zip(weights, pairs, strict=True)
+            ]
+            + [steady]
+        )
 
+    weights = [0.5 if sample.robot.name.startswith("random") else 1.5 for sample in samples]
     present = np.append(EDGES, FIT)
-    found = least_squares(residuals, present, bounds=(0, 99), loss="soft_l1", f_scale=0.01)
+    found = least_squares(
+        residuals, present, bounds=(0, 99), loss="soft_l1", f_scale=0.01, x_scale="jac", max_nfev=14
+    )
     return unpack(found.x.round(2))
+
+
+def report(samples: list[Sample], edges: tuple[Edge, ...], fit: Fit) -> None:
+    print(f"{'robot':10}{'routes':>8}{'bias':>8}{'std':>8}{'within a maze':>15}")
+    for name, group in groupby(samples, lambda sample: sample.robot.name.split("-")[0]):
+        whole, own = np.hstack([sample.errors(edges, fit) for sample in group])
+        print(f"{name:10}{len(whole):8}{whole.mean():8.1%}{whole.std():8.1%}{own.std():15.1%}")
 
 
 def main() -> None:
@@ -107,18 +128,15 @@ def main() -> None:
 
     rng = random.Random(args.seed)
     mazes = [load_maze(path) for path in sorted(args.mazes.rglob("*.txt"))]
-    mazes = [maze for maze in mazes if max(maze.width, maze.height) <= SIDE]
+    mazes = [m for m in mazes if max(m.width, m.height) <= SIDE and flood(m)[m.start[::-1]] > 0]
     counts = dict.fromkeys(map(load_robot, ("club", "racer", "halfsize", "lab")), args.count)
-    counts |= {invented_robot(rng): args.count // 4 for _ in range(12 if args.fit else 4)}
+    seeds = rng.sample(range(1000, 100_000), 260 if args.fit else 40)
+    counts |= {any_robot(seed, likely=seed % 3 > 0): 2 for seed in seeds}
     samples = [Sample(robot, rng.sample(mazes, min(n, len(mazes)))) for robot, n in counts.items()]
     edges, fit = refit(samples) if args.fit else (EDGES, FIT)
     if args.fit:
         print(*edges, fit, sep="\n")
-    print(f"{'robot':10}{'routes':>8}{'bias':>8}{'std':>8}{'within a maze':>15}")
-    for sample in samples:
-        whole, own = sample.errors(edges, fit)
-        figures = f"{whole.mean():8.1%}{whole.std():8.1%}{own.std():15.1%}"
-        print(f"{sample.robot.name:10}{len(whole):8}{figures}")
+    report(samples, edges, fit)
 
 
 if __name__ == "__main__":

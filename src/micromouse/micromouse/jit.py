@@ -6,7 +6,7 @@ import logging
 import os
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -19,6 +19,22 @@ except (ImportError, AttributeError) as error:  # the second, beside too old a `
     logging.getLogger(__name__).warning("running without numba, and much slower: %s", error)
 else:
     from numba.core import event
+    from numba.core.registry import CPUDispatcher
+
+    class _Kernel(CPUDispatcher):
+        """Other kernels call a twin of this one, with no entry from Python and no file of its own.
+
+        Most are never called from Python, and this saves a sixth of the time to compile them all.
+        """
+
+        @cached_property
+        def _twin(self) -> Any:
+            options: dict[str, Any] = self.targetoptions | {"no_cpython_wrapper": True}
+            return numba.jit(**options)(self.py_func)
+
+        @property
+        def _numba_type_(self) -> Any:
+            return self._twin._numba_type_
 
     class _Notice(event.Listener):
         """Explain the wait, the first time that a kernel is not found on disk."""
@@ -49,16 +65,29 @@ _IMPORT = re.compile(
 
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call, and keep the machine code on disk for the next run."""
+    return _compiled(function, fast=False)
+
+
+def fast_kernel(function: Function) -> Function:
+    """A kernel whose arithmetic may be reordered, and which is inlined into others of its kind."""
+    return _compiled(function, fast=True)
+
+
+def _compiled(function: Function, fast: bool) -> Function:
     if numba is None:
         return function
     # numba notices edits to a kernel's own file only, yet it bakes in the kernels and constants
     # of other files. Its cache is filed by name, so the name carries a digest of them all.
     function.__qualname__ += "_" + _digest(Path(function.__code__.co_filename))
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    # Both are always given, or a kernel would inherit them from the first to call it.
+    options |= {"fastmath": fast and {"contract", "arcp", "nsz", "reassoc"}, "forceinline": fast}
     try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
+        dispatcher = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # nowhere to write a cache
-        return cast(Function, numba.njit(**options)(function))
+        dispatcher = numba.njit(**options)(function)
+    dispatcher.__class__ = _Kernel
+    return cast(Function, dispatcher)
 
 
 @cache

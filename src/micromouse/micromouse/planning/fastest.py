@@ -1,25 +1,48 @@
 """The fastest speed run: a route is chosen, its line is optimised, and the result is checked."""
 
+import math
+from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
+from micromouse.errors import InputError
 from micromouse.maze.geometry import cell_at, cell_pose
 from micromouse.maze.walls import Maze
+from micromouse.planning.racing_line.balance import IMBALANCE, balanced
 from micromouse.planning.racing_line.detours import quickest_route
 from micromouse.planning.racing_line.initial_guess import COARSE, first_turn, initial_guess
-from micromouse.planning.racing_line.line import SQUARED, Line
-from micromouse.planning.racing_line.solver import EXACT, STEADY, optimise
+from micromouse.planning.racing_line.line import Timing
+from micromouse.planning.racing_line.solver import EXACT, STEADY, Precision, optimise
 from micromouse.planning.route.graph import Ints
 from micromouse.planning.speed_run import SpeedRun
-from micromouse.planning.stop_and_turn import stop_and_turn, stop_and_turn_along
+from micromouse.planning.stop_and_turn import (
+    stop_and_turn,
+    stop_and_turn_along,
+    stop_and_turn_route,
+)
 from micromouse.robot.description import Robot
 from micromouse.trajectory.check import ROUNDING, faults, limit_use
+from micromouse.trajectory.limits import Limits
 from micromouse.trajectory.sampling import spinning
 from micromouse.trajectory.straights import spin
 
 FINE = 7.5  #: knots to a cell
+_MOST_SLOWING = 1.2  # a line that breaks a limit by more than this is given up
 
-#: Knots to a cell in the initial guess, precision, and cells of extra margin. Few need the second.
-ATTEMPTS = ((COARSE, EXACT, 0.0), (FINE / 2, STEADY, 0.0), (FINE, STEADY, 0.002))
+
+class Attempt(NamedTuple):
+    density: float  #: knots to a cell in the initial guess
+    precision: Precision
+    extra_margin: float  #: cells
+    imbalance: float  #: the most that is allowed between the robot's limits
+
+
+#: Each is more cautious than the last. Few robots need the second.
+ATTEMPTS = (
+    Attempt(COARSE, EXACT, 0.0, IMBALANCE),
+    Attempt(FINE / 2, STEADY, 0.0, 6),
+    Attempt(FINE, STEADY, 0.002, 2),
+)
 
 
 def fastest_trajectory(maze: Maze, robot: Robot) -> SpeedRun | None:
@@ -35,33 +58,56 @@ def fastest_trajectory(maze: Maze, robot: Robot) -> SpeedRun | None:
     if maze.start in maze.goals:  # standing still cannot be bettered
         return replace(stop_and_turn_along(maze, robot, route.cells), optimised=True)
     run = trajectory_along(maze, robot, route.cells)
-    return replace(run, expanded=route.expanded) if run else stop_and_turn(maze, robot)
+    if run is None:
+        return stop_and_turn(maze, robot)
+    # With far less grip for turning than for speeding up, a spin beats the tightest bend.
+    if (spinning_route := stop_and_turn_route(maze, robot)) and spinning_route.time < run.time:
+        with suppress(InputError):  # there may be no room to spin
+            run = stop_and_turn(maze, robot) or run
+            return replace(run, optimised=True)
+    return replace(run, expanded=route.expanded)
 
 
 def trajectory_along(maze: Maze, robot: Robot, cells: Ints) -> SpeedRun | None:
     """The optimised run along a given route to the goal, or None if none passes the checks."""
-    for density, precision, extra in ATTEMPTS:
-        wary = replace(robot, margin=robot.margin + extra * robot.cell)
+    for density, precision, extra_margin, imbalance in ATTEMPTS:
+        gentle = balanced(robot, imbalance)
+        wary = replace(gentle, margin=robot.margin + extra_margin * robot.cell)
         if line := initial_guess(maze, wary, cells, density):
             line = optimise(line.split(round(FINE / density)), maze.lattice, wary, precision)
         if line is None:
             continue
-        run = _drive(maze, robot, line, cells)
-        use = limit_use(run, robot)
-        over = max(use["speed"] ** 2, use["yaw_rate"] ** 2, use["motors"] ** 2)
-        over = max(over, use["grip"], use["yaw_accel"])
-        if over > 1 + ROUNDING:
-            line.knots[:, SQUARED:] /= over  # the same path, evenly slower
-            run = _drive(maze, robot, line, cells)
-        if not faults(run, maze, robot) and cell_at(*run.end_pose[:2], robot.cell) in maze.goals:
-            return run
+        line = line._replace(yaw=maze.heading * math.pi / 2 + first_turn(maze, line))
+        timings = [line.timing]
+        if gentle != robot:
+            timings.append(line.retimed(Limits.of(robot)))
+        runs = [run for timing in timings if (run := _checked(maze, robot, timing, cells))]
+        if runs:
+            return min(runs, key=lambda run: run.time)
     return None
 
 
-def _drive(maze: Maze, robot: Robot, line: Line, cells: Ints) -> SpeedRun:
+def _checked(maze: Maze, robot: Robot, timing: Timing, cells: Ints) -> SpeedRun | None:
+    """The run, evenly slower if it just breaks a limit, or None if it fails the exact check."""
+    run = _drive(maze, robot, timing, cells)
+    use = limit_use(run, robot)
+    over = max(
+        use["speed"], use["yaw_rate"], use["motors"], use["grip"] ** 0.5, use["yaw_accel"] ** 0.5
+    )
+    if not over < _MOST_SLOWING:
+        return None
+    if over > 1 + ROUNDING / 2:
+        run = _drive(maze, robot, timing.slowed(1 / over), cells)
+    if faults(run, maze, robot) or cell_at(*run.end_pose[:2], robot.cell) not in maze.goals:
+        return None
+    return run
+
+
+def _drive(maze: Maze, robot: Robot, timing: Timing, cells: Ints) -> SpeedRun:
     """Spin to face along the line, and then follow it."""
     start = cell_pose(tuple(cells[0].tolist()), maze.heading, robot.cell)
-    angle = first_turn(maze, line)
+    angle = timing.line.yaw - start[2]
     turn = spinning(start, angle, spin(robot, angle))
-    trajectory = line._replace(yaw=start[2] + angle).trajectory([turn])
-    return SpeedRun(trajectory.table, turn.duration + line.time, cells, optimised=True)
+    return SpeedRun(
+        timing.trajectory([turn]).table, turn.duration + timing.time, cells, optimised=True
+    )

@@ -13,7 +13,9 @@ class SpeedRun(Trajectory):
 
     time: float  #: seconds until the goal is entered
     cells: Ints  #: (x, y) of the route's cells, from the start to the first goal cell
-    optimised: bool  #: False for a run that stops to turn
+    optimised: (
+        bool  #: False if no line passed the checks, so that the run falls back on stopping to turn
+    )
     expanded: int = 0  #: states that the search for a route expanded
 
 

@@ -12,7 +12,7 @@ from micromouse.errors import InputError
 from micromouse.maze.geometry import Pose, cell_pose
 from micromouse.maze.walls import Cell, Maze, heading_between
 from micromouse.planning.route.costs import stop_and_turn_costs
-from micromouse.planning.route.fastest_route import cheapest_route
+from micromouse.planning.route.fastest_route import Route, cheapest_route
 from micromouse.planning.route.graph import Ints
 from micromouse.planning.speed_run import SpeedRun, run_out
 from micromouse.robot.description import Robot
@@ -32,7 +32,7 @@ def stop_and_turn(maze: Maze, robot: Robot) -> SpeedRun | None:
 
     Raises InputError if the robot is too big to drive it and keep its margin.
     """
-    route = cheapest_route(maze, stop_and_turn_costs(robot, max(maze.width, maze.height)))
+    route = stop_and_turn_route(maze, robot)
     if route is None:
         return None
     run = stop_and_turn_along(maze, robot, route.cells)
@@ -42,6 +42,10 @@ def stop_and_turn(maze: Maze, robot: Robot) -> SpeedRun | None:
             f"even one that stops to turn {' and '.join(found)}"
         )
     return replace(run, expanded=route.expanded)
+
+
+def stop_and_turn_route(maze: Maze, robot: Robot) -> Route | None:
+    return cheapest_route(maze, stop_and_turn_costs(robot, max(maze.width, maze.height)))
 
 
 def stop_and_turn_along(maze: Maze, robot: Robot, cells: Ints | Sequence[Cell]) -> SpeedRun:

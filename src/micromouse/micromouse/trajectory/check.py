@@ -9,6 +9,7 @@ from micromouse.maze.geometry import Floats, clearance
 from micromouse.maze.walls import Lattice, Maze
 from micromouse.robot.description import Footprint, Robot
 from micromouse.trajectory.limits import Limits
+from micromouse.trajectory.sampling import BATCH
 from micromouse.trajectory.trajectory import YAW, Trajectory, X, Y
 
 ROUNDING = 1e-3  #: the share by which a limit may seem exceeded, from taking differences
@@ -30,7 +31,14 @@ def limit_use(trajectory: Trajectory, robot: Robot) -> dict[str, float]:
 
     `slide` is sideways speed, as a share of 2 mm/s plus 1% of the speed ahead.
     """
-    t, yaw = trajectory.t, trajectory.yaw
+    table = trajectory.table
+    firsts = range(0, len(table), BATCH)
+    uses = [_limit_use(Trajectory(table[i : i + BATCH + 2]), robot) for i in firsts]
+    return {name: float(np.max([use[name] for use in uses])) for name in uses[0]}
+
+
+def _limit_use(trajectory: Trajectory, robot: Robot) -> dict[str, float]:
+    t, yaw, limits = trajectory.t, trajectory.yaw, Limits.of(robot)
     steps = np.diff(t)
     spans = (steps[1:] + steps[:-1]) / 2
     velocity, w = np.diff(trajectory.x + 1j * trajectory.y) / steps, np.diff(yaw) / steps
@@ -39,7 +47,6 @@ def limit_use(trajectory: Trajectory, robot: Robot) -> dict[str, float]:
     velocity *= np.exp(-0.5j * (yaw[1:] + yaw[:-1]))
     speed = (velocity.real[1:] + velocity.real[:-1]) / 2
     gain = accel.real * np.sign(speed)  # positive when speeding up, in either direction
-    limits = Limits.of(robot)
     along = np.where(gain < 0, limits.braking, limits.accel)
     shares = {
         "speed": velocity.real / robot.speed,

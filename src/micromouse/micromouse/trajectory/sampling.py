@@ -15,6 +15,8 @@ from micromouse.trajectory.profile import STEP
 from micromouse.trajectory.straights import Profile
 from micromouse.trajectory.trajectory import YAW, T, Trajectory, V, W, X, Y
 
+BATCH = 1 << 15  #: samples worked on at once, so that a long run needs little more than its table
+
 
 class Motion(NamedTuple):
     """A part of a drive, from rest to rest."""
@@ -31,8 +33,8 @@ def sample(motions: Sequence[Motion], end: Pose, step: float = STEP) -> Trajecto
     first_rows = np.searchsorted(t, starts).tolist()
     table = np.zeros((len(t), 6))
     for i, motion in enumerate(motions):
-        rows = slice(first_rows[i], first_rows[i + 1])
-        if rows.start < rows.stop:
+        for first in range(first_rows[i], first_rows[i + 1], BATCH):
+            rows = slice(first, min(first + BATCH, first_rows[i + 1]))
             table[rows, T] = t[rows] - starts[i]
             motion.fill(table[rows])
     table[first_rows[-1] :, X:V] = end

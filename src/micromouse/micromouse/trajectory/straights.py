@@ -74,6 +74,17 @@ class Ramps:
         level = max(whole - self.launch_length(peak) - self.stopping_length(peak), 0.0)
         return [*rising, (level / peak, peak), ((peak - last) / self.braking, last)]
 
+    def durations(self, lengths: Floats, first: Floats, last: Floats, top: Floats) -> Floats:
+        """What `phases` would add up to, for many straights at once, each with a top speed."""
+        squares = np.square(self._speeds)
+        whole = np.interp(first**2, squares, self._lengths) + lengths + last**2 / (2 * self.braking)
+        peak = np.minimum(np.sqrt(np.interp(whole, self._there_and_stop, squares)), top)
+        peak = np.maximum(peak, np.maximum(first, last))
+        level = whole - np.interp(peak**2, squares, self._lengths) - peak**2 / (2 * self.braking)
+        times = np.append(0, np.cumsum(np.diff(self._speeds) / self._accels))
+        rising = np.interp(peak, self._speeds, times) - np.interp(first, self._speeds, times)
+        return rising + level / peak + (peak - last) / self.braking
+
     def _row(self, column: list[float], value: float) -> int:
         """The phase of the launch that a value falls in."""
         return min(max(bisect_right(column, value) - 1, 0), len(self._accels) - 1)

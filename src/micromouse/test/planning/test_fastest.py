@@ -10,11 +10,14 @@ from micromouse import InputError, Maze, fastest_route, fastest_trajectory, load
 from micromouse.maze.geometry import cell_at, cell_pose, clearance
 from micromouse.maze.walls import EAST, OPEN, SOUTH, UNKNOWN, WALL, heading_between, wall_index
 from micromouse.planning import fastest
+from micromouse.planning.racing_line import solver
 from micromouse.planning.racing_line.detours import quickest_route
 from micromouse.planning.stop_and_turn import stop_and_turn, stop_and_turn_along, stop_and_turn_time
-from micromouse.trajectory.check import limit_use
+from micromouse.trajectory import sampling
+from micromouse.trajectory.check import faults, limit_use
 from micromouse.trajectory.profile import STEP
 from micromouse_testing.random_mazes import any_maze
+from micromouse_testing.random_robots import any_robot
 
 ROBOTS = [load_robot(name) for name in ("club", "racer", "halfsize", "lab")]
 CLUB, RACER, _, LAB = ROBOTS
@@ -75,6 +78,51 @@ def test_any_ends_walls_limits_and_margin(seed):
     assert run.optimised
     assert_sound(run, maze, robot)
     assert run.time <= 1.01 * textbook.time
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_robot_that_a_description_allows_gets_a_line(seed):
+    robot, maze = any_robot(seed, likely=seed % 2), load_maze(f"small-{seed % 4 + 1}")
+    line = fastest.trajectory_along(maze, robot, fastest_route(maze, robot).cells)
+    assert not faults(line, maze, robot)
+    assert fastest_trajectory(maze, robot).time <= stop_and_turn(maze, robot).time
+
+
+def test_weak_motors_keep_their_speed_through_the_turns():
+    run = fastest_trajectory(load_maze("classic-3"), replace(CLUB, accel=0.1))
+    assert run.optimised and run.time < 15
+
+
+def test_real_motors_and_brakes_are_used_fully_and_no_more():
+    maze = load_maze("classic-1")
+    robot = replace(RACER, stall_force=8 * RACER.mass, no_load_speed=2.5, braking=12.0)
+    run = fastest_trajectory(maze, robot)
+    accels, speeds = np.diff(run.v) / STEP, (run.v[1:] + run.v[:-1]) / 2
+    assert (accels / 8 + speeds / 2.5).max() == pytest.approx(1, abs=0.002)
+    assert accels.min() == pytest.approx(-12, rel=0.02)
+    assert run.time == pytest.approx(fastest_route(maze, robot).time, rel=0.05)
+
+
+def test_a_straight_takes_what_the_motors_exponential_does():
+    robot = replace(CLUB, stall_force=2 * CLUB.mass, no_load_speed=1.0, braking=20.0)
+    maze = corridors(1, 10, [(0, y) for y in range(10)])
+    for run in (fastest_trajectory(maze, robot), stop_and_turn(maze, robot)):
+        assert run.time - (1 - math.exp(-2 * run.time)) / 2 == pytest.approx(1.53, rel=0.005)
+
+
+def test_round_corners_give_a_tighter_line():
+    maze, rounded = load_maze("small-2"), replace(CLUB, corner_radius=0.035)
+    run = fastest_trajectory(maze, rounded)
+    assert faults(run, maze, CLUB) == ["is inside the margin"]
+    assert run.time < fastest_trajectory(maze, CLUB).time
+
+
+def test_a_line_is_the_same_in_batches(monkeypatch):
+    maze = load_maze("small-2")
+    whole = fastest_trajectory(maze, CLUB)
+    monkeypatch.setattr(solver, "BATCH", 7)
+    monkeypatch.setattr(sampling, "BATCH", 50)
+    assert fastest_trajectory(maze, CLUB).table == pytest.approx(whole.table, abs=1e-5)
 
 
 def test_the_fastest_route_is_not_the_shortest():

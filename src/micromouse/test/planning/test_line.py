@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -5,7 +7,15 @@ from micromouse import load_maze, load_robot
 from micromouse.planning.racing_line import line_terms
 from micromouse.planning.racing_line.initial_guess import initial_guess
 from micromouse.planning.racing_line.line import CURVATURE, Line
-from micromouse.planning.racing_line.line_terms import TERMS, UNKNOWNS, VALUE, WALLS, drive_terms
+from micromouse.planning.racing_line.line_terms import (
+    ALONG,
+    LIMITS,
+    TERMS,
+    UNKNOWNS,
+    VALUE,
+    WALLS,
+    drive_terms,
+)
 from micromouse.planning.racing_line.line_walls import wall_terms
 from micromouse.planning.racing_line.solver import EXACT, optimise
 from micromouse.planning.route.fastest_route import fastest_route
@@ -14,6 +24,7 @@ from micromouse.trajectory.limits import Limits
 from micromouse.trajectory.profile import speed_profile
 
 CLUB = load_robot("club")
+MOTORS = replace(CLUB, stall_force=5 * CLUB.mass, no_load_speed=2.0, braking=4.0)
 MAZE = load_maze("small-1")
 
 
@@ -59,17 +70,17 @@ def test_derivatives_agree_with_differences(line, unknown):
             knots[2 + end : -2 : 2, kind + 1] += nudge
         else:
             knots[2 + end : -2 : 2, :2] += nudge * normals[2 + end : -2 : 2]
-        drive_terms(knots, normals, Limits.of(CLUB), terms)
+        drive_terms(knots, normals, Limits.of(MOTORS), 0.6, terms)
         wall_terms(knots, normals, MAZE.lattice, CLUB.footprint, CLUB.margin, terms)
         return terms[2:-4:2]
 
     stated = terms_after(0)[..., unknown]
     measured = (terms_after(size) - terms_after(-size))[..., VALUE] / (2 * size)
     # A piece's length is differentiated to first order in its turn, and so is its shape.
-    for term in (*range(WALLS), *range(line_terms.TIME, TERMS)):
+    for term in (*range(WALLS), *range(ALONG, LIMITS), *range(line_terms.TIME, TERMS)):
         scale = np.abs(measured[:, term]).max()
         assert stated[:, term] == pytest.approx(measured[:, term], abs=0.03 * scale + 5e-3)
-    walls = slice(WALLS, line_terms.LIMITS)
+    walls = slice(WALLS, ALONG)
     error = np.abs(stated - measured)[:, walls][terms_after(0)[:, walls, VALUE] > -0.2]
     assert np.percentile(error, 90) <= 0.05 * np.abs(measured[:, walls]).max()
 

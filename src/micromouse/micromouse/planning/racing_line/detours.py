@@ -12,13 +12,16 @@ import numpy as np
 
 from micromouse.maze.walls import Cell, Maze
 from micromouse.planning.alternatives import Alternatives
+from micromouse.planning.racing_line.balance import balanced
 from micromouse.planning.racing_line.initial_guess import first_turn, initial_guess
 from micromouse.planning.racing_line.solver import FAIR, optimise
+from micromouse.planning.route.costs import cost_error_scale
 from micromouse.planning.route.fastest_route import Route
 from micromouse.planning.route.graph import Ints
 from micromouse.robot.description import Robot
 from micromouse.trajectory.straights import spin
 
+# For a well-matched robot: all grow with `cost_error_scale`.
 WITHIN = 1.08  #: times the cheapest route's cost, at most
 MOST_DETOURS = 40
 EFFORT = 4  #: cells optimised, at most, for each cell of the route
@@ -31,21 +34,22 @@ Path = tuple[Cell, ...]
 
 def quickest_route(maze: Maze, robot: Robot) -> Route | None:
     """The route whose racing line is quickest, or None if there is no route."""
-    alternatives = Alternatives(maze, robot, WITHIN)
+    scale = cost_error_scale(robot)
+    alternatives = Alternatives(maze, robot, 1 + (WITHIN - 1) * scale)
     if alternatives.best is None:
         return None
     chosen = base = as_path(alternatives.best.cells)
     trials = Trials(maze, robot, len(base))
-    for other in islice(close_calls(alternatives), 1, None):
+    for other in islice(close_calls(alternatives, scale), 1, None):
         trial = _spliced(chosen, other, *_shared_ends(base, other))
         if trials.saving(chosen, trial) > 0:
             chosen = trial
     return alternatives.best._replace(cells=np.array(chosen))
 
 
-def close_calls(alternatives: Alternatives) -> Iterator[Path]:
+def close_calls(alternatives: Alternatives, scale: float = 1.0) -> Iterator[Path]:
     """The cheapest route, and then those so near it in cost that they may in truth be quicker."""
-    routes = islice(alternatives.routes(), 1 + MOST_DETOURS)
+    routes = islice(alternatives.routes(), 1 + round(MOST_DETOURS * scale))
     if (cheapest := next(routes, None)) is None:
         return
     base = as_path(cheapest.cells)
@@ -63,15 +67,17 @@ class Trials:
     """Compares routes by their coarse lines, with an effort in proportion to their `length`."""
 
     def __init__(self, maze: Maze, robot: Robot, length: int) -> None:
-        self._maze, self._robot = maze, robot
-        self._budget = EFFORT * max(length, 40)
+        self._maze, self._robot = maze, balanced(robot)
+        scale = cost_error_scale(robot)
+        self._budget = EFFORT * max(length, 40) * scale**2
+        self._context = round(CONTEXT * scale)
         self._times: dict[Path, float] = {}
 
     def saving(self, path: Path, other: Path) -> float:
         """The seconds by which the other is quicker. Zero once the effort is spent."""
         if other == path or self._budget <= 0:
             return 0.0
-        before, after = (max(count - CONTEXT, 0) for count in _shared_ends(path, other))
+        before, after = (max(count - self._context, 0) for count in _shared_ends(path, other))
         part = slice(before, -after or None)
         return self._time(path[part]) - self._time(other[part])
 

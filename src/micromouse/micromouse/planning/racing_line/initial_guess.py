@@ -44,7 +44,9 @@ def _centre_line(maze: Maze, robot: Robot, cells: Ints, density: float) -> Line:
     places = np.interp(
         np.arange(finish + braking + 1), (0, finish, finish + braking), (0, timed, whole)
     )
-    points = np.interp(places[:, None] + np.linspace(-0.35, 0.35, 5), distance, corners).mean(1)
+    points = np.interp(
+        places[:, None] + np.linspace(-0.35, 0.35, 5) * COARSE / density, distance, corners
+    ).mean(1)
     points[[0, finish, -1]] = corners[[0, entry, -1]]
 
     knots = np.zeros((len(points), 5))
@@ -55,5 +57,8 @@ def _centre_line(maze: Maze, robot: Robot, cells: Ints, density: float) -> Line:
     ceiling[[0, -1]] = 0
     speeds = speed_profile(lengths, knots[:, CURVATURE].copy(), ceiling, Limits.of(robot))
     knots[:, SQUARED] = 0.8 * speeds**2
-    knots[:, ACCEL] = np.gradient(knots[:, SQUARED] / 2, np.append(0, lengths.cumsum()))
+    # At each knot, the gentler of the accelerations on its two sides, or none at a peak or a dip.
+    accels = np.diff(knots[:, SQUARED]) / (2 * lengths)
+    before, after = np.append(accels[0], accels), np.append(accels, accels[-1])
+    knots[:, ACCEL] = np.clip(before, np.minimum(after, 0), np.maximum(after, 0))
     return line

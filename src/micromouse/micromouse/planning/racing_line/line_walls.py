@@ -6,22 +6,29 @@ is taken where it is worst along the piece, not at the knots alone, or a post co
 """
 
 import math
+from typing import NamedTuple
 
-from micromouse.jit import kernel
+from micromouse.jit import fast_kernel
 from micromouse.maze.geometry import Floats
 from micromouse.maze.walls import OPEN, Lattice
-from micromouse.planning.racing_line.line import piece_after, pose_on
+from micromouse.planning.racing_line.line import Placing, piece_after, pose_on
 from micromouse.planning.racing_line.line_terms import UNKNOWNS, VALUE, WALLS
 from micromouse.robot.description import Footprint
 
 LEAN = 8e-3  #: of a piece's length: how much gaps are overstated away from its middle
 UNIT = 0.2  #: cells of gap to a unit of these limits, which makes them of a size with the drive's
 
-Contact = tuple[float, float, float, float]  #: a gap, and its derivatives by x, y and yaw
-Placing = tuple[float, float, float, float]  #: x, y, and the cosine and sine of the yaw
+
+class Contact(NamedTuple):
+    """A gap, and its Jacobian by the robot's pose."""
+
+    gap: float
+    jac_x: float
+    jac_y: float
+    jac_yaw: float
 
 
-@kernel
+@fast_kernel
 def wall_terms(
     knots: Floats,
     normals: Floats,
@@ -31,33 +38,40 @@ def wall_terms(
     terms: Floats,
 ) -> None:
     """Fill in the terms that keep each piece a margin from the maze."""
+    # A body with round corners is a smaller rectangle with a wider margin.
+    inset = body.corner_radius
+    margin, reach = margin + inset, max(body.front, body.rear) + body.width / 2
     for i in range(len(knots) - 1):
         piece = piece_after(knots, i)
         length = piece.length
-        poses = pose_on(piece, 0.0), pose_on(piece, 0.5), pose_on(piece, 1.0)
+        poses = pose_on(piece, 0.5), pose_on(piece, 0.0), pose_on(piece, 1.0)
+        sweep = (length + reach * (abs(piece.turn) + abs(piece.twist))) / 2  # from the middle
         for limit in range(8):
             row = terms[i, WALLS + limit]
             side, end, of_post = 1 - 2 * (limit & 1), 1 - (limit & 2), limit >= 4
             if of_post:
-                px, py = _post_corner(lattice, body, poses[1], side, end)
+                px, py = _post_corner(lattice, body, poses[0], side, end)
             else:
-                px, py = body.front if end > 0 else -body.rear, side * body.width / 2
+                px = body.front - inset if end > 0 else inset - body.rear
+                py = side * (body.width / 2 - inset)
 
-            # Look at the ends and the middle, and then bisect downhill from the worst of them.
+            # Look at the middle and the ends, and then bisect downhill from the worst of them.
             # A slight lean to the middle holds the worst place still along a wall.
-            least, lean, stride, look_at = math.inf, LEAN * length, 0.5, 0.0
+            least, lean, stride, look_at = math.inf, LEAN * length, 0.5, 0.5
             u = gap = jac_x = jac_y = jac_yaw = slope = 0.0
             for look in range(12):
                 pose = poses[look] if look < 3 else pose_on(piece, look_at)
                 found = _contact(lattice, body, pose, px, py, of_post)
                 off = look_at - 0.5
-                if look >= 3 or found[0] + lean * off * off < least:
-                    u, least = look_at, found[0] + lean * off * off
+                if look >= 3 or found.gap + lean * off * off < least:
+                    u, least = look_at, found.gap + lean * off * off
                     gap, jac_x, jac_y, jac_yaw = found
-                    slope = length * (jac_x * pose[2] + jac_y * pose[3]) + 2 * lean * off
+                    slope = length * (jac_x * pose.cos + jac_y * pose.sin) + 2 * lean * off
                     slope += jac_yaw * (piece.turn + 2 * piece.twist * off)
+                if gap - margin > sweep:  # so far off that the place does not matter
+                    break
                 if look < 2:
-                    look_at += 0.5
+                    look_at = float(look)
                     continue
                 look_at = u - math.copysign(stride / 2, slope)
                 enough = 0.1 * abs(gap - margin) + 3e-5 * body.cell
@@ -81,7 +95,7 @@ def wall_terms(
             row[VALUE] = scale * (gap - margin)
 
 
-@kernel
+@fast_kernel
 def _post_corner(
     lattice: Lattice, body: Footprint, pose: Placing, side: int, slope: int
 ) -> tuple[float, float]:
@@ -99,7 +113,7 @@ def _post_corner(
     return column * body.cell + half, row * body.cell + slope * half
 
 
-@kernel
+@fast_kernel
 def _contact(
     lattice: Lattice, body: Footprint, pose: Placing, px: float, py: float, of_post: bool
 ) -> Contact:
@@ -110,8 +124,11 @@ def _contact(
         along = cos * arm_x + sin * arm_y - (body.front - body.rear) / 2
         across = cos * arm_y - sin * arm_x
         gap, ahead, sideways = _from_corner(
-            abs(along) - (body.front + body.rear) / 2, abs(across) - body.width / 2
+            abs(along) - (body.front + body.rear) / 2 + body.corner_radius,
+            abs(across) - body.width / 2 + body.corner_radius,
         )
+        if gap < 0:  # a post that the body runs over is to be passed, not backed away from
+            gap, ahead, sideways = abs(across) - body.width / 2 + body.corner_radius, 0.0, 1.0
         ahead, sideways = math.copysign(ahead, -along), math.copysign(sideways, -across)
         jac_x, jac_y = cos * ahead - sin * sideways, sin * ahead + cos * sideways
     else:
@@ -121,7 +138,7 @@ def _contact(
         row = _nearest_post(y + arm_y, body.cell, lattice.shape[0])
         dx, dy = x + arm_x - column * body.cell, y + arm_y - row * body.cell
         if _is_bare(lattice, 2 * row, 2 * column):
-            return body.cell / 2, 0.0, 0.0, 0.0
+            return Contact(body.cell, 0.0, 0.0, 0.0)
         out_x, out_y = abs(dx) - body.wall / 2, abs(dy) - body.wall / 2
         gap, jac_x, jac_y = _from_corner(out_x, out_y)
         beside = min(max(2 * column + (1 if dx > 0 else -1), 0), lattice.shape[1] - 1)
@@ -131,10 +148,10 @@ def _contact(
         if lattice[beside, 2 * column] != OPEN and out_x < gap:
             gap, jac_x, jac_y = out_x, 1.0, 0.0
         jac_x, jac_y = math.copysign(jac_x, dx), math.copysign(jac_y, dy)
-    return gap, jac_x, jac_y, arm_x * jac_y - arm_y * jac_x
+    return Contact(gap, jac_x, jac_y, arm_x * jac_y - arm_y * jac_x)
 
 
-@kernel
+@fast_kernel
 def _from_corner(x: float, y: float) -> tuple[float, float, float]:
     """The signed distance from the quadrant where x and y are negative, and its gradient."""
     if x > 0 and y > 0:
@@ -143,7 +160,7 @@ def _from_corner(x: float, y: float) -> tuple[float, float, float]:
     return (x, 1.0, 0.0) if x > y else (y, 0.0, 1.0)
 
 
-@kernel
+@fast_kernel
 def _is_bare(lattice: Lattice, row: int, column: int) -> bool:
     """Whether nothing stands at a post's place: in a goal, an unknown wall may end there alone."""
     if lattice[row, column] != OPEN:
@@ -156,6 +173,6 @@ def _is_bare(lattice: Lattice, row: int, column: int) -> bool:
     return bool(walls == OPEN)
 
 
-@kernel
+@fast_kernel
 def _nearest_post(position: float, cell: float, lattice_side: int) -> int:
     return min(max(int(position / cell + 0.5), 0), lattice_side >> 1)

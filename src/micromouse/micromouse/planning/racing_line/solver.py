@@ -19,101 +19,190 @@ Wright, Numerical Optimization, 2nd edition, chapter 19.
 Times are in units of the mean time over a piece, so that one set of weights suits any robot.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import dpbsv
 
-from micromouse.jit import kernel
-from micromouse.maze.geometry import Floats, wrap
+from micromouse.maze.geometry import Floats
 from micromouse.maze.walls import Lattice
-from micromouse.planning.racing_line.line import ACCEL, CURVATURE, SQUARED, Line, X, Y
+from micromouse.planning.racing_line.line import CURVATURE, SQUARED, Line, X, Y
 from micromouse.planning.racing_line.line_terms import (
-    GRIP,
     HEADING,
-    JERK,
-    LIMITS,
-    ROUND_GRIP,
-    ROUND_TIME,
     TERMS,
-    TIME,
     UNKNOWNS,
     VALUE,
-    WORK,
     YAW_ACCEL,
     drive_terms,
+    limit_count,
 )
 from micromouse.planning.racing_line.line_walls import wall_terms
+from micromouse.planning.racing_line.newton import (
+    BANDS,
+    add_joints,
+    add_pieces,
+    advance_limits,
+    slack_changes,
+)
 from micromouse.robot.description import Robot
 from micromouse.trajectory.limits import Limits
+from micromouse.trajectory.profile import STEP
 
 
 class Precision(NamedTuple):
     first: float  #: the barrier to start from: large for a poor first line
     last: float  #: and to end at: time is lost in proportion
     excess: float  #: the share by which a limit may still be exceeded
+    most_turn: float  #: radians in a piece
 
 
-ROUGH = Precision(0.03, 0.003, 0.008)
-FAIR = Precision(0.003, 0.003, 0.008)  #: enough to compare the times of two lines
-EXACT = Precision(0.003, 0.00005, 0.0007)
-STEADY = Precision(0.003, 0.003, 0.0007)  #: for a line that does not settle when pressed
+ROUGH = Precision(0.03, 0.003, 0.03, 1.6)
+FAIR = Precision(0.003, 0.003, 0.008, 1.0)  #: enough to compare the times of two lines
+EXACT = Precision(0.003, 0.00005, 0.0007, 0.6)
+STEADY = Precision(0.003, 0.003, 0.0007, 0.45)  #: for a line that does not settle when pressed
 
 MOST_STEPS = 80
-BANDS = 3 * UNKNOWNS  #: a joint between two pieces involves three knots
+DAMPING = 0.1  #: the least weight against large steps of offset and curvature
+NEARLY = 0.003  #: the excess of a line that never settled, but may yet pass the exact check
+BATCH = 2048  #: pieces whose terms are kept at once, at 3 kB each; longer lines compute them twice
 PAD = 6e-4  #: cells, kept beyond the margin for what the solver leaves unresolved
 
 # The weights of costs other than time until the goal.
 BRAKING = 0.02  #: time after it
-STIFF = 1e8  #: what must be zero
-SMOOTH = 0.03  #: yaw acceleration, and changes in either acceleration: they cost 0.05% of the time
 STRAIGHT = 0.1  #: curvature after the goal, or a robot with weak brakes would snake to gain room
 CENTRED = 0.02  #: stopping to one side of the last cell's middle
 CROSS_TRACK = 0.3  #: cells to one side, beyond which that cost climbs steeply
 
 
 def optimise(line: Line, lattice: Lattice, robot: Robot, precision: Precision) -> Line | None:
-    """The quickest line near this one, with the same start and finishing line, or None if it fails.
+    """The quickest line near this one, or None if it fails.
 
+    It keeps the first knot's pose and speed, the last one's speed, and the finishing line.
     The given line may break limits and the margin, but not pass on the wrong side of a post.
     """
-    line = line._replace(knots=line.knots.copy())
-    knots, normals, time_unit = line.knots, _normals(line, robot.cell), line.time / line.finish
-    limits, body, margin = Limits.of(robot), robot.footprint, robot.margin + PAD * robot.cell
-    middle = (np.floor(knots[-1, :2] / robot.cell) + 0.5) * robot.cell
-
-    pieces = len(knots) - 1
-    terms = np.zeros((pieces, TERMS, VALUE + 1))
-    time_weights = np.where(np.arange(pieces) < line.finish, 1.0, BRAKING) / time_unit
-    slacks, duals = np.full((pieces, LIMITS), 10 * precision.first), np.zeros((pieces, LIMITS))
-    weights, multipliers = np.empty((2, pieces, HEADING))
-    changes = np.empty_like(slacks)
-    barrier, damping, share = precision.first, 0.1, 0.0
+    problem, nearly = _Problem(line, lattice, robot, precision), None
+    barrier, damping, share = precision.first, DAMPING, 0.0
     for _ in range(MOST_STEPS):
-        drive_terms(knots, normals, limits, terms)
-        wall_terms(knots, normals, lattice, body, margin, terms)
-        excess = _weigh(terms, time_weights, slacks, duals, barrier, weights, multipliers)
-        bands, gradient = np.zeros((UNKNOWNS * len(knots), BANDS)), np.zeros(UNKNOWNS * len(knots))
-        kink = _assemble(terms, weights, multipliers, line.yaw, bands, gradient)
-        if barrier <= precision.last and share > 0.5 and max(excess, 10 * kink) < precision.excess:
-            return line.joined()
-
+        excess, kink = problem.linearise(barrier)
+        sound = max(excess, 10 * kink) < precision.excess
+        if sound and barrier <= precision.last and share > 0.5:
+            return problem.line.joined()
+        if share and max(excess, 3 * kink) < NEARLY:
+            nearly = problem.line._replace(knots=problem.line.knots.copy())
         if kink > 0.05:  # the last step went further than its model holds
             damping *= 4
-        diagonal = bands[:, 0].reshape(-1, UNKNOWNS)
-        cross_track = (knots[-1, :2] - middle) @ normals[-1]
-        _tidy_braking(line, cross_track, robot.cell, diagonal, gradient.reshape(-1, UNKNOWNS))
-        diagonal[:, :2] += damping / robot.cell**2, damping * 0.01 * robot.cell**2
-        diagonal[0, 0] = diagonal[0, 2] = diagonal[-1, 2] = 1e100  # the start; rest at each end
-        step, failed = dpbsv(bands.T, -gradient, lower=1, overwrite_ab=1, overwrite_b=1)[1:]
-        if failed or not np.isfinite(step).all():
+        elif kink < 0.01 and barrier > precision.last:
+            damping = max(damping / 2, DAMPING)
+
+        if (step := problem.newton_step(damping)) is None:
             break
-        share = _advance(knots, normals, terms, slacks, duals, changes, barrier, step, robot.cell)
+        share = problem.advance(step, barrier)
+        if sound and barrier <= 2 * precision.last and share > 0.7:
+            return problem.line.joined()  # so near the end, a long step needs no second look
         # Some second derivatives are left out, so the last steps can circle. Damping ends that.
         if barrier <= precision.last and share > 0.5:
             damping *= 2
         barrier = max(barrier * (1 - share / 2), precision.last)
-    return None
+    return nearly and nearly.joined()
+
+
+class _Problem:
+    """A line on its way to the optimum, with the slacks and duals of its limits."""
+
+    def __init__(self, line: Line, lattice: Lattice, robot: Robot, precision: Precision) -> None:
+        self.line = line._replace(knots=line.knots.copy())
+        self._lattice, self._body, self._cell = lattice, robot.footprint, robot.cell
+        self._limits, self._margin = Limits.of(robot), robot.margin + _pad(robot)
+        self._most_turn = precision.most_turn
+        self._normals = _normals(line, robot.cell)
+        self._middle = (np.floor(line.knots[-1, :2] / robot.cell) + 0.5) * robot.cell
+
+        pieces = len(line.knots) - 1
+        self._time_weights = np.full(pieces, line.finish / line.time)
+        self._time_weights[line.finish :] *= BRAKING
+        self._slacks = np.full((pieces, limit_count(self._limits)), 10 * precision.first)
+        self._duals, self._changes = np.zeros((2, *self._slacks.shape))
+        # These three begin with room for a piece before the first, which has the starting heading.
+        self._terms = np.zeros((1 + min(pieces, BATCH), TERMS, VALUE + 1))
+        self._bands = np.empty((UNKNOWNS * (pieces + 2), BANDS))
+        self._gradient = np.empty(len(self._bands))
+
+    def linearise(self, barrier: float) -> tuple[float, float]:
+        """Set up Newton's equations. Returns the worst excess over a limit, and jump of heading."""
+        bands, gradient, before = self._bands, self._gradient, self._terms[0]
+        bands[:] = gradient[:] = before[:] = 0
+        before[HEADING + 1, VALUE] = self.line.yaw
+        excess = kink = 0.0
+        for part, terms in self._batches(True):
+            if part.start == 0:
+                before[YAW_ACCEL + 2, VALUE] = terms[0, YAW_ACCEL, VALUE]
+            first = UNKNOWNS * part.start
+            own = slice(first + UNKNOWNS, None)
+            limits = self._time_weights[part], self._slacks[part], self._duals[part], barrier
+            excess = max(excess, add_pieces(terms, *limits, bands[own], gradient[own]))
+            joined = self._terms[: 1 + len(terms)]
+            kink = max(kink, add_joints(joined, bands[first:], gradient[first:]))
+            before[:] = terms[-1]
+        return excess, kink
+
+    def newton_step(self, damping: float) -> Floats | None:
+        """The change in every unknown, or None if the equations have no solution."""
+        bands, gradient, cell = self._bands[UNKNOWNS:], self._gradient[UNKNOWNS:], self._cell
+        diagonal = bands[:, 0].reshape(-1, UNKNOWNS)
+        cross_track = (self.line.knots[-1, :2] - self._middle) @ self._normals[-1]
+        _tidy_braking(self.line, cross_track, cell, diagonal, gradient.reshape(-1, UNKNOWNS))
+        diagonal[:, 0] += damping / cell**2
+        diagonal[:, 1] += damping * (0.01 * cell**2 + 0.3 * self._strain() ** 2)
+        diagonal[0, 0] = diagonal[0, 2] = diagonal[-1, 2] = (
+            1e100  # hold the start, and the end's speed
+        )
+        _, step, failed = dpbsv(bands.T, -gradient, lower=1, overwrite_ab=1, overwrite_b=1)
+        return None if failed or not np.isfinite(step).all() else step
+
+    def advance(self, step: Floats, barrier: float) -> float:
+        """Take, and return, the share of a step that leaves every slack and speed positive."""
+        knots, by_knot = self.line.knots, step.reshape(-1, UNKNOWNS)
+        by_knot[0, 0] = by_knot[0, 2] = by_knot[-1, 2] = 0
+        overshoots = [  # how many times too long the step is
+            1.0,
+            np.abs(by_knot[:, 0]).max() / (0.15 * self._cell),
+            -(by_knot[1:-1, 2] / knots[1:-1, SQUARED]).min() / 0.7,
+        ]
+        for part, terms in self._batches(len(self._slacks) > BATCH):
+            own = step[UNKNOWNS * part.start :]
+            overshoots.append(
+                slack_changes(terms, self._slacks[part], own, self._changes[part]) / 0.95
+            )
+        share = 1 / max(overshoots)
+        advance_limits(
+            self._slacks.ravel(), self._duals.ravel(), self._changes.ravel(), barrier, share
+        )
+        knots[:, :2] += share * by_knot[:, :1] * self._normals
+        knots[:, CURVATURE:] += share * by_knot[:, 1:]
+        return float(share)
+
+    def _strain(self) -> Floats:
+        """At each knot, the share of the grip or of the yaw rate that a unit of curvature uses."""
+        squared = self.line.knots[:, SQUARED]
+        return np.maximum(squared / self._limits.lateral, np.sqrt(squared) / self._limits.yaw_rate)
+
+    def _batches(self, compute: bool) -> Iterator[tuple[slice, Floats]]:
+        """The pieces, a batch at a time, with their terms."""
+        for first in range(0, len(self._slacks), BATCH):
+            ends = slice(first, first + BATCH + 1)
+            knots, normals = self.line.knots[ends], self._normals[ends]
+            terms = self._terms[1 : len(knots)]
+            if compute:
+                drive_terms(knots, normals, self._limits, self._most_turn, terms)
+                wall_terms(knots, normals, self._lattice, self._body, self._margin, terms)
+            yield slice(first, first + BATCH), terms
+
+
+def _pad(robot: Robot) -> float:
+    """Kept beyond the margin. A quick robot's samples are joined by chords that cut inside."""
+    swerve = min(robot.lateral, robot.speed * robot.yaw_rate) + robot.yaw_accel * robot.spin_radius
+    return max(PAD * robot.cell, PAD * robot.cell / 4 + swerve * STEP**2 / 8)
 
 
 def _normals(line: Line, cell: float) -> Floats:
@@ -143,125 +232,3 @@ def _tidy_braking(
     reach = CROSS_TRACK * cell
     diagonal[-1, 0] += (CENTRED + 7 * (cross_track / reach) ** 6) / reach**2
     gradient[-1, 0] += (CENTRED * cross_track / reach + (cross_track / reach) ** 7) / reach
-
-
-@kernel
-def _weigh(
-    terms: Floats,
-    time_weights: Floats,
-    slacks: Floats,
-    duals: Floats,
-    barrier: float,
-    weights: Floats,
-    multipliers: Floats,
-) -> float:
-    """Find the second and first derivatives of the cost by each term. Returns the worst excess."""
-    excess = 0.0
-    for i in range(len(terms)):
-        for term in range(LIMITS):
-            value = terms[i, term, VALUE]
-            excess = max(excess, value)
-            # A slack follows its limit's true room, but shrinks only so fast if that is used up.
-            slack = max(-value, 0.3 * slacks[i, term])
-            central = barrier / slack
-            dual = min(max(duals[i, term], central / 10), 1e3 * central)
-            slacks[i, term], duals[i, term] = slack, dual if duals[i, term] else central
-            weights[i, term] = duals[i, term] / slack
-            multipliers[i, term] = central + weights[i, term] * (value + slack)
-        for point in range(4):
-            weights[i, YAW_ACCEL + point] += SMOOTH
-            multipliers[i, YAW_ACCEL + point] += SMOOTH * (terms[i, YAW_ACCEL + point, VALUE] + 1)
-            used = terms[i, GRIP + point, VALUE] + 1
-            weights[i, ROUND_GRIP + point] = duals[i, GRIP + point] / max(used, 0.3)
-            multipliers[i, ROUND_GRIP + point] = 0.0
-        for term in range(ROUND_TIME, TIME):
-            weights[i, term], multipliers[i, term] = time_weights[i], 0.0
-        weights[i, TIME], multipliers[i, TIME] = 0.0, time_weights[i]
-        weights[i, WORK], multipliers[i, WORK] = STIFF, STIFF * terms[i, WORK, VALUE]
-        weights[i, JERK], multipliers[i, JERK] = SMOOTH, SMOOTH * terms[i, JERK, VALUE]
-        excess = max(excess, abs(terms[i, WORK, VALUE]))
-    return excess
-
-
-@kernel
-def _assemble(
-    terms: Floats, weights: Floats, multipliers: Floats, yaw: float, bands: Floats, gradient: Floats
-) -> float:
-    """Add up Newton's equations, in LAPACK's banded layout. Returns the worst jump of heading."""
-    kink = 0.0
-    for i in range(len(terms)):
-        first = UNKNOWNS * i
-        for a in range(VALUE):
-            total = 0.0
-            for term in range(HEADING):
-                total += multipliers[i, term] * terms[i, term, a]
-            gradient[first + a] += total
-            for b in range(a, VALUE):
-                total = 0.0
-                for term in range(HEADING):
-                    total += weights[i, term] * terms[i, term, a] * terms[i, term, b]
-                bands[first + a, b - a] += total
-
-        # Heading must not jump at a knot, and yaw acceleration had better not.
-        for joint in range(2 if i else 1):
-            end, start = (YAW_ACCEL + 2, YAW_ACCEL) if joint else (HEADING + 1, HEADING)
-            jump = wrap(terms[i, start, VALUE] - (terms[i - 1, end, VALUE] if i else yaw))
-            if not joint:
-                kink = max(kink, abs(jump))
-            for a in range(-UNKNOWNS if i else 0, VALUE):
-                scaled = (SMOOTH if joint else STIFF) * _across(terms, i, end, start, a)
-                gradient[first + a] += scaled * jump
-                for b in range(a, VALUE if scaled else a):
-                    bands[first + a, b - a] += scaled * _across(terms, i, end, start, b)
-    return kink
-
-
-@kernel
-def _across(terms: Floats, i: int, end: int, start: int, unknown: int) -> float:
-    """The derivative of a jump at knot i by an unknown, counted from that knot's first."""
-    after = terms[i, start, unknown] if unknown >= 0 else 0.0
-    before = terms[i - 1, end, unknown + UNKNOWNS] if i and unknown < UNKNOWNS else 0.0
-    return after - before
-
-
-@kernel
-def _advance(
-    knots: Floats,
-    normals: Floats,
-    terms: Floats,
-    slacks: Floats,
-    duals: Floats,
-    changes: Floats,
-    barrier: float,
-    step: Floats,
-    cell: float,
-) -> float:
-    """Take, and return, the share of Newton's step that leaves every slack and speed positive."""
-    overshoot = 1.0
-    for i in range(len(terms)):
-        for term in range(LIMITS):
-            change = -terms[i, term, VALUE] - slacks[i, term]
-            for a in range(VALUE):
-                change -= terms[i, term, a] * step[UNKNOWNS * i + a]
-            changes[i, term] = change
-            overshoot = max(overshoot, -change / (0.95 * slacks[i, term]))
-        overshoot = max(overshoot, abs(step[UNKNOWNS * (i + 1)]) / (0.15 * cell))
-        if i:
-            overshoot = max(overshoot, -step[UNKNOWNS * i + 2] / (0.7 * knots[i, SQUARED]))
-    share = 1 / overshoot
-
-    for i in range(len(terms)):
-        for term in range(LIMITS):
-            dual = duals[i, term]
-            aim = (barrier - dual * changes[i, term]) / slacks[i, term]
-            duals[i, term] = max(dual + share * (aim - dual), 0.05 * dual)
-            slacks[i, term] += share * changes[i, term]
-    for i in range(len(knots)):
-        slide = share * step[UNKNOWNS * i]
-        knots[i, X] += slide * normals[i, 0]
-        knots[i, Y] += slide * normals[i, 1]
-        knots[i, CURVATURE] += share * step[UNKNOWNS * i + 1]
-        if 0 < i < len(terms):  # the ends stay at rest
-            knots[i, SQUARED] += share * step[UNKNOWNS * i + 2]
-        knots[i, ACCEL] += share * step[UNKNOWNS * i + 3]
-    return share

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from micromouse.maze.geometry import Floats
 from micromouse.planning.route.graph import (
@@ -15,9 +16,11 @@ from micromouse.planning.route.graph import (
     SETTLED,
     START,
     ZIGZAG,
+    Ints,
 )
 from micromouse.robot.description import Robot
-from micromouse.trajectory.straights import spin, straight
+from micromouse.trajectory.limits import Limits
+from micromouse.trajectory.straights import driving, spin, straight
 
 
 class Edge(NamedTuple):
@@ -28,21 +31,27 @@ class Edge(NamedTuple):
     """
 
     length: float
+    cut: float  #: what each cell of clearance takes off that length
     held: float
     free: float
-    radius: float  #: of that turn
+    radius: float  #: of the turn: its speed is about √(lateral * radius),
+    rate_radius: float  #: or yaw_rate * rate_radius,
+    accel_radius: float  #: or √yaw_accel * accel_radius, whichever is least
 
 
 class Fit(NamedTuple):
     """The rest of the model."""
 
-    widening: (
-        float  #: growth of the logarithm of every radius, with the clearance to each side in cells
-    )
-    yaw_rate: float  #: how much less than its radius suggests a turn is held back by that limit
-    yaw_accel: float
+    widening: float  #: growth of the logarithm of `radius` with the clearance to each side
+    rate_widening: float  #: and of the other two radii
+    accel_widening: float
+    tightness: float  #: how much that growth falls off, with the square of the clearance
+    blend: float  #: the power in the smooth minimum of those speeds
     weave: float  #: curvature along a diagonal, for each cell that the body is too wide for it
-    radius: float  #: of the first and last turns
+    reach: float  #: cells in which to gather speed, for a robot that never nears its top speed
+    radius: float  #: these three are of the first and last turns
+    rate_radius: float
+    accel_radius: float
     launch: float  #: cells at that turn's speed, added at the start
     approach: float  #: cells from the last turn's cell to the goal
     braking: float  #: cells in which to stop, in a goal of one cell
@@ -50,17 +59,17 @@ class Fit(NamedTuple):
 
 # Fitted to optimised lines by `benchmarks/route_costs.py --fit`.
 EDGES = (
-    Edge(0.01, 0.24, 0.34, 0.19),
-    Edge(1.33, 0.47, 1.19, 1.11),
-    Edge(2.33, 1.08, 1.1, 1.63),
-    Edge(1.36, 0.61, 0.61, 1.19),
-    Edge(2.34, 0.5, 2.23, 1.24),
-    Edge(0.11, 0.0, 0.23, 0.17),
-    Edge(0.95, 0.39, 0.0, 0.87),
-    Edge(1.68, 0.38, 1.46, 2.35),
-    Edge(2.37, 0.01, 2.21, 1.7),
+    Edge(0.22, 0.0, 0.43, 0.27, 0.37, 0.45, 0.42),
+    Edge(1.24, 0.7, 1.48, 0.0, 1.3, 1.36, 1.15),
+    Edge(2.25, 0.94, 1.25, 0.93, 1.69, 2.03, 2.16),
+    Edge(1.29, 0.94, 0.23, 0.5, 0.66, 1.17, 0.65),
+    Edge(2.26, 0.78, 0.45, 2.05, 1.17, 1.78, 1.44),
+    Edge(0.29, 0.0, 0.46, 0.0, 0.83, 0.65, 0.58),
+    Edge(0.96, 1.27, 0.45, 0.0, 0.97, 1.37, 0.55),
+    Edge(1.7, 1.5, 0.75, 0.82, 2.52, 3.24, 4.15),
+    Edge(2.4, 1.13, 0.32, 1.52, 1.57, 1.98, 1.37),
 )
-FIT = Fit(3.88, 1.87, 3.48, 24.48, 0.86, 0.36, 0.07, 0.54)
+FIT = Fit(3.07, 1.29, 1.66, 0.33, 13.52, 17.84, 20.18, 1.97, 1.14, 1.33, 0.0, 0.3, 0.0)
 
 # The row and columns that each of EDGES is for. An odd zigzag turns a quarter, and an even one
 # shifts to a parallel corridor.
@@ -105,40 +114,77 @@ def racing_costs(robot: Robot, side: int) -> Floats:
     return modelled_costs(robot, side, EDGES, FIT)
 
 
+def cost_error_scale(robot: Robot) -> float:
+    """From 1 to 3: how much further out `racing_costs` may be than for a well-matched robot.
+
+    Costs add up edge by edge, which suits a robot that is held back by grip in each turn and has
+    recovered by the next. One that is slow to turn or to speed up is still paying several edges on.
+    """
+    limits, radius = Limits.of(robot), robot.cell / 2
+    by_grip = min(limits.speed, math.sqrt(limits.lateral * radius))
+    by_yaw = min(limits.yaw_rate, math.sqrt(limits.yaw_accel)) * radius
+    recovery = by_grip**2 / (min(limits.accel_at(0), limits.braking) * robot.cell)  # in cells
+    mismatch = max(recovery, 0.3 / recovery) if by_grip < limits.speed else 1
+    return min(max(1, (by_grip / by_yaw) ** 2, mismatch), 3)
+
+
 def modelled_costs(robot: Robot, side: int, edges: tuple[Edge, ...], fit: Fit) -> Floats:
     """The table that any constants of the model give."""
+    limits, ramps, cell = Limits.of(robot), driving(robot), robot.cell
+    both_ways = 2 / (1 / limits.accel_at(0) + 1 / limits.braking)
+    top = min(limits.speed, math.sqrt(both_ways * fit.reach * cell))
+    # In cells to each side, and counted from that of a usual robot
+    clearance = ((cell - robot.wall - robot.width) / 2 - robot.margin) / cell - 0.2
+
+    kinds, further, diagonal = _layout(side)
+    model = Edge(*np.transpose(edges)[:, kinds])  # each field is a table
+    most = np.where(diagonal, min(top, _diagonal_speed(robot, fit)), top)
+    turning = np.minimum(_turning_speed(robot, clearance, model, fit), most)
+    dash = ramps.durations((model.free + further) * cell, turning, turning, most)
+    shortened = np.maximum(model.length - model.cut * clearance, 0.01)
     costs = _blank(side)
-    columns, cell, top = np.arange(costs.shape[1]), robot.cell, robot.speed
-    for (row, place), edge in zip(_PLACES, edges, strict=True):
-        most = _diagonal_speed(robot, fit) if row == ZIGZAG and place.start >= SETTLED else top
-        turning = min(_turning_speed(robot, edge.radius, fit), most)
-        further = (columns[place] - place.start) / (math.sqrt(2) if row == ZIGZAG else 1)
-        dash = _dash(robot, (edge.free + further) * cell, turning, turning, most)
-        rest = (edge.length - edge.free - edge.held) * cell / top + edge.held * cell / turning
-        costs[row, place] = dash + rest
+    costs[:START] = (
+        dash + ((shortened - model.free - model.held) / top + model.held / turning) * cell
+    )
     costs[OPPOSITE, 0] = math.inf
 
-    turning = _turning_speed(robot, fit.radius, fit)
-    launch = turning / (2 * robot.accel) + fit.launch * cell / turning
+    turn = min(float(_turning_speed(robot, clearance, fit, fit)), top)
+    launch = turn / (2 * limits.accel_at(turn / 2)) + fit.launch * cell / turn
     costs[START, :3] = [launch + spin(robot, turns * math.pi / 2).duration for turns in range(3)]
-    approach = (columns + fit.approach) * cell
-    for depth in range(MOST_DEPTH + 1):
-        stoppable = min(top, math.sqrt(2 * robot.accel * (depth + fit.braking) * cell))
-        entry = np.minimum(stoppable, np.sqrt(turning**2 + 2 * robot.accel * approach))
-        costs[FINISH + depth] = _dash(robot, approach, turning, entry, top)
+    approach = (np.arange(costs.shape[1]) + fit.approach) * cell
+    room = (np.arange(MOST_DEPTH + 1)[:, None] + fit.braking) * cell
+    reachable = [ramps.speed_after(length, turn) for length in approach.tolist()]
+    entry = np.minimum(np.sqrt(2 * limits.braking * room), np.minimum(reachable, top))
+    first = np.minimum(turn, np.sqrt(entry**2 + 2 * limits.braking * approach))
+    costs[FINISH:] = ramps.durations(approach, first, entry, np.array(top))
     return costs
 
 
-def _turning_speed(robot: Robot, cells: float, fit: Fit) -> float:
-    """The speed round a turn of that radius: a smooth minimum of what each limit allows."""
-    clearance = ((robot.cell - robot.wall - robot.width) / 2 - robot.margin) / robot.cell
-    radius = cells * robot.cell * math.exp(fit.widening * (clearance - 0.2))
+@lru_cache(maxsize=32)
+def _layout(side: int) -> tuple[Ints, Floats, NDArray[np.bool_]]:
+    """For each straight and zigzag: its kind, its cells beyond that kind's least, and if diagonal."""
+    shape = _blank(side)[:START].shape
+    kinds, further, diagonal = np.zeros(shape, np.int64), np.zeros(shape), np.zeros(shape, np.bool_)
+    for kind, (row, place) in enumerate(_PLACES):
+        kinds[row, place] = kind
+        further[row, place] = np.arange(shape[1])[place] - place.start
+    further[ZIGZAG] /= math.sqrt(2)
+    diagonal[ZIGZAG, SETTLED:] = True
+    return kinds, further, diagonal
+
+
+def _turning_speed(robot: Robot, clearance: float, turn: Edge | Fit, fit: Fit) -> Floats:
+    """A smooth minimum of what each limit allows."""
+    wider = clearance - fit.tightness * clearance**2
     allowed = (
-        math.sqrt(robot.lateral * radius),
-        fit.yaw_rate * robot.yaw_rate * radius,
-        fit.yaw_accel * math.sqrt(robot.yaw_accel) * radius,
+        np.sqrt(robot.lateral * robot.cell * math.exp(fit.widening * wider) * turn.radius),
+        robot.yaw_rate * robot.cell * math.exp(fit.rate_widening * wider) * turn.rate_radius,
+        math.sqrt(robot.yaw_accel)
+        * robot.cell
+        * math.exp(fit.accel_widening * wider)
+        * turn.accel_radius,
     )
-    return min(robot.speed, float(sum(speed**-4 for speed in allowed) ** -0.25))
+    return np.asarray(sum(speed**-fit.blend for speed in allowed) ** (-1 / fit.blend))
 
 
 def _diagonal_speed(robot: Robot, fit: Fit) -> float:
@@ -146,15 +192,10 @@ def _diagonal_speed(robot: Robot, fit: Fit) -> float:
     excess = max(-diagonal_play(robot), 1e-9) / robot.cell
     curvature = min(fit.weave * excess, 2) / robot.cell  # at most a quarter circle in each cell
     sharpness = curvature * math.sqrt(2) * math.pi / robot.cell
-    return min(robot.speed, math.sqrt(min(robot.lateral / curvature, robot.yaw_accel / sharpness)))
+    by_accels = math.sqrt(min(robot.lateral / curvature, robot.yaw_accel / sharpness))
+    return min(by_accels, robot.yaw_rate / curvature)
 
 
 def _blank(side: int) -> Floats:
     """A table for a maze whose longer side has that many cells: a zigzag may be twice as long."""
     return np.zeros((FINISH + MOST_DEPTH + 1, 2 * side + 1))
-
-
-def _dash(robot: Robot, length: Floats, first: float, last: Floats | float, top: float) -> Floats:
-    """The time over a straight that begins and ends at given speeds."""
-    peak = np.minimum(top, np.sqrt(robot.accel * length + (first**2 + last**2) / 2))
-    return length / peak + ((peak - first) ** 2 + (peak - last) ** 2) / (2 * robot.accel * peak)

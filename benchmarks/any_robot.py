@@ -1,0 +1,54 @@
+"""Speed runs for random robots: whether each gets a line, and how well its route is chosen."""
+
+import argparse
+import random
+import time
+from pathlib import Path
+
+import numpy as np
+from route_costs import rivals
+
+from micromouse import fastest_trajectory, flood, load_maze
+from micromouse.planning.cells.flood import flood_route
+from micromouse.planning.fastest import trajectory_along
+from micromouse.planning.stop_and_turn import stop_and_turn
+from micromouse.trajectory.check import faults
+from micromouse_testing.random_robots import any_robot
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("mazes", type=Path, help="a folder of drawn mazes")
+    parser.add_argument("--count", type=int, default=300)
+    parser.add_argument("--first", type=int, default=0, help="the first robot's seed")
+    parser.add_argument("--likely", action="store_true", help="only robots that might be built")
+    parser.add_argument("--rivals", type=int, default=8, help="routes to compare with")
+    args = parser.parse_args()
+
+    mazes = [load_maze(path) for path in sorted(args.mazes.glob("*.txt"))]
+    mazes = [maze for maze in mazes if flood(maze)[maze.start[::-1]] > 0]
+    fastest_trajectory(mazes[0], any_robot(0))  # compile
+    lines = spinning = unsound = 0
+    ratios, spent = [], []
+    for seed in range(args.first, args.first + args.count):
+        robot, maze = any_robot(seed, args.likely), random.Random(seed).choice(mazes)
+        began = time.process_time()
+        run = fastest_trajectory(maze, robot)
+        spent.append(time.process_time() - began)
+        lines += run.optimised
+        spinning += run.optimised and run.time == stop_and_turn(maze, robot).time
+        unsound += bool(faults(run, maze, robot))
+        routes = [np.array(flood_route(maze, flood(maze))), *rivals(maze, robot, args.rivals)]
+        others = filter(None, (trajectory_along(maze, robot, cells) for cells in routes))
+        ratios.append(run.time / min(other.time for other in (run, *others)))
+        if ratios[-1] > 1.02 or not run.optimised:
+            print(f"{robot.name}: {ratios[-1]:.3f}, optimised: {run.optimised}", flush=True)
+    print(f"{lines} of {args.count} have a line; for {spinning}, stopping to turn is quicker still")
+    print(f"{unsound} break a limit or the margin")
+    for name, values in (("time / the best rival's", ratios), ("planning, s", spent)):
+        median, most_but_few, most = np.percentile(values, (50, 95, 100))
+        print(f"{name}: median {median:.3f}, 95% {most_but_few:.3f}, worst {most:.3f}")
+
+
+if __name__ == "__main__":
+    main()
