@@ -43,7 +43,7 @@ def edges_of(maze: Maze, cells: Ints) -> Iterator[tuple[int, int]]:
 
 
 def rivals(maze: Maze, robot: Robot, count: int) -> list[Ints]:
-    """Distinct good routes: some near the cheapest, and the cheapest by tables with large errors."""
+    """Distinct good routes: some near the cheapest, and the cheapest by far-off tables."""
     near = islice(Alternatives(maze, robot, 1.15).routes(), 0, count, 2)
     found = {route.cells.tobytes(): route.cells for route in near}
     rng, side = np.random.default_rng(0), max(maze.width, maze.height)

@@ -14,6 +14,7 @@ import numpy as np
 from micromouse.maze.geometry import Floats
 from micromouse.robot.description import Robot
 from micromouse.trajectory.limits import Limits
+from micromouse.trajectory.profile import STEP
 
 Phase = tuple[float, float]  #: a duration of even acceleration, and the speed at its end
 _FADE = 0.98  # of the motors' force, from one phase to the next
@@ -108,8 +109,9 @@ def turning(robot: Robot) -> Ramps:
 class Profile:
     """From rest to rest over a distance, or an angle, in the least time."""
 
-    def __init__(self, ramps: Ramps, distance: float) -> None:
-        durations, self._speeds = np.array([(0.0, 0.0), *ramps.phases(distance)]).T
+    def __init__(self, ramps: Ramps, distance: float, pause: float = 0.0) -> None:
+        rest = [(pause, 0.0)] if pause and distance else []
+        durations, self._speeds = np.array([(0.0, 0.0), *rest, *ramps.phases(distance), *rest]).T
         self._times = np.cumsum(durations)
         self._covered = np.cumsum(durations * (self._speeds + np.roll(self._speeds, 1)) / 2)
         self.distance, self.duration = distance, float(self._times[-1])
@@ -130,7 +132,10 @@ class Profile:
 
 @lru_cache(maxsize=256)
 def spin(robot: Robot, angle: float) -> Profile:
-    return Profile(turning(robot), abs(angle))
+    # Where samples take in both a straight and a spin, they show a sideways acceleration. A robot
+    # with next to no grip for that waits for a step on either side.
+    sideways = max(robot.accel, robot.braking or 0) * robot.yaw_accel * STEP**2
+    return Profile(turning(robot), abs(angle), STEP if sideways > min(10 * robot.lateral, 1) else 0)
 
 
 @lru_cache(maxsize=256)

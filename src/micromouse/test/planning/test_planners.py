@@ -100,7 +100,7 @@ def test_a_start_in_the_goal_takes_no_time(planner):
 
 
 def test_an_unknown_name_is_refused():
-    with pytest.raises(InputError, match="choose from fastest"):
+    with pytest.raises(InputError, match="not one of fastest"):
         plan(load_maze("small-1"), CLUB, "best")
 
 

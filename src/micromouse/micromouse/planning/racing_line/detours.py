@@ -57,9 +57,8 @@ def close_calls(alternatives: Alternatives, scale: float = 1.0) -> Iterator[Path
     for route in routes:
         other = as_path(route.cells)
         differing = len(base) + len(other) - 2 * sum(_shared_ends(base, other))
-        if route.time <= cheapest.time * (
-            1 + COST_ERROR * math.sqrt(differing + CONTEXT) / len(base)
-        ):
+        error = scale * COST_ERROR * math.sqrt(differing + CONTEXT) / len(base)
+        if route.time <= cheapest.time * (1 + error):
             yield other
 
 

@@ -162,7 +162,7 @@ def modelled_costs(robot: Robot, side: int, edges: tuple[Edge, ...], fit: Fit) -
 
 @lru_cache(maxsize=32)
 def _layout(side: int) -> tuple[Ints, Floats, NDArray[np.bool_]]:
-    """For each straight and zigzag: its kind, its cells beyond that kind's least, and if diagonal."""
+    """Of each straight and zigzag: its kind, its cells beyond the least, and if it is diagonal."""
     shape = _blank(side)[:START].shape
     kinds, further, diagonal = np.zeros(shape, np.int64), np.zeros(shape), np.zeros(shape, np.bool_)
     for kind, (row, place) in enumerate(_PLACES):
