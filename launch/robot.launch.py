@@ -12,7 +12,9 @@ TOPICS = ("cmd_vel", "odom", "imu")
 
 
 def remappings(arguments):
-    sensors = [f"ir/{sensor.name}" for sensor in load_robot(arguments["robot"]).sensors]
+    sensors = [
+        f"ir/{sensor.name}" for sensor in load_robot(arguments["robot"], complete=True).sensors
+    ]
     given = arguments["ir_topics"].replace(",", " ").split() or sensors
     if len(given) != len(sensors):
         raise InputError(f"ir_topics must name one topic for each of {', '.join(sensors)}")

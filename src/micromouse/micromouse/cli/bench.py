@@ -69,7 +69,7 @@ def bench(
 
     outputs.check((out, RESULTS), (plot, outputs.PICTURE), force=force)
     names = list(dict.fromkeys(name for path in paths for name in _mazes_in(path)))
-    mice = {name: load_robot(name) for name in robots}
+    mice = {name: load_robot(name, complete=True) for name in robots}
     heats = [
         Heat(
             *(robot, mouse, name, load_conditions(name)),

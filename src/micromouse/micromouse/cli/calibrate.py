@@ -124,7 +124,7 @@ class _Job:
         from micromouse.robot.reader import load_robot
 
         self._source = find(robot, ROBOTS)
-        self.robot = load_robot(self._source)
+        self.robot = load_robot(self._source, complete=True)
         self._port, self._target, self._yes = port, out or self._source, yes
         if not out and not user_path(robot).is_file():
             raise InputError(f"{robot} is a bundled robot: name your own copy with --out")

@@ -50,4 +50,11 @@ def convert(
     from micromouse.resources import MAZES, find
     from micromouse.robot.reader import load_robot
 
-    export(opened(source, start, goals), out, form, load_robot(robot), force, [find(source, MAZES)])
+    export(
+        opened(source, start, goals),
+        out,
+        form,
+        load_robot(robot, complete=True),
+        force,
+        [find(source, MAZES)],
+    )

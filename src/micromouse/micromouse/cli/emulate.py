@@ -43,7 +43,7 @@ def emulate(
     from micromouse.hardware.emulator import Emulator
     from micromouse.hardware.firmware import Firmware
 
-    body = load_robot(robot)
+    body = load_robot(robot, complete=True)
     firmware = Firmware(with_ends(load_maze(maze, body), start, ()), body, conditions, seed)
     simulator = firmware.simulator
     stop = Event()

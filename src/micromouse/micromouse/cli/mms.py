@@ -25,7 +25,9 @@ def mms(robot: str, diagonals: bool) -> None:
         click.echo(message, err=True)
 
     try:
-        Mouse(Simulator(sys.stdin, sys.stdout), load_robot(robot), diagonals, log).race()
+        Mouse(
+            Simulator(sys.stdin, sys.stdout), load_robot(robot, complete=True), diagonals, log
+        ).race()
     except Failed as error:
         raise click.ClickException(str(error)) from None
     log("done")

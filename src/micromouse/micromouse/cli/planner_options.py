@@ -11,8 +11,8 @@ from micromouse.planning.catalogue import PLANNERS, Options
 _DEFAULTS = Options()
 
 
-def _finite(ctx: click.Context, param: click.Parameter, value: float) -> float:
-    if not math.isfinite(value):
+def _finite(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not math.isfinite(value):
         raise click.BadParameter(f"{value} is not a finite number")
     return value
 
@@ -58,6 +58,13 @@ def planner_options(command: Callable[..., None]) -> Callable[..., None]:
         ),
         click.option(
             "--unknown-is-free", is_flag=True, help="Plan through unknown walls and space."
+        ),
+        click.option(
+            "--radius",
+            type=click.FloatRange(0.001, 100),
+            callback=_finite,
+            metavar="METRES",
+            help="On a grid, keep this far from obstacles, in place of a robot's body and margin.",
         ),
         goal_option,
         start_option,

@@ -91,7 +91,7 @@ def race(
     from micromouse.sim.conditions_file import load_conditions
     from micromouse.sim.contest_run import ContestRun
 
-    mouse = load_robot(robot)
+    mouse = load_robot(robot, complete=True)
     truth = with_ends(load_maze(maze, mouse), start, goals)
     chosen: dict[str, Any] = {s.kind: seams[s.kind] for s in SEAMS if seams[s.kind] != s.default}
     settings = {"seed": seed, "conditions": conditions, **chosen}

@@ -39,7 +39,7 @@ def replay(
 
     out = out or Path(f"{user_path(bag).resolve().name.removesuffix('.mcap')}.html")
     outputs.check((out, outputs.PAGE), force=force)
-    mouse = load_robot(robot) if robot else None
+    mouse = load_robot(robot, complete=True) if robot else None
     chosen = MAPPER.find(mapper or "kalman") if robot or mapper else None
     recording, again = load_recording(bag, mouse), None
     if chosen:

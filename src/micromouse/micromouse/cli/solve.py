@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -47,6 +48,9 @@ _COLUMNS = {  # a JSON key's heading and format in the table
 )
 @click.option("--trajectory", type=OutputFile(".csv"), help="Write t,x,y,yaw,v,w as CSV.")
 @click.option("--plot", type=OutputFile(".png", ".svg", ".pdf"), help="Draw the route.")
+@click.option(
+    "--sensitivity", is_flag=True, help="Tell the time that 10% more of each limit would win."
+)
 @force_option
 @json_option
 @planner_options
@@ -55,6 +59,7 @@ def solve(
     planners: tuple[str, ...],
     trajectory: Path | None,
     plot: Path | None,
+    sensitivity: bool,
     force: bool,
     as_json: bool,
     **settings: Any,
@@ -63,14 +68,20 @@ def solve(
     from micromouse.cli.query import load_query
     from micromouse.plugins.session import users_code
 
-    if trajectory and (len(set(planners)) > 1 or "all" in planners):
-        raise click.UsageError("--trajectory holds one run: name one planner")
+    if len(set(planners)) > 1 or "all" in planners:
+        if trajectory:
+            raise click.UsageError("--trajectory holds one run: name one planner")
+        if sensitivity:
+            raise click.UsageError("--sensitivity is of one run: name one planner")
     outputs.check((trajectory, outputs.TRAJECTORY), (plot, outputs.PICTURE), force=force)
     query = load_query(source, **settings)
+    if (trajectory or sensitivity) and not query.timed:
+        raise InputError("--radius gives a path only: to time it, give --robot too")
     with users_code():
         plans = _plans(query, planners)
-    first = next(iter(plans))
-    found = any(plan.found for plan in plans.values())
+        first = next(iter(plans))
+        found = any(plan.found for plan in plans.values())
+        savings = _savings(query, first) if sensitivity and found else {}
 
     if trajectory and found:
         run = plans[first].trajectory
@@ -84,12 +95,15 @@ def solve(
 
         plot_routes(plot, query.world, query.robot, plans, f"{query.robot.name} in {query.name}")
     if as_json and len(plans) == 1:
-        click.echo(json.dumps(_figures(first, plans[first]) | ends_of(query.world)))
+        extra = {"sensitivity_s": savings} if sensitivity else {}
+        click.echo(json.dumps(_figures(first, plans[first]) | extra | ends_of(query.world)))
     elif as_json:
         figures = {name: _figures(name, plan) for name, plan in plans.items()}
         click.echo(json.dumps({"found": found, "planners": figures} | ends_of(query.world)))
     elif len(plans) == 1:
         click.echo(f"{_summary(first, plans[first])}\n{ends_in_words(query.world)}")
+        if savings:
+            click.echo(_savings_table(savings, plans[first].time))
     else:
         click.echo(ends_in_words(query.world))
         _print_table(plans)
@@ -132,6 +146,25 @@ def _plans(query: Query, planners: tuple[str, ...]) -> dict[str, Plan]:
     return {name: _attempt(plan_by, name) for name in bar}
 
 
+def _savings(query: Query, planner: str) -> dict[str, float]:
+    from micromouse.planning.sensitivity import sensitivity
+
+    savings = sensitivity(
+        query.robot, lambda robot: _plans(replace(query, robot=robot), (planner,))[planner].time
+    )
+    if not savings:
+        raise InputError(f"this route by {planner} has no time to improve: try --planner fastest")
+    return {limit: round(seconds, 6) for limit, seconds in savings.items()}
+
+
+def _savings_table(savings: dict[str, float], time: float | None) -> str:
+    rows = (
+        f"  {limit:15}{seconds:7.3f} s{seconds / (time or 1):8.1%}"
+        for limit, seconds in savings.items()
+    )
+    return "\n".join(("10% more of each limit would win:", *rows))
+
+
 def _attempt(plan_by: Callable[[str], Plan], name: str) -> Plan:
     from micromouse.planning.result import Plan
 
@@ -160,6 +193,7 @@ def _figures(planner: str, plan: Plan) -> dict[str, Any]:
         "expanded": int(plan.expanded),
         "largest_frontier": plan.largest_frontier,
         "planning_ms": round(plan.planning_time * 1e3, 4),
+        "fell_back": plan.fell_back,
         "cells": plan.cells.tolist(),
     }
 
@@ -169,7 +203,8 @@ def _summary(planner: str, plan: Plan) -> str:
     if not plan.found:
         return f"{planner}: {plan.message}\n{work}"
     driving = "" if plan.time is None else f", {plan.time:.3f} s to the goal"
-    return f"{planner}: {plan.moves} moves, {plan.length:.3f} m{driving}\n{work}"
+    warning = f"\n{plan.message}" if plan.fell_back else ""
+    return f"{planner}: {plan.moves} moves, {plan.length:.3f} m{driving}{warning}\n{work}"
 
 
 def _print_table(plans: dict[str, Plan]) -> None:
@@ -192,5 +227,5 @@ def _print_table(plans: dict[str, Plan]) -> None:
         )
     Console(width=100).print(table)  # so that a narrow terminal wraps lines and cuts no figure
     for planner, plan in plans.items():
-        if plan.verdict == "failed":
+        if plan.verdict == "failed" or plan.fell_back:
             click.echo(f"{planner}: {plan.message}")

@@ -37,7 +37,7 @@ class WheelsEnv(MazeEnv):
         time_limit: float = 120.0,
         render_mode: str | None = None,
     ) -> None:
-        robot = robot if isinstance(robot, Robot) else load_robot(robot)
+        robot = robot if isinstance(robot, Robot) else load_robot(robot, complete=True)
         super().__init__(maze, size, robot, render_mode)
         self.metadata = self.metadata | {"render_fps": robot.control_rate}
         self._conditions, self._time_limit = load_conditions(conditions), time_limit

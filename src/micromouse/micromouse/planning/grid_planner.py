@@ -31,6 +31,8 @@ class GridPlanner:
     @cached_property
     def maze(self) -> tuple[Maze, Origin] | None:
         """The maze of the robot's pitch that the grid pictures, and its south-west post's pose."""
+        if not self.robot.cell:
+            return None
         found = locate_maze(self.grid, self.robot.cell, self.robot.wall)
         if found and self.unknown_is_free:
             optimistic = found[0].assuming(OPEN)
@@ -115,4 +117,5 @@ def warm_up(robot: Robot, planner: str = "fastest") -> None:
     """Compile or load what a planner needs on a grid that is no maze."""
     blocked = np.zeros((5, 5), np.bool_)
     blocked[:4, 2] = True
-    GridPlanner(OccupancyGrid.from_blocks(blocked), robot).plan(planner, (0, 0), [(9, 0)], 5.0)
+    small = replace(robot, front=0.05, rear=0.05, width=0.1, corner_radius=0.0, margin=0.0)
+    GridPlanner(OccupancyGrid.from_blocks(blocked), small).plan(planner, (0, 0), [(9, 0)], 5.0)

@@ -28,6 +28,8 @@ from micromouse.trajectory.trajectory import YAW, X
 
 __all__ = ["PLANNERS", "Options", "Plan", "plan", "plan_on_blocks", "warm_up"]
 
+FELL_BACK = "found a route, but no racing line along it passed the checks: this run stops to turn"
+
 
 def load(planner: Any) -> str | GuardedPlanner:
     """A built-in name as it is, and a user's planner, by name or as an object, behind its guard."""
@@ -40,11 +42,14 @@ def plan(
     maze: Maze, robot: Robot, planner: Any = "fastest", options: Options | None = None
 ) -> Plan:
     """Unknown walls count as present. A fault in a user's planner raises `Failure`."""
+    robot.check_pitch()
     answer, spent = _ask(maze, robot, planner, options)
     made = _as_plan(answer, maze)
     make_drive = made.make_drive
     if isinstance(answer, SpeedRun):
         make_drive = partial(_drive_run, answer, robot.cell)
+        if planner == "fastest" and not answer.optimised:
+            made = replace(made, message=FELL_BACK, fell_back=True)
     elif made.found:
         make_drive = partial(_drive_cells, maze, robot, made.cells)
     return replace(made, planning_time=spent, make_drive=make_drive)

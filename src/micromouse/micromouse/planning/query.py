@@ -15,3 +15,4 @@ class Query:
     robot: Robot
     options: Options
     unknown_is_free: bool = False  #: on a grid; a maze has had its unknown walls opened
+    timed: bool = True  #: False if only the robot's size is known, and not its limits

@@ -64,6 +64,7 @@ class Plan:
     largest_frontier: int | None = None  #: None if the planner does not count it
     search_outcome: Outcome = Outcome.NONE_EXISTS  #: tells the two ways of giving up apart
     planning_time: float = 0.0  #: seconds
+    fell_back: bool = False  #: `fastest` found no racing line, so its run stops to turn
     #: Called on demand: timing a route takes far longer than a compiled search for it.
     make_drive: Callable[[], Drive] = field(default=Drive, repr=False)
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
+from micromouse.errors import InputError
+
 
 @dataclass(frozen=True)
 class Curve:
@@ -69,7 +71,7 @@ class Footprint(NamedTuple):
 @dataclass(frozen=True)
 class Robot:
     name: str
-    cell: float  #: pitch of the maze that the robot is built for
+    cell: float  #: pitch of the maze that the robot is built for; 0 if it is for grids only
     wall: float  #: thickness of that maze's walls
     front: float  #: body length ahead of the axle
     rear: float  #: body length behind the axle
@@ -94,6 +96,15 @@ class Robot:
     no_load_speed: float = math.inf  #: at which the motors' force has fallen evenly to nothing
     braking: float | None = None  #: takes the place of `accel` when slowing
     search_speed: float = math.inf  #: top speed until the search is done
+
+    def check_complete(self) -> None:
+        """A description with no sensors may lack its drive and its maze too."""
+        if not self.sensors:
+            raise InputError(f"{self.name} lacks sensors, so it can only plan: see docs/robot.md")
+
+    def check_pitch(self) -> None:
+        if not self.cell:
+            raise InputError(f"{self.name} lacks cell and wall, which a maze needs for its size")
 
     @property
     def footprint(self) -> Footprint:

@@ -4,7 +4,7 @@ import difflib
 import math
 import re
 import reprlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import MISSING, fields, replace
 from pathlib import Path
 from typing import Any
@@ -32,10 +32,16 @@ BEAMS = {Kind.REFLECTIVE: 0.1, Kind.TRIANGULATING: 0.035, Kind.TIME_OF_FLIGHT: 0
 Reader = Callable[[Node, str], Any]  #: takes a value and the name of its key
 
 
-def load_robot(name_or_path: str | Path) -> Robot:
-    """Read a robot description: a YAML file, or the name of a bundled one such as `club`."""
+def load_robot(name_or_path: str | Path, complete: bool = False) -> Robot:
+    """Read a robot description: a YAML file, or the name of a bundled one such as `club`.
+
+    One with no `sensors` is enough for planning. It is refused if a `complete` one is asked for.
+    """
     path = find(name_or_path, ROBOTS)
-    return parse_robot(read_text(path), path)
+    robot = parse_robot(read_text(path), path)
+    if complete:
+        robot.check_complete()
+    return robot
 
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
@@ -53,11 +59,24 @@ def parse_robot(text: str, path: Path) -> Robot:
     """`path` gives the robot its name, and error messages their file."""
     try:
         root = compose(text)
-        robot = _build(Robot, _ROBOT, root, "the description", name=path.stem)
-        _check_robot(robot, entries(root, "the description"))
+        given = entries(root, "the description")
+        robot = _build(Robot, _ROBOT, root, "the description", name=path.stem, **_spared(given))
+        _check_robot(robot, given)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return robot
+
+
+def _spared(given: Collection[str]) -> dict[str, Any]:
+    """Blank values for the keys that planning does without, if there are no sensors."""
+    if "sensors" in given:
+        return {}
+    names = ["track", "wheel_radius", "encoder_counts", "control_rate"]
+    if "cell" not in given and "wall" not in given:
+        names += ["cell", "wall"]
+    if "stall_force" not in given:
+        names.append("mass")
+    return dict.fromkeys(names, 0) | {"gyro": False, "sensors": ()}
 
 
 def _build(kind: Any, readers: dict[str, Reader], node: Node, what: str, **known: Any) -> Any:
@@ -161,10 +180,10 @@ def _sensors(node: Node, name: str) -> tuple[Sensor, ...]:
 
 def _check_robot(robot: Robot, given: dict[str, tuple[Node, Node]]) -> None:
     """Values that are each possible, but not together."""
-    corridor = robot.cell - robot.wall
-    room = f"a corridor is {corridor:g} m wide"
+    corridor = robot.cell - robot.wall if robot.cell else math.inf
+    room = f"a corridor is {corridor:g} m wide (for grids only, leave out cell, wall and sensors)"
     for key, possible, cause in (
-        ("wall", robot.wall < robot.cell / 2, "must be less than half of cell"),
+        ("wall", robot.wall < corridor, "must be less than half of cell"),
         ("width", robot.width < corridor, f"is too much: {room}"),
         ("margin", robot.width + 2 * robot.margin < corridor, f"leaves no room: {room}"),
         ("front", robot.front < corridor / 2, f"reaches the wall from a cell's middle: {room}"),
@@ -179,7 +198,7 @@ def _check_robot(robot: Robot, given: dict[str, tuple[Node, Node]]) -> None:
     ):
         if not possible:
             raise Mistake(given[key][1], f"{key} of {getattr(robot, key):g} m {cause}")
-    mounts = entries(given["sensors"][1], "sensors")
+    mounts = entries(given["sensors"][1], "sensors") if robot.sensors else {}
     for sensor in robot.sensors:
         _check_sensor(sensor, robot, entries(mounts[sensor.name][1], sensor.name))
 

@@ -37,7 +37,8 @@ class RobotNode(Node):
     def __init__(self, name: str, topics: Topics | None = None, **options: Any):
         """Nodes that share `topics` must share a thread."""
         super().__init__(name, **options)
-        self.robot = load_robot(self.parameter("robot", "club", "A bundled name or a YAML file"))
+        robot = self.parameter("robot", "club", "A bundled name or a YAML file")
+        self.robot = load_robot(robot, complete=name != "planner")
         topics = self.topics = topics or Topics()
         self.listen, self.outlet = partial(topics.listen, self), partial(topics.outlet, self)
         self.closing = False  #: asked to shut down, and staying on until `settled`

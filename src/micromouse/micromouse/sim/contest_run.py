@@ -61,6 +61,7 @@ class ContestRun:
         `known` is a map to resume from, of which only the walls are taken. `seams` are the
         `planner`, `controller` and `mapper` of `Stack`.
         """
+        robot.check_complete()
         course = maze.unexplored()
         if known is not None:
             if known.lattice.shape != maze.lattice.shape:

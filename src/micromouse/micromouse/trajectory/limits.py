@@ -37,7 +37,7 @@ class Limits(NamedTuple):
             float(robot.lateral),
             float(robot.yaw_rate),
             float(robot.yaw_accel),
-            robot.stall_force / robot.mass,
+            robot.stall_force / robot.mass if robot.mass else math.inf,
             float(robot.no_load_speed),
         )
 

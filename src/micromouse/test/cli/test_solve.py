@@ -132,3 +132,58 @@ def test_a_file_name_stays_text_in_a_plot(tmp_path):
     (tmp_path / name).write_text(BLOCKS)
     solve(f"{name} --planner flood --planner dfs --plot plot.SVG")
     assert ElementTree.parse("plot.SVG").getroot().tag.endswith("svg")
+
+
+TURTLEBOT = """front: 0.14
+rear: 0.14
+width: 0.28
+corner_radius: 0.14
+speed: 0.26
+accel: 2.5
+lateral: 1.0
+yaw_rate: 1.8
+yaw_accel: 3.2
+margin: 0.02
+"""
+ACROSS = "room.yaml --start -0.5,0.5 --goal 1.5,0.5"
+
+
+def test_a_body_and_limits_are_enough_for_a_grid_and_for_nothing_else(tmp_path):
+    (tmp_path / "waffle.yaml").write_text(TURTLEBOT)
+    plan = solve(f"{ACROSS} --robot waffle.yaml --json --plot a.png --trajectory a.csv")
+    assert plan["time_s"] == pytest.approx(plan["length_m"] / 0.26, rel=0.1)
+    assert "lacks cell and wall" in solve("small-1 --robot waffle.yaml", 2)
+    for command in ("race", "bench small-1", "mms"):
+        result = CliRunner().invoke(main, [*command.split(), "--robot", "waffle.yaml"])
+        assert result.exit_code == 2 and "lacks sensors" in result.output
+    (tmp_path / "mouse.yaml").write_text(TURTLEBOT + "cell: 0.6\nwall: 0.02\n")
+    assert solve("small-1 --robot mouse.yaml --json")["found"]
+
+
+def test_a_radius_is_enough_for_a_path():
+    slim, wide = (solve(f"{ACROSS} --radius {radius} --json") for radius in (0.05, 0.3))
+    assert slim["time_s"] is None and slim["length_m"] + 0.25 < wide["length_m"]
+    assert solve(f"{ACROSS} --radius 0.3 --robot lab --json")["time_s"] > wide["length_m"] / 0.19
+    assert "give --robot" in solve(f"{ACROSS} --radius 0.3 --trajectory a.csv", 2)
+    assert "is for grids" in solve("small-1 --radius 0.05", 2)
+    for radius in ("0", "nan", "-1"):
+        solve(f"{ACROSS} --radius={radius}", 2)
+
+
+def test_sensitivity_names_the_limit_that_holds_the_robot_back():
+    slow = solve("classic-1 --robot lab --sensitivity --json")
+    savings = slow["sensitivity_s"]
+    assert next(iter(savings)) == "speed" and savings["lateral"] < 0.002 * slow["time_s"]
+    assert savings["speed"] == pytest.approx(slow["time_s"] / 11, rel=0.2)
+    assert set(savings) == {"speed", "accel", "lateral", "yaw_rate", "yaw_accel"}
+    assert "would win:\n  lateral" in solve("classic-1 --sensitivity")
+    solve("classic-1 --sensitivity --planner all", 2)
+    assert "no time to improve" in solve(f"{ACROSS} --sensitivity --planner astar", 2)
+
+
+def test_the_summary_says_when_there_is_no_line(monkeypatch):
+    assert not solve("small-1 --json")["fell_back"]
+    monkeypatch.setattr("micromouse.planning.fastest.ATTEMPTS", ())
+    assert solve("small-1 --json")["fell_back"]
+    assert "stops to turn" in solve("small-1")
+    assert "stops to turn" in solve("small-1 --planner fastest --planner flood")

@@ -4,9 +4,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from micromouse import flood, load_maze, load_robot
+from micromouse import flood, grid_path, load_maze, load_robot
 from micromouse.maze.grid import OccupancyGrid, rotation, to_grid
 from micromouse.planning.grid.inflated_map import inflate
+from micromouse.planning.grid.path import flood_grid
 from micromouse.planning.grid_planner import GridPlanner
 from micromouse.planning.result import PlanStatus
 from micromouse.trajectory.check import limit_use
@@ -175,3 +176,41 @@ def test_outcomes_in_a_maze():
     assert planner.plan("astar", start, [(0, 0.09)]).outcome is PlanStatus.GOAL_BLOCKED
     assert planner.plan("astar", start, [(0, 0.09)], 0.1).cells.tolist() == [[0, 0]]
     assert GridPlanner(grid, ROBOT, True).plan("astar", start, grid.goals).moves == 6
+
+
+def test_flood_is_a_wavefront_where_astar_heads_for_the_goal():
+    planner = GridPlanner(OccupancyGrid.from_blocks(np.zeros((100, 100), bool)), ROBOT)
+    start, goal = planner.grid.to_metres(np.array([(0.5, 0.5), (99.5, 99.5)])).tolist()
+    wave, guided = (planner.plan(name, start, [goal]) for name in ("flood", "astar"))
+    assert (wave.expanded, wave.largest_frontier, guided.expanded) == (9999, 100, 199)
+    assert wave.moves == guided.moves == 198
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_wave_finds_the_nearest_goal(seed):
+    rng = np.random.default_rng(seed)
+    free = rng.random((20, 30)) > 0.35
+    start, *goals = map(tuple, rng.permutation(np.argwhere(free))[:4].tolist())
+    path = flood_grid(free, start, goals)[0]
+    lengths = [len(grid_path(free, start, goal, diagonal=False)) for goal in goals]
+    assert len(path) == min(filter(None, lengths), default=0)
+    if len(path):
+        assert tuple(path[0]) == start and tuple(path[-1]) in goals
+        assert free[tuple(path.T)].all() and (abs(np.diff(path, axis=0)).sum(1) == 1).all()
+
+
+@pytest.mark.parametrize("planner", PLANNERS)
+@pytest.mark.parametrize("gap", [0.09, 0.1, 0.11, 0.149])
+def test_a_start_in_the_inflated_zone_drives_out_and_goes_no_deeper(planner, gap):
+    disc = replace(ROBOT, front=0.1, rear=0.1, width=0.2, corner_radius=0.1, margin=0.05)
+    grid = rooms()
+    plan = GridPlanner(grid, disc).plan(planner, (1 - gap, 1.51, 0.0), [(0.3, 1)])
+    assert plan.path[0, :2] == pytest.approx((1 - gap, 1.51))
+    assert 0.05 * gaps(grid.occupied(), plan.path[:, :2] / 0.05).min() == pytest.approx(gap)
+
+
+def test_a_long_body_leaves_a_wall_only_if_it_can_turn_away():
+    planner = GridPlanner(rooms(), replace(ROBOT, front=0.05, rear=0.2, width=0.1))
+    assert planner.plan("fastest", (0.795, 1.5, math.pi), [(0.3, 1)]).found
+    beside = planner.plan("fastest", (0.94, 1.5, math.pi / 2), [(0.3, 1)])
+    assert beside.outcome is PlanStatus.START_BLOCKED

@@ -33,7 +33,7 @@ def smooth_run(
     wanted = BendLengths(
         2 * max(robot.speed**2 / robot.lateral, robot.speed / robot.yaw_rate) / scale,
         2 * robot.speed / math.sqrt(robot.yaw_accel) / scale,
-        robot.track / 20 / scale,
+        robot.width / 23 / scale,
     )
     if len(points) > 1:
         points, bends, takes = round_corners(inflated, points, wanted)

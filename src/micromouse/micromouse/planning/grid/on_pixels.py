@@ -10,9 +10,10 @@ from micromouse.maze.geometry import path_length
 from micromouse.maze.grid import OccupancyGrid, Pixel, Point
 from micromouse.planning import planners
 from micromouse.planning.catalogue import Options
-from micromouse.planning.grid.inflated_map import InflatedMap, Mask, fits_along, inflate
+from micromouse.planning.grid.ends import way_in, way_out
+from micromouse.planning.grid.inflated_map import InflatedMap, Mask, inflate
 from micromouse.planning.grid.line import smooth_run
-from micromouse.planning.grid.path import reachable, search_grid
+from micromouse.planning.grid.path import flood_grid, reachable, search_grid
 from micromouse.planning.grid.request import NO_ROUTE, GridRequest
 from micromouse.planning.result import Drive, Plan, PlanStatus, path_along, path_through
 from micromouse.robot.description import Robot
@@ -23,14 +24,13 @@ COMPILED = ("flood", "astar", "fastest")  #: the other planners step through Pyt
 
 def inflate_for(grid: OccupancyGrid, robot: Robot, unknown_is_free: bool) -> InflatedMap:
     blocked = grid.occupied() if unknown_is_free else grid.blocked()
-    return inflate(blocked, (_turning_radius(robot) + robot.margin) / grid.resolution)
+    return inflate(blocked, (robot.spin_radius + robot.margin) / grid.resolution)
 
 
 def plan_on_pixels(request: GridRequest, inflated: InflatedMap) -> Plan:
     grid = request.grid
-    # A robot that stands inside its margin may leave it, but no goal may lie there.
-    body = min(_turning_radius(request.robot) / grid.resolution, inflated.radius)
-    first = _nearest_free(request, inflated, request.start, body)
+    facing = None if request.facing is None else request.facing - grid.origin[2]
+    first = way_out(inflated, *_place(grid, request.start), facing, request.robot, grid.resolution)
     if first is None:
         return _too_near(request, request.start, "start")
     if request.start in request.goals:
@@ -40,7 +40,7 @@ def plan_on_pixels(request: GridRequest, inflated: InflatedMap) -> Plan:
     ends = {
         pixel: goal
         for goal in request.goals
-        if (pixel := _nearest_free(request, inflated, goal, inflated.radius))
+        if not request.refusal(goal, "goal") and (pixel := way_in(inflated, *_place(grid, goal)))
     }
     if ends:
         plan = _search(request, inflated.free, first, list(ends))
@@ -62,37 +62,15 @@ def plan_on_pixels(request: GridRequest, inflated: InflatedMap) -> Plan:
     return _completed(request, inflated, plan, ends[row, column])
 
 
-def _turning_radius(robot: Robot) -> float:
-    return math.hypot(max(robot.front, robot.rear), robot.width / 2)
-
-
 def _place(grid: OccupancyGrid, point: Point) -> Point:
     """A point in the coordinates of an `InflatedMap`."""
     x, y = grid.to_pixels(point)
     return x - 0.5, y - 0.5
 
 
-def _nearest_free(
-    request: GridRequest, inflated: InflatedMap, point: Point, body: float
-) -> Pixel | None:
-    """The nearest free pixel that a circle of radius `body` can get to."""
-    if request.refusal(point, "goal"):
-        return None
-    x, y = _place(request.grid, point)
-    reach = inflated.radius - body + 1.5
-    low, left = max(math.ceil(y - reach), 0), max(math.ceil(x - reach), 0)
-    window = inflated.free[low : math.floor(y + reach) + 1, left : math.floor(x + reach) + 1]
-    pixels = np.argwhere(window) + np.array([low, left])
-    order = np.argsort(np.hypot(*(pixels - (y, x)).T), kind="stable")
-    for row, column in pixels[order[:16]].tolist():
-        if fits_along(inflated, x, y, float(column), float(row), body):
-            return row, column
-    return None
-
-
 def _too_near(request: GridRequest, point: Point, role: str) -> Plan:
     what = "an obstacle" if request.unknown_is_free else "an obstacle or unknown space"
-    need = _turning_radius(request.robot) + request.robot.margin
+    need = request.robot.spin_radius + request.robot.margin
     cause = f"is too near {what}: the robot needs {need:.3f} m all round"
     return request.refusal(point, role) or request.bad_end(point, role, cause)
 
@@ -102,7 +80,11 @@ def _search(request: GridRequest, free: Mask, start: Pixel, goals: list[Pixel]) 
     options = request.options or Options(diagonal=request.grid.diagonal)
     if request.planner not in COMPILED:
         return planners.plan_on_blocks(free, start, goals, request.planner, options)
-    diagonal = request.planner != "flood" and (options.diagonal or request.grid.diagonal)
+    if request.planner == "flood":
+        path, expanded, largest = flood_grid(free, start, goals)
+        outcome = Outcome.FOUND if len(path) else Outcome.NONE_EXISTS
+        return Plan.of_search(outcome, path[:, ::-1], expanded, largest)
+    diagonal = options.diagonal or request.grid.diagonal
     plan, shortest, expanded = NO_ROUTE, math.inf, 0
     if len(goals) > 1:  # one sweep, in place of one for each goal that is walled off
         ours = reachable(free, start)

@@ -1,6 +1,6 @@
 """Shortest paths on a grid of free and blocked pixels.
 
-Both searches work on one flat array of bytes with a blocked border, so that a step is an addition
+The searches work on one flat array of bytes with a blocked border, so that a step is an addition
 and needs no test for the edge.
 """
 
@@ -14,7 +14,17 @@ from micromouse.errors import InputError
 from micromouse.jit import kernel
 from micromouse.maze.grid import Pixel, check_pixels
 from micromouse.planning.grid.jumps import jump_search
-from micromouse.planning.grid.steps import BLOCKED, ENTERED, FREE, FULL, Bytes, Pixels, step_search
+from micromouse.planning.grid.steps import (
+    BLOCKED,
+    ENTERED,
+    FREE,
+    FULL,
+    Bytes,
+    Pixels,
+    step_search,
+    trace_back,
+)
+from micromouse.planning.grid.wavefront import spread
 
 
 class Search(NamedTuple):
@@ -50,15 +60,36 @@ def search_grid(free: ArrayLike, start: Pixel, goal: Pixel, diagonal: bool = Tru
         capacity *= 8
 
 
+def flood_grid(
+    free: NDArray[np.bool_], start: Pixel, goals: list[Pixel]
+) -> tuple[Pixels, int, int]:
+    """The path to the nearest goal by flood fill, the pixels expanded, and the largest wave."""
+    height, width = free.shape
+    first = _index(start, "start", height, width)
+    pixels, moves, expanded, largest = _flooded(free, goals, first)
+    if moves < 0 or not free[start]:
+        return np.empty((0, 2), np.int64), expanded, largest
+    return trace_back(pixels, width + 2, first, moves)[::-1], expanded, largest
+
+
 def reachable(free: NDArray[np.bool_], start: Pixel) -> NDArray[np.bool_]:
     """Which pixels have a path from `start`. Diagonal steps add none, as they cut no corner."""
     height, width = free.shape
-    first, capacity = _index(start, "start", height, width), 4096
+    pixels = _flooded(free, [start], -1)[0].reshape(height + 2, width + 2)
+    return pixels[1:-1, 1:-1] & ~np.uint8(3) == ENTERED
+
+
+def _flooded(
+    free: NDArray[np.bool_], sources: list[Pixel], until: int
+) -> tuple[Bytes, int, int, int]:
+    height, width = free.shape
+    goals = np.array([_index(source, "goal", height, width) for source in sources], np.int64)
+    capacity = 8 * (height + width) + len(goals)
     while True:
         pixels = _padded(np.ascontiguousarray(free))
-        pixels[0] = FREE  # a goal in the border's corner, which nothing can reach
-        if step_search(pixels, width + 2, first, 0, capacity)[1] != FULL:
-            return pixels.reshape(height + 2, width + 2)[1:-1, 1:-1] & ~np.uint8(3) == ENTERED
+        moves, expanded, largest = spread(pixels, width + 2, goals, until, capacity)
+        if expanded != FULL:
+            return pixels, moves, expanded, largest
         capacity *= 8
 
 

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from functools import partial
 
 from micromouse.errors import InputError
 from micromouse.maze.grid import OccupancyGrid, cell_under
@@ -10,7 +11,7 @@ from micromouse.planning import planners
 from micromouse.planning.cells.maze_problem import maze_of_blocks
 from micromouse.planning.grid_planner import GridPlanner, warm_up
 from micromouse.planning.query import Query
-from micromouse.planning.result import Plan, PlanStatus
+from micromouse.planning.result import Drive, Plan, PlanStatus
 
 
 class GridQuery:
@@ -25,7 +26,10 @@ class GridQuery:
         self._warm_up(planner)
         began = time.perf_counter()
         made = self._plan(planner)
-        return replace(made, planning_time=time.perf_counter() - began)
+        made = replace(made, planning_time=time.perf_counter() - began)
+        if self.query.timed:
+            return made
+        return replace(made, make_drive=partial(Drive, made.path, made.length))
 
     def as_maze(self) -> Maze:
         """The maze that the grid pictures, or else a cell for each pixel where the robot fits."""

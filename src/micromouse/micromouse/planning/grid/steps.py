@@ -42,7 +42,7 @@ def step_search(
             here, column = entry & _INDEX, entry >> 32
             expanded += 1
             if here == goal:
-                return _trace(pixels, stride, goal, moves), expanded
+                return trace_back(pixels, stride, goal, moves), expanded
             if soon + waiting > capacity:
                 return np.empty((0, 2), np.int64), FULL
             for way, step, toward in (
@@ -72,7 +72,7 @@ def step_search(
 
 
 @kernel
-def _trace(pixels: Bytes, stride: int, goal: int, moves: int) -> Pixels:
+def trace_back(pixels: Bytes, stride: int, goal: int, moves: int) -> Pixels:
     path = np.empty((moves + 1, 2), np.int64)
     row, column = divmod(goal, stride)
     for i in range(moves, -1, -1):

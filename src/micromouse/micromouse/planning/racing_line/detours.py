@@ -34,6 +34,7 @@ Path = tuple[Cell, ...]
 
 def quickest_route(maze: Maze, robot: Robot) -> Route | None:
     """The route whose racing line is quickest, or None if there is no route."""
+    robot.check_pitch()
     scale = cost_error_scale(robot)
     alternatives = Alternatives(maze, robot, 1 + (WITHIN - 1) * scale)
     if alternatives.best is None:

@@ -94,6 +94,7 @@ def diagonal_play(robot: Robot) -> float:
 @lru_cache(maxsize=32)
 def stop_and_turn_costs(robot: Robot, side: int) -> Floats:
     """Exact times, from the middle of one corner cell to the middle of the next."""
+    robot.check_pitch()
     costs = _blank(side)
     lengths = range(costs.shape[1])
     corner, one_cell = spin(robot, math.pi / 2).duration, straight(robot, 1).duration
@@ -111,6 +112,7 @@ def stop_and_turn_costs(robot: Robot, side: int) -> Floats:
 @lru_cache(maxsize=32)
 def racing_costs(robot: Robot, side: int) -> Floats:
     """Estimates of the times on an optimised line."""
+    robot.check_pitch()
     return modelled_costs(robot, side, EDGES, FIT)
 
 

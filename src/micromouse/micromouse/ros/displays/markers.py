@@ -86,10 +86,11 @@ def flood_markers(header: Header, distances: NDArray, robot: Robot) -> MarkerArr
 
 def speed_markers(header: Header, trajectory: Trajectory, robot: Robot) -> MarkerArray:
     """The line of a run, from violet at rest to yellow at the robot's top speed."""
-    count = math.ceil(trajectory.length / robot.cell * 12) + 2
+    wall = robot.wall or robot.width / 7  # a robot for grids has no maze to take its scale from
+    count = math.ceil(trajectory.length / (robot.cell or 15 * wall) * 12) + 2
     kept = np.unique(np.linspace(0, len(trajectory.t) - 1, count).astype(int))
-    line = marker(header, "speed", 0, Marker.LINE_STRIP, (1.7 * robot.wall, 0, 0), WHITE)
-    line.points = points(trajectory.x[kept], trajectory.y[kept], robot.wall / 2)
+    line = marker(header, "speed", 0, Marker.LINE_STRIP, (1.7 * wall, 0, 0), WHITE)
+    line.points = points(trajectory.x[kept], trajectory.y[kept], wall / 2)
     line.colors = _ramp(SPEEDS, np.abs(trajectory.v[kept]) / robot.speed)
     return picture(header, [line] if len(kept) > 1 else [])
 

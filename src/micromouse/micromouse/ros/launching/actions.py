@@ -105,7 +105,7 @@ def robot_state_publisher(arguments: Arguments, standing_at: Pose | None = None)
     """It hangs the robot's links on the base's frame or, with no base, stands them on the map."""
     if not flag(arguments, "use_robot_state_pub"):
         return []
-    robot = load_robot(arguments["robot"])
+    robot = load_robot(arguments["robot"], complete=True)
     settings = read_settings(user_path(arguments["params_file"]))
     if standing_at:
         urdf = rooted_urdf(robot, value_of(settings, "mapper", "map_frame", "map"), standing_at)

@@ -107,5 +107,5 @@ def number(arguments: Arguments, name: str, kind: type = int) -> Any:
 
 
 def chosen_maze(arguments: Arguments) -> Maze:
-    maze = load_maze(arguments["maze"], load_robot(arguments["robot"]))
+    maze = load_maze(arguments["maze"], load_robot(arguments["robot"], complete=True))
     return with_ends(maze, arguments.get("start", ""), arguments.get("goal", ""))

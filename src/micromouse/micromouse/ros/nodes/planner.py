@@ -85,6 +85,7 @@ class PlannerNode(RobotNode):
     def _make_navigator(self) -> Navigator | str:
         """The navigator or, for a robot that can plan on maps but not race, the reason."""
         try:
+            self.robot.check_complete()
             Navigator(self.robot).warm_up()
             warm_up.planning(self.robot, on_grids=False)
         except InputError as error:
@@ -109,6 +110,7 @@ class PlannerNode(RobotNode):
 
     def _take_maze(self, message: msg.Maze) -> None:
         try:
+            self.robot.check_pitch()
             maze = convert.read_maze(message)
         except InputError as error:
             self.report("maze", str(error))

@@ -4,7 +4,16 @@ import math
 from xml.etree.ElementTree import Element
 
 from micromouse.maze.geometry import Pose
-from micromouse.robot.body import GRAVITY, Link, Shape, Vector, chassis, ir_frames, wheels
+from micromouse.robot.body import (
+    GRAVITY,
+    WHEEL_SHARE,
+    Link,
+    Shape,
+    Vector,
+    chassis,
+    ir_frames,
+    wheels,
+)
 from micromouse.robot.description import Robot, Sensor
 from micromouse.robot.markup import Value, fields, group, system, tag
 from micromouse.sim.conditions import CLASSIC_CELL
@@ -43,7 +52,7 @@ def robot_model(robot: Robot, pose: Pose, prefix: str = "", lidars: bool = True)
             base.append(_lidar(robot, sensor, frame, prefix))
     x, y, yaw = pose
     model = tag("model", *fields(pose=(x, y, 0, 0, 0, yaw)), base, name="mouse")
-    grip = max(1.0, 2 * max(robot.accel, robot.lateral) / GRAVITY)
+    grip = max(1.0, 2 * _hardest(robot) / GRAVITY)
     for wheel in wheels(robot):
         link = _link(wheel)
         # A ball meets the floor at one point, so the track is exact and the tyre does not scrub.
@@ -53,7 +62,7 @@ def robot_model(robot: Robot, pose: Pose, prefix: str = "", lidars: bool = True)
         joint = tag(
             "joint",
             *fields(parent="base_link", child=wheel.name),
-            group("axis", xyz=(0, 1, 0)),
+            tag("axis", *fields(xyz=(0, 1, 0)), *_motor(robot)),
             name=f"{wheel.name}_joint",
             type="revolute",
         )
@@ -82,6 +91,21 @@ def collision(name: str, shape: Element, position: Vector, bits: int, grip: floa
         tag("surface", friction, group("contact", collide_bitmask=bits)),
         name=name,
     )
+
+
+def _hardest(robot: Robot) -> float:
+    """The greatest acceleration that the tyres are asked for, in any direction."""
+    return max(robot.accel, robot.braking or 0, robot.lateral)
+
+
+def _motor(robot: Robot) -> list[Element]:
+    """A DC motor is its stall torque, less a drag that cancels that at the no-load speed."""
+    # The stall force is what is left to push the robot, after the wheels have been spun up.
+    torque = (1 + WHEEL_SHARE) * robot.stall_force / 2 * robot.wheel_radius
+    rate = robot.no_load_speed / robot.wheel_radius
+    if math.isfinite(torque):
+        return [group("limit", effort=torque), group("dynamics", damping=torque / rate)]
+    return [group("limit", velocity=rate)] if math.isfinite(rate) else []
 
 
 def _link(link: Link) -> Element:
@@ -148,7 +172,7 @@ def _imu(robot: Robot, prefix: str) -> Element:
 def _systems(robot: Robot, prefix: str) -> list[Element]:
     # Both plugins wait a full period after each message: a hair less keeps them on the tick.
     rate = robot.control_rate * 1.001
-    push, twist = 1.5 * max(robot.accel, robot.lateral), 1.5 * robot.yaw_accel
+    push, twist = 1.5 * _hardest(robot), 1.5 * robot.yaw_accel
     drive = system(
         "diff-drive",
         left_joint="left_wheel_joint",
