@@ -6,6 +6,7 @@ import pytest
 
 from micromouse import flood, grid_path, load_maze, load_robot
 from micromouse.maze.grid import OccupancyGrid, rotation, to_grid
+from micromouse.planning.catalogue import Options
 from micromouse.planning.grid.inflated_map import inflate
 from micromouse.planning.grid.path import flood_grid
 from micromouse.planning.grid_planner import GridPlanner
@@ -179,9 +180,11 @@ def test_outcomes_in_a_maze():
 
 
 def test_flood_is_a_wavefront_where_astar_heads_for_the_goal():
-    planner = GridPlanner(OccupancyGrid.from_blocks(np.zeros((100, 100), bool)), ROBOT)
+    planner = GridPlanner(
+        replace(OccupancyGrid.from_blocks(np.zeros((100, 100), bool)), diagonal=False), ROBOT
+    )
     start, goal = planner.grid.to_metres(np.array([(0.5, 0.5), (99.5, 99.5)])).tolist()
-    wave, guided = (planner.plan(name, start, [goal]) for name in ("flood", "astar"))
+    wave, guided = (planner.plan(name, start, [goal], options=Options()) for name in PLANNERS[:2])
     assert (wave.expanded, wave.largest_frontier, guided.expanded) == (9999, 100, 199)
     assert wave.moves == guided.moves == 198
 
