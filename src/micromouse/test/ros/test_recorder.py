@@ -44,6 +44,7 @@ def check_the_race(bag, maze):
     return types
 
 
+@pytest.mark.slow
 def test_a_contest_in_a_namespace_is_recorded_though_the_recorder_is_killed(ros, tmp_path):
     maze, bag = scenarios.write_maze(tmp_path), tmp_path / "bag"
     recorder = ros.start("recorder", "a", folder=str(bag), maze=str(maze), use_sim_time=True)
@@ -60,6 +61,7 @@ def test_a_contest_in_a_namespace_is_recorded_though_the_recorder_is_killed(ros,
     assert ours.items() <= types.items()
 
 
+@pytest.mark.slow
 def test_a_contact_is_explained(ros, tmp_path):
     """The robot in the simulator is far wider than the stack is told."""
     maze, bag, wide = scenarios.write_maze(tmp_path), tmp_path / "bag", tmp_path / "wide.yaml"
