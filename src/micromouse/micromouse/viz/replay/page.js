@@ -109,7 +109,7 @@ unpack().then((unpacked) => {
   find("#pointed").before(follow);
   follow.onclick = keys.f = () => setFollowing(follow.ariaPressed !== "true");
   find("#span").onchange = drawCharts;
-  if (data.failure) find("#span").value = 5;
+  find("#span").value = data.failure ? 5 : 20; // the whole of a long race is a smear
   listEvents();
   writeKey();
   charts = makeCharts();
