@@ -9,7 +9,7 @@ from micromouse.errors import InputError
 from micromouse.maze.geometry import cell_at, cell_pose
 from micromouse.maze.walls import Maze
 from micromouse.planning.racing_line.balance import IMBALANCE, balanced
-from micromouse.planning.racing_line.detours import quickest_route
+from micromouse.planning.racing_line.detours import quickest_route, whole_rivals
 from micromouse.planning.racing_line.initial_guess import COARSE, first_turn, initial_guess
 from micromouse.planning.racing_line.line import Timing
 from micromouse.planning.racing_line.solver import EXACT, STEADY, Precision, optimise
@@ -57,7 +57,9 @@ def fastest_trajectory(maze: Maze, robot: Robot) -> SpeedRun | None:
         return None
     if maze.start in maze.goals:  # standing still cannot be bettered
         return replace(stop_and_turn_along(maze, robot, route.cells), optimised=True)
-    run = trajectory_along(maze, robot, route.cells)
+    routes = route.cells, *whole_rivals(maze, robot, route.cells)
+    runs = filter(None, (trajectory_along(maze, robot, cells) for cells in routes))
+    run = min(runs, key=lambda run: run.time, default=None)
     if run is None:
         return stop_and_turn(maze, robot)
     # With far less grip for turning than for speeding up, a spin beats the tightest bend.

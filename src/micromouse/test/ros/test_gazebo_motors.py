@@ -1,6 +1,5 @@
 """A description's motors in real Gazebo."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -14,11 +13,12 @@ pytestmark = [pytest.mark.gazebo, pytest.mark.usefixtures("gazebo")]
 CLUB = load_robot("club")
 
 
-def test_a_launch_follows_the_motors_exponential(tmp_path):
-    robot = replace(CLUB, stall_force=2 * CLUB.mass, no_load_speed=0.6)
+@pytest.mark.parametrize(("stall_accel", "top"), [(2.0, 0.6), (3.0, 0.3)])
+def test_a_launch_follows_the_motors_exponential(tmp_path, stall_accel, top):
+    robot = replace(CLUB, stall_force=stall_accel * CLUB.mass, no_load_speed=top)
     with paused_world(tmp_path, Maze.filled(1, 7, OPEN), robot, lidars=False) as world:
         world.drive(1.5, 0.0)
-        world.run(1.0)
-    _, _, y, _ = np.array(world.truth).T
-    exact = 0.6 * (1 - 0.3 * (1 - math.exp(-1 / 0.3)))
-    assert y[-1] - y[0] == pytest.approx(exact, rel=0.05)
+        world.run(0.8)
+    t, _, y, _ = np.array(world.truth).T
+    exact = top * (1 - np.exp(-stall_accel / top * (t[1:] - 0.02)))  # a command takes a tick or two
+    assert (np.diff(y) / np.diff(t))[5:] == pytest.approx(exact[5:], abs=0.06 * top)

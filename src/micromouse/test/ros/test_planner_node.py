@@ -67,6 +67,19 @@ def test_the_three_services_plan_on_a_room(ros, qos):
         assert [p.pose for p in shown[-1].poses] == [p.pose for p in path.poses]
 
 
+def test_a_body_and_limits_are_enough(ros, tmp_path):
+    limits = "speed: 0.2, accel: 1, lateral: 1, yaw_rate: 2, yaw_accel: 3"
+    (tmp_path / "disc.yaml").write_text(
+        f"{{front: 0.1, rear: 0.1, width: 0.2, margin: 0, {limits}}}"
+    )
+    ros.host(PlannerNode, robot=str(tmp_path / "disc.yaml"))
+    shown = ros.listen(MarkerArray, "markers/speed", LATCHED)
+    give(ros, room())
+    answer = plan(ros, at(-0.7, 0.2), at(0.4, 0.2), "fastest")
+    assert answer.outcome == Outcome.SUCCESS and answer.driving_time > answer.length / 0.2
+    ros.wait_until(lambda: shown and shown[-1].markers[-1].points, "the line")
+
+
 def test_each_failure_has_its_own_outcome(ros):
     ros.host(PlannerNode)
     here, there = at(-0.7, 0.2), at(0.5, 0.2)

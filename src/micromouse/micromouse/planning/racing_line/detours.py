@@ -12,22 +12,26 @@ import numpy as np
 
 from micromouse.maze.walls import Cell, Maze
 from micromouse.planning.alternatives import Alternatives
+from micromouse.planning.cells.flood import flood, flood_route
 from micromouse.planning.racing_line.balance import balanced
 from micromouse.planning.racing_line.initial_guess import first_turn, initial_guess
 from micromouse.planning.racing_line.solver import FAIR, optimise
-from micromouse.planning.route.costs import cost_error_scale
+from micromouse.planning.route.costs import mismatch
 from micromouse.planning.route.fastest_route import Route
 from micromouse.planning.route.graph import Ints
 from micromouse.robot.description import Robot
 from micromouse.trajectory.straights import spin
 
-# For a well-matched robot: all grow with `cost_error_scale`.
+# For a well-matched robot: all grow with its `mismatch`, up to MOST_SCALE times.
+MOST_SCALE = 3
 WITHIN = 1.08  #: times the cheapest route's cost, at most
 MOST_DETOURS = 40
 EFFORT = 4  #: cells optimised, at most, for each cell of the route
 CONTEXT = 7  #: cells optimised before and after a detour
 #: The error that a cost may have: this many cells' time, by the root of the cells that differ.
 COST_ERROR = 0.2
+FAR_OFF = 10  #: the mismatch from which whole routes are compared too
+MOST_RIVALS = 10  #: of those, and fewer if they are over 100 cells long
 
 Path = tuple[Cell, ...]
 
@@ -35,7 +39,7 @@ Path = tuple[Cell, ...]
 def quickest_route(maze: Maze, robot: Robot) -> Route | None:
     """The route whose racing line is quickest, or None if there is no route."""
     robot.check_pitch()
-    scale = cost_error_scale(robot)
+    scale = min(mismatch(robot), MOST_SCALE)
     alternatives = Alternatives(maze, robot, 1 + (WITHIN - 1) * scale)
     if alternatives.best is None:
         return None
@@ -46,6 +50,17 @@ def quickest_route(maze: Maze, robot: Robot) -> Route | None:
         if trials.saving(chosen, trial) > 0:
             chosen = trial
     return alternatives.best._replace(cells=np.array(chosen))
+
+
+def whole_rivals(maze: Maze, robot: Robot, chosen: Ints) -> list[Ints]:
+    """Routes to be optimised in full, for a robot so ill-matched that coarse lines misjudge it."""
+    if mismatch(robot) < FAR_OFF:
+        return []
+    near = islice(Alternatives(maze, robot, 1.3).routes(), MOST_RIVALS)
+    routes = [as_path(route.cells) for route in near]
+    routes.insert(1, tuple(flood_route(maze, flood(maze))))
+    rivals = [np.array(path) for path in dict.fromkeys(routes) if path != as_path(chosen)]
+    return rivals[: 100 * MOST_RIVALS // len(chosen)]
 
 
 def close_calls(alternatives: Alternatives, scale: float = 1.0) -> Iterator[Path]:
@@ -68,18 +83,19 @@ class Trials:
 
     def __init__(self, maze: Maze, robot: Robot, length: int) -> None:
         self._maze, self._robot = maze, balanced(robot)
-        scale = cost_error_scale(robot)
+        scale = min(mismatch(robot), MOST_SCALE)
         self._budget = EFFORT * max(length, 40) * scale**2
         self._context = round(CONTEXT * scale)
         self._times: dict[Path, float] = {}
 
     def saving(self, path: Path, other: Path) -> float:
-        """The seconds by which the other is quicker. Zero once the effort is spent."""
+        """The seconds by which the other is quicker. Zero if a line fails or effort runs out."""
         if other == path or self._budget <= 0:
             return 0.0
         before, after = (max(count - self._context, 0) for count in _shared_ends(path, other))
         part = slice(before, -after or None)
-        return self._time(path[part]) - self._time(other[part])
+        saving = self._time(path[part]) - self._time(other[part])
+        return saving if math.isfinite(saving) else 0.0
 
     def _time(self, part: Path) -> float:
         if part not in self._times:

@@ -116,8 +116,8 @@ def racing_costs(robot: Robot, side: int) -> Floats:
     return modelled_costs(robot, side, EDGES, FIT)
 
 
-def cost_error_scale(robot: Robot) -> float:
-    """From 1 to 3: how much further out `racing_costs` may be than for a well-matched robot.
+def mismatch(robot: Robot) -> float:
+    """From 1 up: how far the robot is from those whose `racing_costs` are the most exact.
 
     Costs add up edge by edge, which suits a robot that is held back by grip in each turn and has
     recovered by the next. One that is slow to turn or to speed up is still paying several edges on.
@@ -126,8 +126,8 @@ def cost_error_scale(robot: Robot) -> float:
     by_grip = min(limits.speed, math.sqrt(limits.lateral * radius))
     by_yaw = min(limits.yaw_rate, math.sqrt(limits.yaw_accel)) * radius
     recovery = by_grip**2 / (min(limits.accel_at(0), limits.braking) * robot.cell)  # in cells
-    mismatch = max(recovery, 0.3 / recovery) if by_grip < limits.speed else 1
-    return min(max(1, (by_grip / by_yaw) ** 2, mismatch), 3)
+    by_accel = max(recovery, 0.3 / recovery) if by_grip < limits.speed else 1
+    return max(1, (by_grip / by_yaw) ** 2, by_accel)
 
 
 def modelled_costs(robot: Robot, side: int, edges: tuple[Edge, ...], fit: Fit) -> Floats:

@@ -19,6 +19,7 @@ from micromouse.robot.markup import Value, fields, group, system, tag
 from micromouse.sim.conditions import CLASSIC_CELL
 
 LONGEST_STEP = 0.01  #: s
+_QUICKEST_MOTORS = 0.04  # s
 SEEN_BY_IR, HIDDEN_FROM_IR = 1, 2  #: visibility flags
 FLOOR, WALLS = 1, 2  #: collision bits: two shapes collide if they share one
 IR_NOISE = 0.003  #: m; Gazebo's noise is the same at every range
@@ -31,6 +32,7 @@ def physics_step(robot: Robot) -> float:
     Every step is also a `/clock` message to every node, so no shorter than need be.
     """
     longest = min(LONGEST_STEP, 0.5 * robot.wheel_radius / robot.speed)
+    longest = min(longest, WHEEL_SHARE / 2 * _time_constant(robot))  # see `_motor`
     return 1 / (robot.control_rate * math.ceil(1 / (robot.control_rate * longest)))
 
 
@@ -103,9 +105,21 @@ def _motor(robot: Robot) -> list[Element]:
     # The stall force is what is left to push the robot, after the wheels have been spun up.
     torque = (1 + WHEEL_SHARE) * robot.stall_force / 2 * robot.wheel_radius
     rate = robot.no_load_speed / robot.wheel_radius
-    if math.isfinite(torque):
-        return [group("limit", effort=torque), group("dynamics", damping=torque / rate)]
-    return [group("limit", velocity=rate)] if math.isfinite(rate) else []
+    if _time_constant(robot) < math.inf:
+        # DART takes a joint's drag implicitly, as if the wheel spun free, which loses some of it.
+        drag, inertia = torque / rate, wheels(robot)[0].moments[1]
+        damping = drag / (1 - drag * physics_step(robot) / inertia)
+        return [group("limit", effort=torque), group("dynamics", damping=damping)]
+    limits = {
+        name: most for name, most in (("effort", torque), ("velocity", rate)) if most < math.inf
+    }
+    return [group("limit", **limits)] if limits else []
+
+
+def _time_constant(robot: Robot) -> float:
+    """Of a launch on the motors. Infinite also if so short that they only limit the top speed."""
+    seconds = robot.mass * robot.no_load_speed / robot.stall_force
+    return seconds if seconds > _QUICKEST_MOTORS else math.inf
 
 
 def _link(link: Link) -> Element:
