@@ -3,7 +3,7 @@
 <CycloneDDS>
   <Domain>
     <Discovery>
-      <SPDPInterval>200ms</SPDPInterval>
+      <SPDPInterval>100ms</SPDPInterval>
     </Discovery>
   </Domain>
 </CycloneDDS>

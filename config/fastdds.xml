@@ -4,7 +4,7 @@
     <rtps>
       <builtin>
         <discovery_config>
-          <leaseAnnouncement><sec>0</sec><nanosec>200000000</nanosec></leaseAnnouncement>
+          <leaseAnnouncement><sec>0</sec><nanosec>100000000</nanosec></leaseAnnouncement>
         </discovery_config>
       </builtin>
     </rtps>

@@ -1,6 +1,7 @@
 """A whole contest in real Gazebo: the processes of gazebo.launch.py, with the stand-in bridge."""
 
 import contextlib
+import os
 import sys
 from pathlib import Path
 
@@ -49,9 +50,8 @@ def start_bridge(ros, namespace="", **parameters):
     file = ros.folder / "bridge.yaml"
     file.write_text(yaml.safe_dump({"/**": {"ros__parameters": parameters}}))
     program = [sys.executable, Path(__file__).with_name("stand_in_bridge.py")]
-    return ros.run(
-        "bridge", [*program, "--ros-args", "--params-file", file, "-r", f"__ns:=/{namespace}"]
-    )
+    command = [*program, "--ros-args", "--params-file", file, "-r", f"__ns:=/{namespace}"]
+    return ros.run("bridge", command, PYTHONPATH=os.pathsep.join(sys.path))
 
 
 def final_status(ros, topic="race/status"):

@@ -13,6 +13,7 @@ from micromouse.maze.geometry import Pose
 from micromouse.ros.conversions.packed import yaw_of
 
 _PATIENCE = 1.0  # s to wait for a transform
+_STALE = 5.0  # s after which all but static transforms are forgotten
 _DEPTH = 100  # messages that wait on each of the two topics
 
 
@@ -30,14 +31,17 @@ class Transforms:
             start_parameter_services=False,
             parameter_overrides=[Parameter("start_type_description_service", value=False)],
         )
-        self._buffer = Buffer()
+        self._buffer, self._asked_at = Buffer(), math.inf
         self._listener = TransformListener(self._buffer, self._node)
         self._executor = SingleThreadedExecutor(context=owner.context)
         self._executor.add_node(self._node)
 
     def carry(self, pose: Pose, source: str, target: str) -> Pose | None:
         """The pose in the frame `target`, by the newest transforms, if they come in time."""
-        deadline = time.monotonic() + _PATIENCE
+        now = time.monotonic()
+        if now > self._asked_at + _STALE:  # the clock may have been set back meanwhile
+            self._buffer.clear()
+        self._asked_at, deadline = now, now + _PATIENCE
         for _ in range(2 * _DEPTH):  # what has piled up
             self._executor.spin_once(0)
         while True:
