@@ -25,7 +25,8 @@ from micromouse.trajectory.trajectory import Trajectory
 
 STEPS = 10  #: for each cell of the route
 BRAKING_STEPS = 20
-NEAR = 0.3  #: cells, from the starting guess's body to the walls that are kept clear of
+STRAY = 0.12  #: cells that a step may move in one solve, or it could jump a wall
+NEAR = 0.35  #: cells, from the starting guess's body to the walls that are kept clear of
 
 
 def boxes_of(maze: Maze, robot: Robot) -> tuple[np.ndarray, np.ndarray]:
@@ -71,15 +72,26 @@ def keep_clear(problem, maze: Maze, robot: Robot, states, guess: np.ndarray) -> 
 def ipopt_run(maze: Maze, robot: Robot, run: SpeedRun) -> tuple[float, Trajectory]:
     """The least time to the goal, and the run that takes it."""
     finish = STEPS * len(run.cells)
-    count = finish + BRAKING_STEPS
-    clock = np.interp(np.arange(count + 1), (0, finish, count), (0, run.time, run.t[-1]))
-    guess = np.array([run.at(t) for t in clock]) * (1, 1, 1, 0.7, 0.7)
+    steps = np.arange(finish + BRAKING_STEPS + 1)
+    clock = np.interp(steps, (0, finish, steps[-1]), (0, run.time, run.t[-1]))
+    line = Trajectory(np.array([[t, *run.at(t)] for t in clock])).slowed(0.7)
+    for _ in range(8):  # until it ends clear of the bounds on how far it may stray
+        start, (best, line) = line, improve(maze, robot, run, line)
+        if np.abs(line.table - start.table)[:, 1:3].max() < 0.99 * STRAY * robot.cell:
+            break
+    return best, line
 
+
+def improve(maze: Maze, robot: Robot, run: SpeedRun, start: Trajectory) -> tuple[float, Trajectory]:
+    clock, guess, count = start.t, start.table[:, 1:], len(start.t) - 1
+    finish = count - BRAKING_STEPS
     problem = casadi.Opti()
     states, durations = problem.variable(5, count + 1), problem.variable(count)
     speeding, slowing = problem.variable(count), problem.variable(count)
     problem.set_initial(states, guess.T)
-    problem.set_initial(durations, np.diff(clock) / 0.7)
+    problem.set_initial(durations, np.diff(clock))
+    strayed = casadi.vec(states[:2, 1:] - guess[1:, :2].T) / robot.cell
+    problem.subject_to(problem.bounded(-STRAY, strayed, STRAY))
     problem.subject_to(durations >= 1e-4)
     for steps in durations[:finish], durations[finish:]:
         problem.subject_to(casadi.diff(steps) == 0)
@@ -118,14 +130,9 @@ def ipopt_run(maze: Maze, robot: Robot, run: SpeedRun) -> tuple[float, Trajector
     problem.minimize(casadi.sum1(durations[:finish]) + 1e-3 * casadi.sum1(durations[finish:]))
     quiet = {"print_level": 0, "sb": "yes", "tol": 1e-5, "mu_init": 1e-4, "bound_push": 1e-4}
     problem.solver("ipopt", {"print_time": False, "expand": True}, quiet | {"max_iter": 400})
-    for _ in range(3):
-        solution = problem.solve()
-        times = np.append(0, np.cumsum(solution.value(durations)))
-        line = Trajectory.from_columns(times, *solution.value(states))
-        if least_gap(line, maze, robot) > 0.8 * robot.margin:
-            break
-        keep_clear(problem, maze, robot, states, line.table[:, 1:])  # it strayed to other walls
-    return float(times[finish]), line
+    solution = problem.solve()
+    times = np.append(0, np.cumsum(solution.value(durations)))
+    return float(times[finish]), Trajectory.from_columns(times, *solution.value(states))
 
 
 def main() -> None:

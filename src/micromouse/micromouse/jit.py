@@ -10,6 +10,9 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+#: Called once, when the first kernel is found missing from a disk that it could be on
+before_compiling: list[Callable[[], None]] = []
+
 try:
     if os.environ.get("NUMBA_DISABLE_JIT", "0") != "0":  # numba's own switch; spare the slow import
         raise ImportError("NUMBA_DISABLE_JIT is set")
@@ -50,6 +53,8 @@ else:
                     if dispatcher.stats.cache_path
                     else "Compiling, as on every run until NUMBA_CACHE_DIR names a writable folder"
                 )
+                while before_compiling and dispatcher.stats.cache_path:
+                    before_compiling.pop()()
 
         def on_end(self, compiling: event.Event) -> None:
             pass

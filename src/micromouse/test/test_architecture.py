@@ -18,7 +18,7 @@ LAYERS = [
     {"contest"},
     {"stack.py"},
     {"sim"},
-    {"bench", "hardware", "mms", "envs"},
+    {"bench", "hardware", "mms", "envs", "warm_up.py"},
     {"recording"},
     {"viz"},
     {"cli", "ros"},
@@ -41,7 +41,8 @@ def folder_of(path):
 
 def test_every_folder_has_a_layer():
     assert {folder_of(path) for path in SOURCES if path.parent != PACKAGE} == set(DEPTH) - {
-        "stack.py"
+        "stack.py",
+        "warm_up.py",
     }
 
 

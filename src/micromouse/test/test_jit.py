@@ -2,7 +2,7 @@
 
 import pytest
 
-from micromouse import jit
+from micromouse import jit, warm_up
 
 
 @pytest.mark.parametrize(
@@ -26,3 +26,20 @@ def test_every_form_of_import_is_followed(tmp_path, monkeypatch, statement):
         return jit._digest(package / "top.py")
 
     assert digest(1) == digest(1.0) != digest(2)
+
+
+@pytest.mark.parametrize("cores", range(1, 9))
+def test_each_part_is_compiled_by_one_helper(monkeypatch, cores):
+    done = []
+    monkeypatch.setattr(warm_up, "PARTS", [lambda _, n=n: done.append(n) for n in range(7)])
+    for helper in range(cores):
+        warm_up.compile_share(helper, cores)
+    assert sorted(done) == list(range(7))
+
+
+def test_every_part_runs():
+    """A helper's errors go unseen, and would only make the first race slow to start."""
+    warm_up.compile_share(0, 1)
+    with warm_up.on_all_cores():
+        assert len(jit.before_compiling) == 1
+    assert not jit.before_compiling

@@ -90,6 +90,7 @@ def race(
     from micromouse.recording.setup import Setup
     from micromouse.sim.conditions_file import load_conditions
     from micromouse.sim.contest_run import ContestRun
+    from micromouse.warm_up import on_all_cores
 
     mouse = load_robot(robot, complete=True)
     truth = with_ends(load_maze(maze, mouse), start, goals)
@@ -107,7 +108,7 @@ def race(
         inputs=[find(maze, MAZES)],
         force=force,
     )
-    with Console(stderr=True).status("getting ready") as status:
+    with Console(stderr=True).status("getting ready") as status, on_all_cores():
 
         def show(state: Race) -> None:
             status.update(Text(f"{state.message}: {state.stopwatch.search_moves} moves"))

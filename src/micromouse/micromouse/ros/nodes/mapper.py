@@ -16,7 +16,7 @@ from micromouse_msgs.srv import Doubt, MapFile
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from micromouse import outputs
+from micromouse import outputs, warm_up
 from micromouse.errors import InputError
 from micromouse.faults import Cause, Fault
 from micromouse.mapping.seam import make_mapper
@@ -25,7 +25,6 @@ from micromouse.maze.geometry import Pose, cell_at
 from micromouse.maze.walls import UNKNOWN, Maze
 from micromouse.plugins.registry import MAPPER
 from micromouse.resources import user_path
-from micromouse.ros import warm_up
 from micromouse.ros.conversions import convert
 from micromouse.ros.conversions.course import blank_maze, read_heading, with_ends
 from micromouse.ros.displays.map_displays import MapDisplays

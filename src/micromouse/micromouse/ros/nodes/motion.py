@@ -14,13 +14,13 @@ from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 from std_srvs.srv import Trigger
 
+from micromouse import warm_up
 from micromouse.contest.race import MotionStatus
 from micromouse.control.follower import Refused
 from micromouse.control.supervisor import Supervisor
 from micromouse.errors import InputError
 from micromouse.faults import NO_FAULT, Cause, Fault
 from micromouse.mapping.pose_filter import CLOCK_JUMP
-from micromouse.ros import warm_up
 from micromouse.ros.commands import CommandTopic
 from micromouse.ros.conversions import convert, packed
 from micromouse.ros.conversions.motion_state import MotionState, state_message

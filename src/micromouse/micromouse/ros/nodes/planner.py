@@ -19,6 +19,7 @@ from nav_msgs.msg import OccupancyGrid, Path
 from nav_msgs.srv import GetPlan
 from std_msgs.msg import Header
 
+from micromouse import warm_up
 from micromouse.errors import InputError
 from micromouse.exploration import legs
 from micromouse.exploration.navigator import Navigator
@@ -28,7 +29,6 @@ from micromouse.maze.walls import Maze
 from micromouse.planning.grid_planner import GridPlanner
 from micromouse.planning.result import Plan, PlanStatus
 from micromouse.plugins.registry import EXPLORER, PLANNER
-from micromouse.ros import warm_up
 from micromouse.ros.conversions import convert
 from micromouse.ros.conversions.legs import leg_message, read_request
 from micromouse.ros.displays.refusals import Refusals

@@ -15,6 +15,7 @@ from sensor_msgs.msg import Range
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
+from micromouse import warm_up
 from micromouse.contest.hand_start import HandStart
 from micromouse.contest.marshal import Entry, Marshal
 from micromouse.contest.race import Race
@@ -23,7 +24,6 @@ from micromouse.errors import InputError
 from micromouse.faults import NO_FAULT, Cause, Fault
 from micromouse.maze.geometry import cell_at
 from micromouse.maze.walls import UNKNOWN, Maze
-from micromouse.ros import warm_up
 from micromouse.ros.conversions import convert, packed
 from micromouse.ros.conversions.motion_state import MotionState, read_state
 from micromouse.ros.conversions.race_status import status_message, summary

@@ -12,11 +12,11 @@ from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 from std_srvs.srv import Trigger
 
+from micromouse import warm_up
 from micromouse.errors import InputError
 from micromouse.hardware.driver import COMMAND_TIMEOUT
 from micromouse.maze.formats import load_maze
 from micromouse.maze.geometry import cell_pose
-from micromouse.ros import warm_up
 from micromouse.ros.commands import subscribe_commands
 from micromouse.ros.conversions import convert
 from micromouse.ros.conversions.course import with_ends
