@@ -29,9 +29,9 @@ gyro: true
 # The diagonal pair sees the next cell's side walls early enough to turn there at speed;
 # the side pair sees through openings into the neighbouring cells.
 sensors:
-  left: {x: 0.023, y: 0.0125, yaw: 1.5708, min_range: 0.005, max_range: 0.15}
-  diagonal_left: {x: 0.023, y: 0.01, yaw: 0.6, min_range: 0.005, max_range: 0.15}
-  front_left: {x: 0.023, y: 0.0075, yaw: 0.0, min_range: 0.005, max_range: 0.15}
-  front_right: {x: 0.023, y: -0.0075, yaw: 0.0, min_range: 0.005, max_range: 0.15}
-  diagonal_right: {x: 0.023, y: -0.01, yaw: -0.6, min_range: 0.005, max_range: 0.15}
-  right: {x: 0.023, y: -0.0125, yaw: -1.5708, min_range: 0.005, max_range: 0.15}
+  left: {x: 0.023, y: 0.0125, yaw: 1.5708, min_range: 0.005, max_range: 0.15, kind: reflective, beam: 0.15}
+  diagonal_left: {x: 0.023, y: 0.01, yaw: 0.6, min_range: 0.005, max_range: 0.15, kind: reflective, beam: 0.15}
+  front_left: {x: 0.023, y: 0.0075, yaw: 0.0, min_range: 0.005, max_range: 0.15, kind: reflective, beam: 0.15}
+  front_right: {x: 0.023, y: -0.0075, yaw: 0.0, min_range: 0.005, max_range: 0.15, kind: reflective, beam: 0.15}
+  diagonal_right: {x: 0.023, y: -0.01, yaw: -0.6, min_range: 0.005, max_range: 0.15, kind: reflective, beam: 0.15}
+  right: {x: 0.023, y: -0.0125, yaw: -1.5708, min_range: 0.005, max_range: 0.15, kind: reflective, beam: 0.15}

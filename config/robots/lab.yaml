@@ -34,6 +34,8 @@ sensors:
     yaw: 1.5708
     min_range: 0.04
     max_range: 0.3
+    kind: triangulating
+    beam: 0.035
     period: 0.038
     folds_back: true
     pin: 0
@@ -44,6 +46,8 @@ sensors:
     yaw: 0.0
     min_range: 0.04
     max_range: 0.3
+    kind: triangulating
+    beam: 0.035
     period: 0.038
     folds_back: true
     pin: 1
@@ -54,6 +58,8 @@ sensors:
     yaw: -1.5708
     min_range: 0.04
     max_range: 0.3
+    kind: triangulating
+    beam: 0.035
     period: 0.038
     folds_back: true
     pin: 2

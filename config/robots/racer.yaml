@@ -29,9 +29,9 @@ gyro: true
 # The diagonal pair sees the next cell's side walls early enough to turn there at speed;
 # the side pair sees through openings into the neighbouring cells.
 sensors:
-  left: {x: 0.04, y: 0.025, yaw: 1.5708, min_range: 0.01, max_range: 0.3}
-  diagonal_left: {x: 0.04, y: 0.02, yaw: 0.6, min_range: 0.01, max_range: 0.3}
-  front_left: {x: 0.04, y: 0.015, yaw: 0.0, min_range: 0.01, max_range: 0.3}
-  front_right: {x: 0.04, y: -0.015, yaw: 0.0, min_range: 0.01, max_range: 0.3}
-  diagonal_right: {x: 0.04, y: -0.02, yaw: -0.6, min_range: 0.01, max_range: 0.3}
-  right: {x: 0.04, y: -0.025, yaw: -1.5708, min_range: 0.01, max_range: 0.3}
+  left: {x: 0.04, y: 0.025, yaw: 1.5708, min_range: 0.01, max_range: 0.3, kind: reflective, beam: 0.06}
+  diagonal_left: {x: 0.04, y: 0.02, yaw: 0.6, min_range: 0.01, max_range: 0.3, kind: reflective, beam: 0.06}
+  front_left: {x: 0.04, y: 0.015, yaw: 0.0, min_range: 0.01, max_range: 0.3, kind: reflective, beam: 0.06}
+  front_right: {x: 0.04, y: -0.015, yaw: 0.0, min_range: 0.01, max_range: 0.3, kind: reflective, beam: 0.06}
+  diagonal_right: {x: 0.04, y: -0.02, yaw: -0.6, min_range: 0.01, max_range: 0.3, kind: reflective, beam: 0.06}
+  right: {x: 0.04, y: -0.025, yaw: -1.5708, min_range: 0.01, max_range: 0.3, kind: reflective, beam: 0.06}

@@ -82,14 +82,14 @@ def clearance(
             if gap < nearest:
                 nearest = min(
                     nearest,
-                    _corner_gap(-dx, -dy, cos, sin, half_length, half_width, half_x, half_y),
-                    _corner_gap(along, across, cos, -sin, half_x, half_y, half_length, half_width),
+                    corner_gap(-dx, -dy, cos, sin, half_length, half_width, half_x, half_y),
+                    corner_gap(along, across, cos, -sin, half_x, half_y, half_length, half_width),
                 )
     return max(nearest - body.corner_radius, 0.0) if nearest < cap else given_cap
 
 
 @kernel
-def _corner_gap(
+def corner_gap(
     x: float, y: float, cos: float, sin: float, a: float, b: float, half_x: float, half_y: float
 ) -> float:
     """From the nearest corner of a turned rectangle (half sides a, b) to a box at the origin."""

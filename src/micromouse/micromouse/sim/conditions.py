@@ -1,27 +1,67 @@
-"""How imperfect the simulated robot is. Each race draws its own errors within these bounds."""
+"""How imperfect the simulated world is. Each race draws its own errors within these bounds."""
 
 import math
+import zlib
 from dataclasses import astuple, dataclass
+from enum import IntEnum
+
+import numpy as np
 
 from micromouse.errors import InputError
+from micromouse.maze.walls import WALL, Maze
 
 CLASSIC_CELL = 0.18  #: the lengths below are for this pitch, and scale with the robot's
 
 
 @dataclass(frozen=True)
 class Conditions:
-    delay_ticks: float = 1  #: from a command to its effect
-    lag: float = 0.015  #: time constant of the wheels' speed, s
+    """SI units. An error is drawn evenly up to its bound; a noise is a standard deviation."""
+
+    # Timing
+    delay_ticks: float = 1  #: least time from a command to its effect
+    extra_delay_ticks: float = 1  #: whole ticks that a robot may take beyond that
+    missed_commands: float = 0.05  #: share that miss their tick, so that the last one holds
+    reading_age_ticks: float = 1  #: greatest age of a reading on arrival, plus the next
+    reading_age_periods: float = 0.5  #: share of the sensor's period
+    # Drive
+    lag: float = 0.008  #: of the wheels' speed behind a ramp, give or take a quarter
+    lag_ticks: float = 1  #: takes the place of `lag` if it is longer
+    least_overshoot: float = 0.0015  #: share of a step in speed: a damping ratio of 0.9
+    overshoot: float = 0.095  #: the most: a damping ratio of 0.6
+    dead_band: float = 1 / 400  #: share of top speed below which a wheel is not driven
+    # Tyres
     slip: float = 0.02  #: share of a wheel's speed lost at full acceleration
-    wheel_radius: float = 0.01  #: greatest relative error, for each wheel
-    track: float = 0.02
+    least_side_slip: float = 0.01  #: angle by which the body drifts outward at full cornering
+    side_slip: float = 0.04  #: the most
+    # Odometry
+    wheel_radius: float = 0.01  #: relative error, for each wheel
+    track: float = 0.02  #: relative error
+    # Gyro
     gyro_bias: float = math.radians(0.5)
-    gyro_scale: float = 0.005
-    gyro_noise: float = math.radians(0.2)  #: standard deviation of one sample
-    ir_noise: float = 0.001  #: standard deviation, m, to which the next is added
-    ir_noise_of_range: float = 0.02
-    ir_scale: float = 0.02
+    gyro_wander: float = math.radians(0.01)  #: of the bias in a second, as a random walk
+    gyro_scale: float = 0.005  #: relative error
+    gyro_noise: float = math.radians(0.2)  #: of one sample
+    # Range sensors
+    ir_aim: float = math.radians(2.0)  #: error in each sensor's yaw
+    ir_beam: float = 0.2  #: relative error in its beam's width
+    ir_scale: float = 0.02  #: relative error in its ranges
     ir_faulty: float = 0.005  #: share of readings that are wild or missing
+    reflective_noise: float = 0.08  #: share of the light at `max_range`, plus the next
+    reflective_noise_of_light: float = 0.015
+    triangulating_noise: float = 0.001  #: plus the next
+    triangulating_noise_of_range: float = 0.02
+    time_of_flight_noise: float = 0.002  #: plus the next
+    time_of_flight_noise_of_range: float = 0.01
+    ir_noise: float = 0.0  #: more noise, in the range of a sensor of any kind, plus the next
+    ir_noise_of_range: float = 0.0
+    # Surfaces
+    maze_brightness: float = 0.1  #: the whole maze, brighter or darker than at calibration
+    wall_brightness: float = 0.1  #: each wall, on top of that
+    post_darkness: float = 0.3  #: each post, only ever darker
+    # Maze
+    pitch: float = 0.003  #: relative error, east and north apart
+    misplacement: float = 0.001  #: of each wall and post
+    # Start
     start_offset: float = 0.003
     start_angle: float = math.radians(1.0)
 
@@ -35,3 +75,14 @@ def named_conditions(name: str | Conditions) -> Conditions:
     if name not in SEVERITY:
         raise InputError(f"unknown conditions {name!r}: choose from {', '.join(SEVERITY)}")
     return Conditions(*(SEVERITY[name] * value for value in astuple(Conditions())))
+
+
+class Part(IntEnum):
+    """Each has random numbers of its own, so that a change to one leaves the others alone."""
+
+    DRIVE, SENSORS, ARENA, START, MOTORS = range(5)
+
+
+def random_for(part: Part, maze: Maze, seed: int) -> np.random.Generator:
+    """One seed gives each maze another robot, so that a sweep over mazes tries many."""
+    return np.random.default_rng([seed, zlib.crc32(maze.assuming(WALL).lattice.tobytes()), part])

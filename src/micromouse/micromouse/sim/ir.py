@@ -1,4 +1,4 @@
-"""Simulated IR range sensors: ray casting, noise and faults."""
+"""Simulated IR range sensors on a moving robot: when each measures, and from where."""
 
 import math
 
@@ -6,13 +6,32 @@ import numpy as np
 
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats, Pose, wrap
-from micromouse.maze.walls import WALL, Lattice, Maze
+from micromouse.maze.walls import Maze
 from micromouse.records import Record, Records, boxed, record, records
 from micromouse.robot.description import Robot
-from micromouse.sim.conditions import CLASSIC_CELL, Conditions, named_conditions
+from micromouse.sim.arena import Arena, cast_fan
+from micromouse.sim.conditions import Conditions, Part, named_conditions, random_for
+from micromouse.sim.optics import new_optics, reading
 
 _BATCH = 1024  # ticks of random numbers drawn at a time
-_LEAST_NOISE = 1e-6  # m; even an ideal sensor flickers, or it would look stuck
+
+
+class Dice:
+    """Random numbers for a kernel: a row for each tick, of some normal and then some uniform."""
+
+    def __init__(self, random: np.random.Generator, normal: int, uniform: int) -> None:
+        self._random, self._normal = random, normal
+        self.table = np.empty((_BATCH, normal + uniform))
+        self._row = -1
+
+    def roll(self) -> int:
+        """The next row of `table`."""
+        self._row = (self._row + 1) % _BATCH
+        if self._row == 0:
+            normal, uniform = np.hsplit(self.table, [self._normal])
+            normal[:] = self._random.standard_normal(normal.shape)
+            uniform[:] = self._random.random(uniform.shape)
+        return self._row
 
 
 class IrSensors:
@@ -22,139 +41,99 @@ class IrSensors:
         self, maze: Maze, robot: Robot, conditions: str | Conditions = "standard", seed: int = 0
     ):
         errors = named_conditions(conditions)
-        self._random = np.random.default_rng([seed, 1])
-        self.lattice = maze.lattice  #: may be replaced, to put up or take down a wall
-        self.ranges = np.full(len(robot.sensors), np.nan)
-        self.stamps = np.full(len(robot.sensors), -np.inf)
-        model = record(
-            cell=robot.cell,
-            wall=robot.wall,
-            noise=max(errors.ir_noise * robot.cell / CLASSIC_CELL, _LEAST_NOISE),
-            noise_of_range=errors.ir_noise_of_range,
-            faulty=errors.ir_faulty,
-            time=math.nan,  # of the previous read, and the pose then
-            x=0.0,
-            y=0.0,
-            yaw=0.0,
-        )
-        self._model = boxed(model)
-        self._sensors = records(
+        random = random_for(Part.SENSORS, maze, seed)
+        count, tick = len(robot.sensors), 1 / robot.control_rate
+        self.arena = Arena(maze, robot, errors, seed)
+        self.ranges = np.full(count, np.nan)
+        self.stamps = np.full(count, -np.inf)
+        self.dice = Dice(random, normal=2 * count, uniform=count)
+        self.sensors = records(
             [
                 {
-                    "x": sensor.x,
-                    "y": sensor.y,
-                    "yaw": sensor.yaw,
-                    "min_range": sensor.min_range,
-                    "max_range": sensor.max_range,
-                    "period": sensor.period,
-                    "folds_back": sensor.folds_back,
-                    "scale": 1 + self._random.uniform(-errors.ir_scale, errors.ir_scale),
+                    **new_optics(sensor, robot, errors, random),
+                    "x": float(sensor.x),
+                    "y": float(sensor.y),
+                    "yaw": sensor.yaw + errors.ir_aim * random.uniform(-1, 1),
+                    "period": float(sensor.period),
+                    "phase": sensor.period * random.random(),
+                    "wait": tick * random.random(),  # to be fetched, if it has no clock of its own
+                    "age_of_wait": float(errors.reading_age_ticks),
+                    "age": float(errors.reading_age_periods * sensor.period),
                 }
                 for sensor in robot.sensors
             ]
         )
-        self._used = _BATCH
+        self.world = boxed(record(**self.arena.pitch, newest=0))
+        slowest = max(sensor.period for sensor in robot.sensors)
+        oldest = errors.reading_age_ticks + errors.reading_age_periods * slowest / tick
+        #: A ring of (time, x, y, yaw), with room for reads that come faster than the ticks
+        self.path = np.full((4 * math.ceil(oldest) + 4, 4), np.nan)
 
     def read(self, time: float, pose: Pose) -> None:
-        if self._used == _BATCH:
-            self._normal = self._random.standard_normal((_BATCH, len(self.ranges)))
-            self._uniform = self._random.random((_BATCH, len(self.ranges)))
-            self._used = 0
-        _read(
-            self._model,
-            self._sensors,
-            self.lattice,
-            time,
-            *pose,
-            self._normal[self._used],
-            self._uniform[self._used],
+        """`pose` is in the frame of the maze as drawn. If time has not moved, it was put there."""
+        (x, y, yaw), (east, north) = pose, self.arena.stretch
+        read_sensors(
+            self.world,
+            self.sensors,
+            self.arena.boxes,
+            self.path,
+            (float(time), float(x * east), float(y * north), float(yaw)),
+            self.dice.table,
+            self.dice.roll(),
             self.ranges,
             self.stamps,
         )
-        self._used += 1
 
 
 @kernel
-def _read(
+def read_sensors(
     box: Records,
     sensors: Records,
-    lattice: Lattice,
-    time: float,
-    x: float,
-    y: float,
-    yaw: float,
-    normal: Floats,
-    uniform: Floats,
+    boxes: Floats,
+    path: Floats,
+    now: tuple[float, float, float, float],
+    dice: Floats,
+    roll: int,
     ranges: Floats,
     stamps: Floats,
 ) -> None:
-    model = box[0]
-    elapsed = time - model.time
-    for i in range(len(sensors)):
+    """Note the time and the true pose, and update each sensor that has a new reading."""
+    world, time, count = box[0], now[0], len(sensors)
+    elapsed = time - path[world.newest, 0]
+    if not elapsed > 0:  # it has just been set down, and has no past
+        path[world.newest, 0] = math.nan
+    world.newest = (world.newest + 1) % len(path)
+    for column in range(4):
+        path[world.newest, column] = now[column]
+    for i in range(count):
         sensor = sensors[i]
-        stamp, back = time, 0.0
+        wait = sensor.wait
         if sensor.period > 0 and elapsed > 0:
-            # It measures on its own clock. Whoever polls it can only guess when that was.
-            age = time % sensor.period
-            if age >= elapsed:
+            wait = (time + sensor.phase) % sensor.period
+            if wait >= elapsed:
                 continue
-            stamp, back = time - min(elapsed, sensor.period) / 2, age / elapsed
-        then_yaw = yaw - back * wrap(yaw - model.yaw)
-        cos, sin = math.cos(then_yaw), math.sin(then_yaw)
-        distance = cast_ray(
-            lattice,
-            model.cell,
-            model.wall,
-            x - back * (x - model.x) + cos * sensor.x - sin * sensor.y,
-            y - back * (y - model.y) + sin * sensor.x + cos * sensor.y,
-            then_yaw + sensor.yaw,
-            1.25 * sensor.max_range,  # noise can bring a farther wall into range
-        )
-        ranges[i], stamps[i] = _reading(model, sensor, distance, normal[i], uniform[i]), stamp
-    model.time, model.x, model.y, model.yaw = time, x, y, yaw
+        x, y, yaw = _pose_at(path, world, time - sensor.age - sensor.age_of_wait * wait)
+        cos, sin = math.cos(yaw), math.sin(yaw)
+        x, y = x + cos * sensor.x - sin * sensor.y, y + sin * sensor.x + cos * sensor.y
+        cast_fan(boxes, world, sensor, x, y, yaw + sensor.yaw)
+        ranges[i] = reading(sensor, dice[roll, i], dice[roll, count + i], dice[roll, 2 * count + i])
+        stamps[i] = time  # whoever fetches a reading cannot know how old it is
 
 
 @kernel
-def _reading(model: Record, sensor: Record, distance: float, normal: float, luck: float) -> float:
-    """What the sensor reports for a true distance, in the terms of REP 117."""
-    if luck < model.faulty:
-        kind = luck / model.faulty
-        if kind < 0.5:
-            return sensor.min_range + 2 * kind * (sensor.max_range - sensor.min_range)
-        return math.nan if kind < 0.75 else math.inf
-    if distance == math.inf:
-        return math.inf
-    if sensor.folds_back and distance < sensor.min_range:
-        distance = sensor.min_range**3 / max(distance, 1e-3) ** 2
-    measured = distance * sensor.scale + normal * (model.noise + model.noise_of_range * distance)
-    if measured < sensor.min_range:
-        return sensor.min_range if sensor.folds_back else -math.inf
-    return measured if measured <= sensor.max_range else math.inf
-
-
-@kernel
-def cast_ray(
-    lattice: Lattice, cell: float, wall: float, x: float, y: float, angle: float, reach: float
-) -> float:
-    """The distance to the first wall or post, or infinity if there is none within `reach`."""
-    nearest = math.inf
-    cos, sin = math.cos(angle), math.sin(angle)
-    # Whatever a ray hits, it hits on a face beside a line of posts: try each set of lines in turn.
-    for north_south in (True, False):
-        start, rate, side, drift = (x, cos, y, sin) if north_south else (y, sin, x, cos)
-        if abs(rate) < 1e-12:
-            continue
-        step = 1 if rate > 0 else -1
-        line = step * math.ceil((step * start + wall / 2) / cell)
-        while True:
-            distance = (line * cell - step * wall / 2 - start) / rate
-            if distance > min(reach, nearest):
-                break
-            post, past = divmod(side + drift * distance + wall / 2, cell)
-            element = 2 * int(post) + (1 if past > wall else 0)
-            row, column = (element, 2 * line) if north_south else (2 * line, element)
-            inside = 0 <= row < lattice.shape[0] and 0 <= column < lattice.shape[1]
-            if inside and lattice[row, column] == WALL:
-                nearest = distance
-            line += step
-    return nearest
+def _pose_at(path: Floats, world: Record, time: float) -> Pose:
+    """Between two of the ring's poses, or the oldest that it has."""
+    after = world.newest
+    for _ in range(len(path) - 1):
+        before = (after - 1) % len(path)
+        if math.isnan(path[before, 0]):
+            break
+        if path[before, 0] <= time:
+            back = (path[after, 0] - time) / (path[after, 0] - path[before, 0])
+            return (
+                path[after, 1] - back * (path[after, 1] - path[before, 1]),
+                path[after, 2] - back * (path[after, 2] - path[before, 2]),
+                path[after, 3] - back * wrap(path[after, 3] - path[before, 3]),
+            )
+        after = before
+    return path[after, 1], path[after, 2], path[after, 3]

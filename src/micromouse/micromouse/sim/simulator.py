@@ -3,48 +3,49 @@
 import math
 from collections import deque
 
-import numpy as np
-
-from micromouse.maze.geometry import Pose, cell_pose
-from micromouse.maze.walls import WALL, Maze
-from micromouse.records import boxed
+from micromouse.jit import kernel
+from micromouse.maze.geometry import Floats, Pose, cell_pose
+from micromouse.maze.walls import Maze
+from micromouse.records import Records, boxed
 from micromouse.robot.description import Robot
-from micromouse.sim.conditions import CLASSIC_CELL, Conditions, named_conditions
-from micromouse.sim.drive import Motion, drive_tick, new_drive
-from micromouse.sim.ir import IrSensors
+from micromouse.sim.conditions import CLASSIC_CELL, Conditions, Part, named_conditions, random_for
+from micromouse.sim.drive import Motion, drive_tick, new_drive, read_gyro
+from micromouse.sim.ir import Dice, IrSensors, read_sensors
 
 
 class Simulator:
     """Takes speed commands and gives sensor readings, one control tick at a time.
 
     The stack may read `time`, `odometry`, `counts`, `yaw_rate`, `ranges` and `stamps`.
-    `truth`, `pose` and `contacts` are for whoever judges it.
+    `truth`, `pose` and `contacts` are for whoever judges it, in the frame of the maze as drawn.
     """
 
     def __init__(
         self, maze: Maze, robot: Robot, conditions: str | Conditions = "standard", seed: int = 0
     ):
         errors = named_conditions(conditions)
-        self._random = random = np.random.default_rng([seed, 0])
+        random = random_for(Part.DRIVE, maze, seed)
         self._rate = robot.control_rate
         self._ticks = 0
-        self._drive = new_drive(robot, errors, random)
-        self._boxed_drive = boxed(self._drive)
-        self._commands = deque([(0.0, 0.0)] * round(errors.delay_ticks))
-        self._gyro_bias = random.uniform(-1, 1) * errors.gyro_bias if robot.gyro else math.nan
-        self._gyro_scale = 1 + random.uniform(-1, 1) * errors.gyro_scale
-        self._gyro_noise = errors.gyro_noise
-        self._ir = IrSensors(maze, robot, conditions, seed)
+        self._ir = ir = IrSensors(maze, robot, errors, seed)
+        self._drive = new_drive(robot, ir.arena, errors, random)
+        delay = round(errors.delay_ticks) + random.integers(round(errors.extra_delay_ticks) + 1)
+        self._commands = deque([(0.0, 0.0)] * int(delay))
+        self._dice = Dice(random, normal=2, uniform=1)
+        self._state = (
+            *(boxed(self._drive), self._dice.table, ir.arena.boxes),
+            *(ir.world, ir.sensors, ir.path, ir.dice.table, ir.ranges, ir.stamps),
+        )
         self._touching = False
 
         self.time = 0.0
         self.truth: Motion
         self.odometry: Motion = (0.0, 0.0, 0.0, 0.0, 0.0)
-        self.yaw_rate = self._gyro_bias  #: the gyro's reading; NaN if none is fitted
+        self.yaw_rate = float(self._drive.gyro_bias)  #: the gyro's reading; NaN if none is fitted
         self.ranges, self.stamps = self._ir.ranges, self._ir.stamps
         self.contacts = 0
-        self.rebuild(maze)
 
+        random = random_for(Part.START, maze, seed)
         x, y, yaw = cell_pose(maze.start, maze.heading, robot.cell)
         offset = errors.start_offset * robot.cell / CLASSIC_CELL * math.sqrt(random.random())
         bearing = random.uniform(0, math.tau)
@@ -63,25 +64,50 @@ class Simulator:
 
     def step(self, v: float, w: float) -> None:
         self._commands.append((float(v), float(w)))
-        self.truth, self.odometry, touching = drive_tick(
-            self._boxed_drive, self._ir.lattice, *self._commands.popleft()
+        v, w = self._commands.popleft()
+        self._ticks += 1
+        self.time = self._ticks / self._rate
+        self.truth, self.odometry, self.yaw_rate, touching = _tick(
+            *self._state, self._dice.roll(), self._ir.dice.roll(), self.time, v, w
         )
         self.contacts += touching and not self._touching
         self._touching = touching
-        self._ticks += 1
-        self.time = self._ticks / self._rate
-        noise = self._random.standard_normal() * self._gyro_noise
-        self.yaw_rate = self.truth[4] * self._gyro_scale + self._gyro_bias + noise
-        self._ir.read(self.time, self.truth[:3])
 
     def place(self, pose: Pose) -> None:
         """Pick the robot up and set it down at rest. Its encoders notice nothing."""
-        drive = self._drive
-        drive.x, drive.y, drive.yaw = x, y, yaw = tuple(map(float, pose))
+        drive, (east, north) = self._drive, self._ir.arena.stretch
+        x, y, yaw = map(float, pose)
+        drive.x, drive.y, drive.yaw = x * east, y * north, yaw
         drive.vx = drive.vy = 0.0
         self.truth = (x, y, yaw, 0.0, 0.0)
         self._ir.read(self.time, (x, y, yaw))
 
     def rebuild(self, maze: Maze) -> None:
         """Change the walls around the robot. Those that a file leaves unknown are built."""
-        self._ir.lattice = maze.assuming(WALL).lattice
+        self._ir.arena.rebuild(maze)
+
+
+@kernel
+def _tick(
+    box: Records,
+    dice: Floats,
+    boxes: Floats,
+    world: Records,
+    sensors: Records,
+    path: Floats,
+    ir_dice: Floats,
+    ranges: Floats,
+    stamps: Floats,
+    roll: int,
+    ir_roll: int,
+    time: float,
+    v: float,
+    w: float,
+) -> tuple[Motion, Motion, float, bool]:
+    """All of a tick in one call, since each call from Python costs a microsecond or two."""
+    drive = box[0]
+    (x, y, yaw, v, w), odometry, touching = drive_tick(drive, boxes, v, w, dice[roll, 2])
+    now = time, drive.x, drive.y, drive.yaw
+    read_sensors(world, sensors, boxes, path, now, ir_dice, ir_roll, ranges, stamps)
+    truth = x * drive.cell / drive.pitch_x, y * drive.cell / drive.pitch_y, yaw, v, w
+    return truth, odometry, read_gyro(drive, w, dice[roll, 0], dice[roll, 1]), touching
