@@ -13,7 +13,7 @@ from micromouse.sim.conditions import CLASSIC_CELL, Conditions, Part, random_for
 
 WEST, EAST, SOUTH, NORTH, SHADE = range(5)  #: a box's faces, and its reflectance: 0 if it is absent
 _BLACKEST = 0.01
-_NEAREST = 1e-4  # m; no face is nearer to a sensor, so that its light is finite
+NEAREST = 1e-4  #: m; no face is nearer to a sensor, so that its light is finite
 
 
 class Arena:
@@ -26,11 +26,17 @@ class Arena:
         shape = maze.lattice.shape
         east, north = (1 + errors.pitch * random.uniform(-1, 1, 2)).tolist()
         self.stretch = east, north
-        self.pitch = {"pitch_x": robot.cell * east, "pitch_y": robot.cell * north}
+        astray = errors.misplacement * robot.cell / CLASSIC_CELL
+        #: Fields for a kernel's record. No wall or post reaches farther into a cell than `verge`.
+        self.grid = {
+            "pitch_x": robot.cell * east,
+            "pitch_y": robot.cell * north,
+            "verge": robot.wall / 2 + astray,
+        }
 
         rows, columns = np.indices(shape)
         post = (rows % 2 == 0) & (columns % 2 == 0)
-        shift = errors.misplacement * robot.cell / CLASSIC_CELL * random.uniform(-1, 1, shape)
+        shift = astray * random.uniform(-1, 1, shape)
         bearing = random.uniform(0, math.tau, shape)
         x = columns * robot.cell * east / 2 + shift * np.where(post, np.cos(bearing), 1)
         y = rows * robot.cell * north / 2 + shift * np.where(post, np.sin(bearing), 1)
@@ -60,33 +66,43 @@ def cast_fan(boxes: Floats, world: Record, fan: Record, x: float, y: float, yaw:
     It fills in the ray's `distance`, and its `brightness`: reflectance * cos(incidence).
     """
     height, width = boxes.shape[0] // 2, boxes.shape[1] // 2
+    pitch_x, pitch_y, verge = world.pitch_x, world.pitch_y, world.verge
     cos, sin = math.cos(yaw), math.sin(yaw)
-    first_x, first_y = math.floor(x / world.pitch_x), math.floor(y / world.pitch_y)
+    first_x, first_y = math.floor(x / pitch_x), math.floor(y / pitch_y)
     for ray in range(fan.rays):
         # The tiny addend keeps a ray along an axis from dividing by zero.
-        dx = cos * fan.cos[ray] - sin * fan.sin[ray] + 1e-30
-        dy = sin * fan.cos[ray] + cos * fan.sin[ray] + 1e-30
+        ahead, aside = float(fan.cos[ray]), float(fan.sin[ray])
+        dx, dy = cos * ahead - sin * aside + 1e-30, sin * ahead + cos * aside + 1e-30
         per_x, per_y = 1 / dx, 1 / dy
         step_x, near_x, far_x = (1, WEST, EAST) if dx > 0 else (-1, EAST, WEST)
         step_y, near_y, far_y = (1, SOUTH, NORTH) if dy > 0 else (-1, NORTH, SOUTH)
         cell_x, cell_y = first_x, first_y
-        nearest, brightness = math.inf, 0.0
-        while nearest == math.inf and 0 <= cell_x < width and 0 <= cell_y < height:
-            for i in range(9):
-                row, column = np.uint64(2 * cell_y + i // 3), np.uint64(2 * cell_x + i % 3)
-                shade = boxes[row, column, SHADE]
-                if shade == 0:
-                    continue
-                # The ray is in the box while it is between both pairs of opposite faces.
-                in_x = (boxes[row, column, near_x] - x) * per_x
-                in_y = (boxes[row, column, near_y] - y) * per_y
-                out_x = (boxes[row, column, far_x] - x) * per_x
-                out_y = (boxes[row, column, far_y] - y) * per_y
-                entry = max(in_x, in_y, _NEAREST)
-                if entry < min(out_x, out_y, nearest):
-                    nearest, brightness = entry, shade * abs(dx if in_x > in_y else dy)
-            to_x = ((cell_x + (dx > 0)) * world.pitch_x - x) * per_x
-            to_y = ((cell_y + (dy > 0)) * world.pitch_y - y) * per_y
+        gone, nearest, brightness = 0.0, math.inf, 0.0
+        while gone < nearest and 0 <= cell_x < width and 0 <= cell_y < height:
+            west, south = cell_x * pitch_x - x, cell_y * pitch_y - y
+            to_x, to_y = (west + (dx > 0) * pitch_x) * per_x, (south + (dy > 0) * pitch_y) * per_y
+            leaving = to_x if to_x < to_y else to_y
+            # Only a side of the cell that the ray comes near to can be in its way.
+            left, right = (gone * dx, leaving * dx) if dx > 0 else (leaving * dx, gone * dx)
+            low, high = (gone * dy, leaving * dy) if dy > 0 else (leaving * dy, gone * dy)
+            first_row = 2 * cell_y + (low > south + verge)
+            last_row = 2 * cell_y + 1 + (high > south + pitch_y - verge)
+            first_column = 2 * cell_x + (left > west + verge)
+            last_column = 2 * cell_x + 1 + (right > west + pitch_x - verge)
+            for row in range(first_row, last_row + 1):
+                for column in range(first_column, last_column + 1):
+                    shade = boxes[row, column, SHADE]
+                    if shade == 0:
+                        continue
+                    # The ray is in the box while it is between both pairs of opposite faces.
+                    in_x = (boxes[row, column, near_x] - x) * per_x
+                    in_y = (boxes[row, column, near_y] - y) * per_y
+                    out_x = (boxes[row, column, far_x] - x) * per_x
+                    out_y = (boxes[row, column, far_y] - y) * per_y
+                    entry = max(in_x, in_y, NEAREST)
+                    if entry < out_x and entry < out_y and entry < nearest:
+                        nearest, brightness = entry, shade * abs(dx if in_x > in_y else dy)
+            gone = leaving
             if to_x < to_y:
                 cell_x += step_x
             else:

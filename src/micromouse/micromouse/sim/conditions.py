@@ -80,7 +80,7 @@ def named_conditions(name: str | Conditions) -> Conditions:
 class Part(IntEnum):
     """Each has random numbers of its own, so that a change to one leaves the others alone."""
 
-    DRIVE, SENSORS, ARENA, START, MOTORS = range(5)
+    DRIVE, SENSORS, ARENA, START = range(4)
 
 
 def random_for(part: Part, maze: Maze, seed: int) -> np.random.Generator:

@@ -35,7 +35,7 @@ def new_drive(
     damping = between(*map(_damping_ratio, overshoots))
     return record(
         **{name: float(length) for name, length in robot.footprint._asdict().items()},
-        **arena.pitch,
+        **arena.grid,
         steps=steps,
         dt=tick / steps,
         accel=float(robot.accel),

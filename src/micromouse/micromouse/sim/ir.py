@@ -63,7 +63,7 @@ class IrSensors:
                 for sensor in robot.sensors
             ]
         )
-        self.world = boxed(record(**self.arena.pitch, newest=0))
+        self.world = boxed(record(**self.arena.grid, newest=0))
         slowest = max(sensor.period for sensor in robot.sensors)
         oldest = errors.reading_age_ticks + errors.reading_age_periods * slowest / tick
         #: A ring of (time, x, y, yaw), with room for reads that come faster than the ticks
@@ -115,7 +115,7 @@ def read_sensors(
         x, y, yaw = _pose_at(path, world, time - sensor.age - sensor.age_of_wait * wait)
         cos, sin = math.cos(yaw), math.sin(yaw)
         x, y = x + cos * sensor.x - sin * sensor.y, y + sin * sensor.x + cos * sensor.y
-        cast_fan(boxes, world, sensor, x, y, yaw + sensor.yaw)
+        cast_fan(boxes, world, sensor, float(x), float(y), yaw + sensor.yaw)
         ranges[i] = reading(sensor, dice[roll, i], dice[roll, count + i], dice[roll, 2 * count + i])
         stamps[i] = time  # whoever fetches a reading cannot know how old it is
 

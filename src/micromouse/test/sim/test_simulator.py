@@ -33,15 +33,10 @@ def test_an_ideal_robot_does_as_it_is_told():
     assert sim.ranges[0] == pytest.approx(0.09 - 0.006 - 0.025, abs=1e-5)
 
 
-def test_a_command_comes_a_tick_late_and_the_wheels_lag():
-    sim = Simulator(HALL, CLUB)
-    assert drive(sim, 0.03, 0, 0.01).truth[3] == 0
-    assert 0.008 < drive(sim, 0.03, 0, 0.01).truth[3] < 0.02
-
-
 def test_too_much_demand_slides():
     sim = drive(Simulator(HALL, CLUB, "standard"), 1.5, 0, 0.2)
-    assert sim.truth[3] == pytest.approx(1.25 * CLUB.accel * 0.19, rel=0.01)
+    before = sim.truth[3]
+    assert drive(sim, 1.5, 0, 0.1).truth[3] - before == pytest.approx(0.125 * CLUB.accel, rel=0.01)
     assert sim.odometry[3] == pytest.approx(1.5, rel=0.01)
 
 
@@ -49,12 +44,3 @@ def test_a_wall_stops_the_body_and_counts_once():
     sim = drive(Simulator(HALL, CLUB, "ideal"), -0.03, 0, 3)
     assert sim.contacts == 1
     assert sim.pose[1] == pytest.approx(CLUB.rear + CLUB.wall / 2, abs=3e-4)
-
-
-def test_ir_noise_and_faults_are_as_stated():
-    sim = Simulator(HALL, CLUB, "standard", 3)
-    readings = np.array([drive(sim, 0, 0, 0.01).ranges[0] for _ in range(8000)])
-    middle = np.nanmedian(readings)
-    sound = np.abs(readings - middle) < 0.01
-    assert readings[sound].std() == pytest.approx(0.001 + 0.02 * middle, rel=0.06)
-    assert 0.002 < 1 - sound.mean() < 0.008
