@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from micromouse.errors import InputError
 from micromouse.hardware.curves import require
 from micromouse.hardware.link import Clock, Link, LinkError
+from micromouse.hardware.speed_loops import speed_loop
 from micromouse.hardware.wheels import (
     Counts,
     Odometer,
     StallWatch,
-    WheelSpeeds,
     directions,
     top_count_rate,
+    wheel_speeds,
     wrapped,
 )
 from micromouse.robot.description import Robot, Sensor
@@ -68,7 +69,7 @@ class Driver:
         self.connected = False
         self.bad_replies = 0
         self._clock, self._command_timeout = clock, command_timeout
-        self._speeds = WheelSpeeds(robot)
+        self._loop = speed_loop(robot)
         self._watches = [StallWatch(robot, side) for side in (0, 1)]
         self._stalled = False
         self._driven = False  # since the encoders were last read
@@ -153,13 +154,20 @@ class Driver:
         setup = ["u " + ":".join(map(str, self.robot.board.pid))] if self.robot.board.pid else []
         for pin in self._emitters():
             setup += [f"c {pin} 1", f"w {pin} 0"]
+        # A board that takes commands but gives no readings must never be driven.
+        readings = ["e", *(f"a {sensor.pin}" for sensor in self.robot.sensors)]
+        request = ""
         try:
             self.link.tell("m 0 0")
-            for request in ["m 0 0", *setup]:
+            for request in ["m 0 0", *setup, *readings]:
                 self.link.ask([request])
         except LinkError as error:
             if not self.link.is_open:
                 self._error = str(error)
+            elif now - self._opened_at > BOOT_TIME and request in readings:
+                self._error = (
+                    f"the board on {self.link.port} fails the request {request!r}: {error}"
+                )
             elif now - self._opened_at > BOOT_TIME:
                 self._error = (
                     f"the board on {self.link.port} does not answer as ros_arduino_bridge "
@@ -167,6 +175,7 @@ class Driver:
                 )
             return False
         self.connected, self._error, self._sent = True, "", (0, 0)
+        self._loop.reset()
         self._failing_since = math.inf
         return True
 
@@ -186,11 +195,11 @@ class Driver:
     def _drive(self) -> None:
         now = self._clock()
         v, w = (0.0, 0.0) if self._stalled else self._command
-        self._sent, self._sent_at = self._speeds.counts(v, w, now - self._sent_at), now
+        self._sent, self._sent_at = self._loop.arguments(now, wheel_speeds(self.robot, v, w)), now
         self._driven |= any(self._sent)
         left, right = self._mirrored(self._sent)
         try:
-            self.link.tell(f"m {left} {right}")
+            self.link.tell(f"{self._loop.command} {left} {right}" if left or right else "m 0 0")
         except LinkError as error:
             self._failed(error)
 
@@ -246,10 +255,12 @@ class Driver:
         if odometer.restarts > restarts:
             self._notice("restart", _ASTRAY if astray else "the board restarted")
         self._driven = any(self._sent)
-        for side, watch in enumerate(self._watches):
-            asked = self._sent[side] * elapsed / self.robot.board.frame
-            if watch.stalled(asked, odometer.totals[side] - before[side], elapsed):
+        rolled = odometer.totals[0] - before[0], odometer.totals[1] - before[1]
+        self._loop.observe(now, rolled, elapsed)
+        for watch, rate, counted in zip(self._watches, self._loop.asked, rolled, strict=True):
+            if watch.stalled(rate * elapsed, counted, elapsed):
                 self._stalled = True
+                self._loop.reset()  # what it has learnt from a faulty wheel is wrong
         if self._stalled and any(self._sent):
             self._drive()
         return astray

@@ -1,7 +1,7 @@
 """A model of a board that runs ros_arduino_bridge, on a robot in the embedded simulator.
 
-It has the firmware's parser, timing and time-out. The simulator's lagging wheels stand in for the
-speed loop and the motors, so PID gains are accepted and change nothing.
+It has the firmware's parser, timing, time-out and speed loop. Modelled motors turn the
+simulator's wheels.
 """
 
 import math
@@ -11,9 +11,11 @@ from dataclasses import replace
 
 from micromouse.hardware.curves import reading_at, require
 from micromouse.hardware.link import BITS_PER_BYTE
-from micromouse.hardware.wheels import Counts, count_length, directions, wrapped
+from micromouse.hardware.motors import START_POWER, Motor, Pid, limited, short
+from micromouse.hardware.wheels import STOCK_PID, Counts, directions, wrapped
 from micromouse.maze.walls import Maze
 from micromouse.robot.description import Robot, Sensor
+from micromouse.sim.conditions import Conditions, named_conditions
 from micromouse.sim.simulator import Simulator
 
 AUTO_STOP = 2.0  #: s after the last `m` or `o`
@@ -23,19 +25,29 @@ _CONVERSION = 0.00011  # s for one analogue reading
 _AMBIENT = 30  # counts that daylight adds to a phototransistor
 _STEPS = 8  # of the simulator in a frame
 _LONGEST_ARGUMENT = 15
+_STRENGTHS = 1.0, 0.95  # no two motors are alike
+_GRIP = 3.0  # m/s² of a rubber tyre. A slow robot's `accel` is its motors' limit, not this.
 
 
 class Firmware:
     """Bytes go in by `receive` and come out by `transmit`, each at the pace of the baud rate."""
 
-    def __init__(self, maze: Maze, robot: Robot, conditions: str = "standard", seed: int = 0):
+    def __init__(
+        self,
+        maze: Maze,
+        robot: Robot,
+        conditions: str | Conditions = "standard",
+        seed: int = 0,
+        start_power: float = START_POWER,
+    ):
         require(robot, "pin", "curve")
         self.robot = robot
-        rate = _STEPS / robot.board.frame
-        self.simulator = Simulator(maze, replace(robot, control_rate=rate), conditions, seed)
+        self.motors = [Motor(robot, start_power, strength) for strength in _STRENGTHS]
+        self.simulator = _without_drive(maze, robot, named_conditions(conditions), seed)
         self.time = 0.0
         self.frozen: dict[int, int] = {}  #: encoders that no longer count, by side
         self.stuck: dict[int, int] = {}  #: analogue inputs that hold a value, by pin
+        self.unanswered: set[str] = set()  #: commands that get no reply
         self.overruns = 0  #: arguments too long for the real firmware's memory
         self._byte_time = BITS_PER_BYTE / robot.board.baud
         self._steps = 0
@@ -46,9 +58,8 @@ class Firmware:
     def reset(self) -> None:
         """What opening the port or a dip in the supply does."""
         self.awake_at = self.time + BOOT
-        self.targets: Counts = (0, 0)  #: as last requested, in counts a frame
-        self._driven = (0.0, 0.0)
-        self._speed_loop = False
+        self.gains: tuple[int, ...] = STOCK_PID
+        self._cut_drive()
         self._stop_at = math.inf
         self._zero = [0, 0]
         self._outputs: set[int] = set()
@@ -57,6 +68,15 @@ class Firmware:
         self._incoming: deque[tuple[float, int]] = deque()
         self._outgoing: deque[tuple[float, int]] = deque()
         self._booting = True
+
+    @property
+    def targets(self) -> Counts:
+        """Of the speed loop, in counts a frame."""
+        return self._loops[0].target, self._loops[1].target
+
+    @property
+    def powers(self) -> Counts:
+        return self.motors[0].power, self.motors[1].power
 
     def set_encoders(self, left: int, right: int) -> None:
         self._zero = [self.rolled(0) - left, self.rolled(1) - right]
@@ -89,9 +109,10 @@ class Firmware:
             if self._booting:
                 continue
             if byte == ord("\r"):
-                reply = self._run(*self._parse(self._request))
-                self._request = b""
-                self._queue(self._outgoing, f"{reply}\r\n".encode(), self.time + _CONVERSION)
+                command, *arguments = self._parse(self._request)
+                reply, self._request = f"{self._run(command, *arguments)}\r\n", b""
+                if command not in self.unanswered:
+                    self._queue(self._outgoing, reply.encode(), self.time + _CONVERSION)
             else:
                 self._request += bytes([byte])
         self._roll(time)
@@ -106,9 +127,14 @@ class Firmware:
             self._steps += 1
             if simulator.time > self._stop_at:
                 self._cut_drive()
+            self.time = max(simulator.time, self.time)
             if self._speed_loop and self._steps % _STEPS == 0:
-                self._driven = self._speeds(self.targets, count_length(robot) / robot.board.frame)
-            left, right = self._driven
+                for side, (motor, loop) in enumerate(zip(self.motors, self._loops, strict=True)):
+                    motor.power = loop.update(self.rolled(side), self.gains)
+            left, right = (
+                sign * motor.turn(robot.board.frame / _STEPS)
+                for sign, motor in zip(directions(robot), self.motors, strict=True)
+            )
             self._before = simulator.counts
             simulator.step((left + right) / 2, (right - left) / robot.track)
         self.time = max(time, self.time)
@@ -116,14 +142,15 @@ class Firmware:
             self._booting = False
             self.set_encoders(0, 0)
 
-    def _parse(self, request: bytes) -> tuple[str, int, int]:
+    def _parse(self, request: bytes) -> tuple[str, str, str]:
         """The last letter before a space is the command, and the second argument takes the rest."""
         word, first, *rest = [*request.decode("latin-1").split(" "), ""]
         second = "".join(rest)
         self.overruns += max(len(first), len(second)) > _LONGEST_ARGUMENT
-        return word[-1:], _atoi(first), _atoi(second)
+        return word[-1:], first, second
 
-    def _run(self, command: str, first: int, second: int) -> object:
+    def _run(self, command: str, *arguments: str) -> object:
+        first, second = map(_atoi, arguments)
         match command:
             case "a":
                 return self._analogue(first)
@@ -139,30 +166,33 @@ class Firmware:
                 pins = self._outputs if command == "c" else self._high
                 (pins.add if second else pins.discard)(first)
             case "m":
-                self.targets, self._speed_loop = (first, second), True
-                self._stop_at = self.time + AUTO_STOP
+                self._loops[0].target, self._loops[1].target = first, second
+                self._speed_loop, self._stop_at = True, self.time + AUTO_STOP
                 if first == second == 0:
                     self._cut_drive()
             case "o":
                 self._cut_drive()
-                left, right = (min(max(power, -255), 255) for power in (first, second))
-                self._driven = self._speeds((left, right), self.robot.speed / 255)
+                self.motors[0].power, self.motors[1].power = limited(first), limited(second)
                 self._stop_at = self.time + AUTO_STOP
             case "r":
                 self.set_encoders(0, 0)
-                self.targets = (0, 0)
-            case "c" | "u" | "w" | "x":
+                self._reset_loops()
+            case "u":
+                given = [_atoi(gain) for gain in arguments[0].split(":") if gain]
+                self.gains = (*given, 0, 0, 0, 0)[:4]
+            case "c" | "w" | "x":
                 pass
             case _:
                 return "Invalid Command"
         return "OK"
 
     def _cut_drive(self) -> None:
-        self.targets, self._driven, self._speed_loop = (0, 0), (0.0, 0.0), False
+        self._speed_loop = False
+        self._reset_loops()
+        self.motors[0].power = self.motors[1].power = 0
 
-    def _speeds(self, units: Counts, unit: float) -> tuple[float, float]:
-        left, right = directions(self.robot)
-        return left * units[0] * unit, right * units[1] * unit
+    def _reset_loops(self) -> None:
+        self._loops: list[Pid] = [Pid(self.rolled(side)) for side in (0, 1)]
 
     def freeze(self, side: int) -> None:
         self.frozen[side] = self.rolled(side)
@@ -188,6 +218,21 @@ class Firmware:
         return round(min(max(level, 0), FULL_SCALE))
 
 
+def _without_drive(maze: Maze, robot: Robot, errors: Conditions, seed: int) -> Simulator:
+    """A simulator whose wheels turn exactly as told, since the motors are modelled here."""
+    body = replace(
+        robot,
+        control_rate=_STEPS / robot.board.frame,
+        accel=max(robot.accel, _GRIP),
+        braking=max(robot.braking or robot.accel, _GRIP),
+        lateral=max(robot.lateral, _GRIP),
+        stall_force=math.inf,
+        no_load_speed=math.inf,
+    )
+    prompt = replace(errors, delay_ticks=0, extra_delay_ticks=0, missed_commands=0)
+    return Simulator(maze, body, replace(prompt, lag=0, lag_ticks=0, dead_band=0), seed)
+
+
 def _signal(sensor: Sensor, distance: float) -> float:
     assert sensor.curve is not None
     if math.isnan(distance):
@@ -196,6 +241,6 @@ def _signal(sensor: Sensor, distance: float) -> float:
 
 
 def _atoi(text: str) -> int:
-    """As on an 8-bit Arduino: leading digits only, into 16 bits."""
+    """Leading digits only."""
     digits = re.match(r"\s*[-+]?[0-9]{1,20}", text)
-    return (int(digits[0]) + 2**15) % 2**16 - 2**15 if digits else 0
+    return short(int(digits[0])) if digits else 0

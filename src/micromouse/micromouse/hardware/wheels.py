@@ -1,4 +1,4 @@
-"""Wheel speeds to whole counts, and whole counts to odometry. Pairs are left, then right."""
+"""The wheels and their encoders: speeds, odometry and stalls. Pairs are left, then right."""
 
 import math
 
@@ -6,10 +6,14 @@ from micromouse.robot.description import Robot
 
 SIDES = ("left", "right")
 OVERSPEED = 1.5  #: how far past the robot's limits a command may go, to leave room for feedback
+FULL_POWER = 255
+STOCK_PID = (20, 12, 0, 50)  #: the firmware's own Kp, Kd, Ki and Ko
+_RESERVE = 2.5  # times its top speed, that a robot's motors are taken to reach
 _RESTART_TIME = 0.25  # s; no board restarts in less
 _AT_ZERO = 0.01  # m that a wheel may roll between a restart and the first reading
 _OBEDIENCE = 0.25  # least share of the asked speed at which a wheel is not stalled
-_STALL_TIME = 0.05  # s
+_DEAD_TIME = 0.05  # s of no counts, from speed
+_STALL_TIME = 0.12  # s otherwise
 _STALL_CELLS = 1 / 9  # of asked travel; a speed loop needs some error to overcome friction
 
 Counts = tuple[int, int]
@@ -35,27 +39,15 @@ def wrapped(counts: int) -> int:
     return (counts + 2**31) % 2**32 - 2**31
 
 
-class WheelSpeeds:
-    """Rounds speeds to counts a frame, and makes up later what the rounding lost."""
+def free_speed(robot: Robot) -> float:
+    """Of a wheel at full power: the description's figure, or else a guess."""
+    return robot.no_load_speed if robot.no_load_speed < math.inf else _RESERVE * robot.speed
 
-    def __init__(self, robot: Robot) -> None:
-        self._robot = robot
-        self._owed = [0.0, 0.0]
-        self._rounding = [0.0, 0.0]
 
-    def counts(self, v: float, w: float, elapsed: float) -> Counts:
-        """`elapsed` is how long the previous counts were in force."""
-        robot = self._robot
-        excess = max(abs(v) / robot.speed, abs(w) / robot.yaw_rate, OVERSPEED) / OVERSPEED
-        frames = min(elapsed / robot.board.frame, 2.0)
-        whole = [0, 0]
-        for side, speed in enumerate((v - w * robot.track / 2, v + w * robot.track / 2)):
-            wanted = speed / excess * robot.board.frame / count_length(robot)
-            owed = self._owed[side] + self._rounding[side] * frames
-            self._owed[side] = min(max(owed, -1.0), 1.0) if wanted else 0.0
-            whole[side] = round(wanted + self._owed[side])
-            self._rounding[side] = wanted - whole[side]
-        return whole[0], whole[1]
+def wheel_speeds(robot: Robot, v: float, w: float) -> tuple[float, float]:
+    """A wild command is slowed, on the same curve."""
+    excess = max(abs(v) / robot.speed, abs(w) / robot.yaw_rate, OVERSPEED) / OVERSPEED
+    return (v - w * robot.track / 2) / excess, (v + w * robot.track / 2) / excess
 
 
 class Odometer:
@@ -103,18 +95,23 @@ class StallWatch:
 
     def __init__(self, robot: Robot, side: int) -> None:
         self._name = SIDES[side]
-        self._enough = max(_STALL_CELLS * robot.cell / count_length(robot), 4)
+        self._enough = max(_STALL_CELLS * robot.cell / count_length(robot), 3)
         self._asked = self._rolled = self._waited = 0.0
         self._brisk = max(robot.speed / 4 / count_length(robot), 2 / robot.board.frame)
         self._rate = 0.0  # counts a second, when it last obeyed
+        self._last_rate = 0.0
         self.fault = ""  #: stands until the wheel is seen to obey again
 
     def stalled(self, asked: float, rolled: int, elapsed: float) -> bool:
         """Takes the counts asked for and rolled in the last `elapsed` seconds."""
         if elapsed <= 0:
             return False
+        gaining = (rolled / elapsed - self._last_rate) * asked > 0 and rolled * asked > 0
+        self._last_rate = rolled / elapsed
         if asked and rolled / asked >= _OBEDIENCE:
             self.fault, self._rate = "", rolled / elapsed
+        elif gaining:  # slow to start, but on its way
+            return False
         elif asked:
             self._asked += asked
             self._rolled += rolled
@@ -122,9 +119,10 @@ class StallWatch:
             # From rest a wheel may be slow to start, but no sound one stops dead from speed.
             brisk = min(abs(self._rate), abs(asked) / elapsed) > self._brisk
             dead = brisk and self._rate * asked > 0 and not rolled
-            if self._waited < _STALL_TIME or not (dead or abs(self._asked) > self._enough):
+            overdue = self._waited >= _STALL_TIME and abs(self._asked) > self._enough
+            if not (overdue or (dead and self._waited >= _DEAD_TIME)):
                 return False
-            if self._rolled / self._asked < -_OBEDIENCE:
+            if rolled * asked < 0 and self._rolled * asked < 0:
                 self.fault = f"the {self._name} encoder counts backwards: swap its two signal wires"
             else:
                 self.fault = f"the {self._name} wheel is blocked or its encoder is frozen"

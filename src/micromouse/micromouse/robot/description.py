@@ -45,6 +45,13 @@ class Sensor:
     beam: float = 0.1  #: the angle from its axis at which its light has fallen to half
 
 
+class SpeedLoop(str, Enum):
+    """Where the loop runs that keeps a real robot's wheels to their speeds."""
+
+    FIRMWARE = "firmware"
+    HOST = "host"  #: in the driver, which then sets the motors' power
+
+
 @dataclass(frozen=True)
 class Board:
     """The microcontroller of a real robot, running the ros_arduino_bridge firmware."""
@@ -55,6 +62,7 @@ class Board:
     pid: tuple[int, ...] = ()  #: Kp, Kd, Ki and Ko, or none to keep the firmware's own
     left_reversed: bool = False  #: the wheel turns and counts backwards
     right_reversed: bool = False
+    speed_loop: SpeedLoop | None = None  #: by default, the one that suits the encoders and gains
 
 
 class Footprint(NamedTuple):

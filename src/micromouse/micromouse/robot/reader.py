@@ -6,6 +6,7 @@ import re
 import reprlib
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import MISSING, fields, replace
+from enum import Enum
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from yaml import MappingNode, Node
 
 from micromouse.errors import InputError
 from micromouse.resources import ROBOTS, find
-from micromouse.robot.description import Board, Curve, Kind, Robot, Sensor
+from micromouse.robot.description import Board, Curve, Kind, Robot, Sensor, SpeedLoop
 from micromouse.yaml_tree import Mistake, compose, entries, one_value
 
 MAX_BYTES = 100_000
@@ -131,12 +132,15 @@ def _curve(node: Node, name: str) -> Curve:
     return CURVES[text.lower()]
 
 
-def _kind(node: Node, name: str) -> Kind:
-    text, kinds = one_value(node, name), [kind.value for kind in Kind]
-    word = re.sub(r"[ _]", "-", text.lower())
-    if word not in kinds:
-        raise Mistake(node, f"unknown kind {text!r}; {_suggest(word, kinds)}")
-    return Kind(word)
+def _choice(choices: type[Enum]) -> Reader:
+    def read(node: Node, name: str) -> Enum:
+        text, words = one_value(node, name), [choice.value for choice in choices]
+        word = re.sub(r"[ _]", "-", text.lower())
+        if word not in words:
+            raise Mistake(node, f"unknown {name} {text!r}; {_suggest(word, words)}")
+        return choices(word)
+
+    return read
 
 
 def _implied_kind(sensor: Sensor) -> Kind:
@@ -238,7 +242,7 @@ _SENSOR = {
     "pin": _number(0, 255, whole=True),
     "emitter": _number(2, 255, whole=True),  # 0 and 1 carry the serial line
     "curve": _curve,
-    "kind": _kind,
+    "kind": _choice(Kind),
     "beam": _number(0, 0.5, "radians"),
 }
 _BOARD = {
@@ -248,6 +252,7 @@ _BOARD = {
     "pid": _pid,
     "left_reversed": _flag,
     "right_reversed": _flag,
+    "speed_loop": _choice(SpeedLoop),
 }
 _ROBOT = {
     "cell": _number(0.03, 2, "metres"),

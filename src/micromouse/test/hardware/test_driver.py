@@ -8,7 +8,8 @@ import pytest
 
 from micromouse import InputError, load_maze, load_robot
 from micromouse.hardware.curves import to_range
-from micromouse.hardware.wheels import StallWatch, WheelSpeeds, count_length
+from micromouse.hardware.speed_loops import FirmwareLoop
+from micromouse.hardware.wheels import StallWatch, count_length, wheel_speeds
 from micromouse.robot.description import Board
 from micromouse.robot.reader import CURVES
 from micromouse_testing.serial_bench import LAB, Bench
@@ -21,7 +22,7 @@ def travelled(bench):
     return bench.simulator.pose[1] - LAB.cell / 2
 
 
-def assert_no_jump(bench, speed=FORWARD[0]):
+def assert_no_jump(bench, speed=1.3 * FORWARD[0]):  # the stock loop overshoots a step
     for before, after in pairwise(bench.samples):
         step = after.odometry[0] - before.odometry[0]
         assert -1e-3 < step < speed * (after.time - before.time) + 2e-3
@@ -57,16 +58,17 @@ def test_a_robot_with_no_pins_is_refused():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_rounding_remainder_is_carried(seed):
-    chance, speeds, frame = random.Random(seed), WheelSpeeds(LAB), LAB.board.frame
-    owed, elapsed = np.zeros(2), frame
+    chance, speeds, frame = random.Random(seed), FirmwareLoop(LAB), LAB.board.frame
+    owed, now = np.zeros(2), 0.0
     for _ in range(500):
         v, w = chance.uniform(-0.1, 0.1), chance.uniform(-1, 1)
-        counts = speeds.counts(v, w, elapsed)
+        counts = speeds.arguments(now, wheel_speeds(LAB, v, w))
         elapsed = frame * chance.uniform(0.5, 1)
+        now += elapsed
         wanted = (v + np.array([-w, w]) * LAB.track / 2) * frame / count_length(LAB)
         owed += (wanted - counts) * elapsed / frame
         assert abs(owed).max() <= 1
-    assert speeds.counts(0.0, 0.0, frame) == (0, 0)
+    assert speeds.arguments(now, (0.0, 0.0)) == (0, 0)
 
 
 def test_a_speed_between_two_whole_counts_is_driven():
@@ -208,7 +210,10 @@ def test_the_cable_is_pulled_and_put_back(resets):
     assert ("restarted under way" in bench.said()) == resets
     assert sum(sample.astray for sample in bench.samples) == resets
     assert not bench.driver.errors()
-    assert bench.run(1, FORWARD)[-1].odometry[0] == pytest.approx(after + 0.145, abs=0.01)
+    before = travelled(bench)
+    bench.run(1, FORWARD)
+    gone = bench.run(0.5, (0.0, 0.0))[-1].odometry[0] - after
+    assert 0.13 < gone == pytest.approx(travelled(bench) - before, abs=1e-3)
 
 
 def test_a_board_that_browns_out_causes_no_jump():

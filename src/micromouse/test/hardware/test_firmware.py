@@ -6,6 +6,7 @@ import threading
 import time
 from contextlib import closing
 
+import numpy as np
 import pytest
 import serial
 
@@ -72,9 +73,14 @@ def test_the_bootloader_swallows_requests(board):
 
 
 def test_speeds_are_counts_a_frame_and_the_board_alone_stops_after_two_seconds(board):
-    say(board, b"m 10 10\r", 3)
-    left, right = map(int, say(board, b"e\r").split())
-    assert left == right == pytest.approx(10 * 2 / 0.033, abs=11)
+    say(board, b"m 50 50\r", 1.2)
+    before = np.array(say(board, b"e\r", 20 * 0.033).split(), int)
+    after = np.array(say(board, b"e\r").split(), int)
+    assert (after - before) / 20 == pytest.approx([50, 50], abs=2.5)
+    assert all(board.powers)
+    say(board, b"", 0.1)
+    assert board.powers == (0, 0)
+    say(board, b"", 1)
     assert say(board, b"r\re\r") == b"OK\r\n0 0\r\n"
 
 
