@@ -22,16 +22,19 @@ from micromouse import load_maze, load_robot
 def serve(maze_name: str, robot_name: str) -> None:
     """For each command on standard input, step one control tick and print the readings."""
     from micromouse.control.differences import Differences
+    from micromouse.sim.gazebo.scans import Scans
     from micromouse_testing import real_gazebo
 
     robot, wheels, truth = load_robot(robot_name), Differences(), Differences()
     newest = {"odom": (0.0,), "imu": (0.0 if robot.gyro else math.inf, math.nan)}
     scans = {f"ir_{sensor.name}": (-math.inf, math.nan) for sensor in robot.sensors}
 
-    maze = load_maze(maze_name)
+    maze, optics = load_maze(maze_name), Scans(robot)
 
     def scan(message):
-        scans[message.frame.rpartition("::")[2]] = real_gazebo.seconds(message), message.ranges[0]
+        frame = message.frame.rpartition("::")[2]
+        reading = optics.reading(list(scans).index(frame), list(message.ranges))
+        scans[frame] = real_gazebo.seconds(message), reading
 
     def gyro(message):
         newest["imu"] = real_gazebo.seconds(message), message.angular_velocity.z

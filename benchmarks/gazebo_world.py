@@ -19,6 +19,8 @@ from micromouse import load_maze, load_robot
 from micromouse.maze.walls import OPEN, Maze
 from micromouse.robot.markup import document, fields, group, system, tag
 from micromouse.sim.gazebo.model import physics_step
+from micromouse.sim.conditions import named_conditions
+from micromouse.sim.gazebo.scans import Scans
 from micromouse.sim.gazebo.world import VIEW_WIDTH, overview, world_sdf
 from micromouse_testing import real_gazebo
 
@@ -47,21 +49,23 @@ def creep(folder: Path, robot: str, seconds: int) -> None:
 @main.command()
 @click.pass_obj
 def ranges(folder: Path) -> None:
-    """What a front sensor of `club` reads, over two seconds at each distance."""
+    """What a front sensor of `club` reads, with no errors added, at each distance."""
     robot, readings = load_robot("club"), defaultdict(list)
+    optics = Scans(robot, conditions=named_conditions("ideal"))
     with real_gazebo.paused_world(folder, Maze.filled(3, 3, OPEN), robot) as world:
-        world.listen("ir", "LaserScan", lambda scan: readings[scan.frame].append(scan.ranges[0]))
+        world.listen("ir", "LaserScan", lambda scan: readings[scan.frame].append([*scan.ranges]))
         while not readings:
             world.run(0.02)
             time.sleep(0.2)
-        print("true mm  mean mm  deviation mm")
+        print("true mm  read mm")
         for gap in (0.04, 0.084, 0.264):
             world.place(robot.wall / 2 + gap + robot.sensors[2].x, robot.cell / 2, math.pi)
             world.run(0.1)
             readings.clear()
-            world.run(2)
-            read = 1000 * np.array(readings["mouse::base_link::ir_front_left"])
-            print(f"{1000 * gap:7.0f}  {read.mean():7.1f}  {read.std():12.1f}")
+            world.run(0.2)
+            scans = readings["mouse::base_link::ir_front_left"]
+            read = 1000 * np.array([optics.reading(2, scan) for scan in scans])
+            print(f"{1000 * gap:7.0f}  {read.mean():7.1f}")
 
 
 @main.command()

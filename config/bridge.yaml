@@ -25,10 +25,10 @@
   gz_type_name: gz.msgs.IMU
   direction: GZ_TO_ROS
 
-# Every IR sensor; a reading's frame says which.
+# Every IR sensor; a scan's frame says which.
 - ros_topic_name: gz/ir
   gz_topic_name: ir
-  ros_type_name: sensor_msgs/msg/Range
+  ros_type_name: sensor_msgs/msg/LaserScan
   gz_type_name: gz.msgs.LaserScan
   direction: GZ_TO_ROS
   publisher_queue: 60

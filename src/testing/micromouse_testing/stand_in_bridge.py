@@ -55,12 +55,12 @@ def _imu(source, target):
     _copy(source.linear_acceleration, target.linear_acceleration)
 
 
-def _range(source, target):
+def _scan(source, target):
     _header(source, target)
     target.header.frame_id = source.frame.replace("::", "/")
-    target.radiation_type = target.INFRARED
-    target.min_range, target.max_range = source.range_min, source.range_max
-    target.range = min(*source.ranges, source.range_max + 1)  # the older spelling of "no return"
+    target.angle_min, target.angle_max = source.angle_min, source.angle_max
+    target.range_min, target.range_max = source.range_min, source.range_max
+    target.ranges = list(source.ranges)
 
 
 #: Only pairs that the real bridge has.
@@ -68,7 +68,7 @@ CONVERSIONS = {
     ("rosgraph_msgs/msg/Clock", "gz.msgs.Clock", "GZ_TO_ROS"): _clock,
     ("nav_msgs/msg/Odometry", "gz.msgs.Odometry", "GZ_TO_ROS"): _odometry,
     ("sensor_msgs/msg/Imu", "gz.msgs.IMU", "GZ_TO_ROS"): _imu,
-    ("sensor_msgs/msg/Range", "gz.msgs.LaserScan", "GZ_TO_ROS"): _range,
+    ("sensor_msgs/msg/LaserScan", "gz.msgs.LaserScan", "GZ_TO_ROS"): _scan,
     ("geometry_msgs/msg/Twist", "gz.msgs.Twist", "ROS_TO_GZ"): _twist,
 }
 

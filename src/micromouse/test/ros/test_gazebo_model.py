@@ -2,42 +2,50 @@
 
 import math
 import time
-from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from micromouse.maze.walls import OPEN, Maze
+from micromouse.robot.description import Kind
 from micromouse.robot.reader import load_robot
-from micromouse.sim.gazebo.model import IR_NOISE
+from micromouse.sim.conditions import named_conditions
+from micromouse.sim.gazebo.scans import Scans
+from micromouse.sim.ir import IrSensors
 from micromouse_testing.real_gazebo import paused_world, planar
 
 pytestmark = [pytest.mark.gazebo, pytest.mark.usefixtures("gazebo")]
 CLUB = load_robot("club")
 
 
-def test_a_parked_robot_reads_true_distances_and_stays_put(tmp_path):
-    readings = defaultdict(list)
-    with paused_world(tmp_path, Maze.filled(3, 3, OPEN), CLUB) as world:
-        world.listen("ir", "LaserScan", lambda scan: readings[scan.frame].append(scan.ranges[0]))
-        while len(readings) < len(CLUB.sensors):  # the renderer starts in its own time
+def test_a_parked_robot_reads_as_in_the_embedded_simulator_and_stays_put(tmp_path):
+    maze, scans = Maze.filled(3, 3, OPEN), {}
+    poses = [(0.091, 0.071, math.pi), (0.315, 0.115, math.pi), (0.1, 0.09, 2.4), (0.27, 0.25, 0.6)]
+    with paused_world(tmp_path, maze, CLUB) as world:
+        world.listen("ir", "LaserScan", lambda scan: scans.update({scan.frame: list(scan.ranges)}))
+        while len(scans) < len(CLUB.sensors):  # the renderer starts in its own time
             world.run(0.02)
             time.sleep(0.2)
-        for gap in (0.04, 0.084, 0.264):
-            # Facing west in the south row, this far from the walls ahead and on the left.
-            world.place(0.006 + gap + 0.045, 0.006 + min(gap, 0.084) + 0.025, math.pi)
+        for pose in poses:
+            world.place(*pose)
             world.run(0.1)
-            readings.clear()
             first = len(world.truth)
-            world.run(0.5)
-            ahead, left = (readings[f"mouse::base_link::ir_{n}"] for n in ("front_left", "left"))
-            assert len(ahead) >= 20
-            assert np.mean(ahead) == pytest.approx(gap, abs=0.003)
-            assert np.mean(left) == pytest.approx(min(gap, 0.084), abs=0.003)
-            assert IR_NOISE / 3 < np.std(ahead) < 2 * IR_NOISE
-            assert set(readings["mouse::base_link::ir_right"]) == {math.inf}
+            world.run(0.2)
             creep = np.ptp(np.array(world.truth[first:])[:, 1:3], axis=0).max()
-            assert creep < 0.001 * 0.5 / 120  # the rate that makes 1 mm in two minutes
+            assert creep < 0.001 * 0.2 / 120  # the rate that makes 1 mm in two minutes
+            for kind in Kind:
+                robot = replace(CLUB, sensors=tuple(replace(s, kind=kind) for s in CLUB.sensors))
+                rendered = Scans(robot, conditions=named_conditions("ideal"))
+                read = [
+                    rendered.reading(number, scans[f"mouse::base_link::ir_{sensor.name}"])
+                    for number, sensor in enumerate(robot.sensors)
+                ]
+                cast = IrSensors(maze, robot, "ideal")
+                cast.read(0.0, pose)
+                errors = np.abs(np.minimum(read, 0.3) / np.minimum(cast.ranges, 0.3) - 1)
+                # A pixel may put one ray on the other side of a post's edge.
+                assert np.median(errors) < 0.005 and errors.max() < 0.12, (pose, kind)
 
 
 @pytest.mark.parametrize("name", ["club", "halfsize"])

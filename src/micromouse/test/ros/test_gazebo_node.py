@@ -2,13 +2,16 @@
 
 import math
 
+import numpy as np
 import pytest
 import yaml
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
-from sensor_msgs.msg import Imu, Range
+from sensor_msgs.msg import Imu, LaserScan, Range
 
+from micromouse import load_robot
 from micromouse.ros.conversions import convert
+from micromouse.sim.optics import fan_angles
 from micromouse_testing.gazebo_race import TABLE
 from micromouse_testing.stand_in_bridge import CONVERSIONS
 
@@ -22,7 +25,7 @@ class Feed:
         self.ros = ros
         ros.start("gazebo", maze="small-1", **parameters)
         kinds = {"gz/odom": Odometry, "gz/ground_truth": Odometry, "gz/imu": Imu}
-        kinds |= {"cmd_vel": TwistStamped} | ({} if parameters else {"gz/ir": Range})
+        kinds |= {"cmd_vel": TwistStamped} | ({} if parameters else {"gz/ir": LaserScan})
         self.topics = {name: ros.node.create_publisher(k, name, 100) for name, k in kinds.items()}
         self.odom, self.left = ros.listen(Odometry, "odom"), ros.listen(Range, "ir/left")
         self.drive = ros.listen(Twist, "gz/cmd_vel")
@@ -57,11 +60,13 @@ def test_the_table_holds_only_what_the_bridge_understands():
 
 def test_readings_are_passed_on_and_stale_commands_are_not(ros):
     feed = Feed(ros)
-    for number, distance in enumerate([0.25, 1.3, math.inf, -math.inf]):
+    angles = fan_angles(load_robot("club").sensors[0], 0.012)
+    for number, distance in enumerate([0.1, 1.1, math.inf, -math.inf]):
         head = convert.header(0.01 * number, "mouse/base_link/ir_left")
-        feed.topics["gz/ir"].publish(Range(header=head, max_range=0.3, range=distance))
+        feed.topics["gz/ir"].publish(LaserScan(header=head, ranges=list(distance / np.cos(angles))))
     ros.wait_until(lambda: len(feed.left) == 4)
-    assert [reading.range for reading in feed.left] == [0.25, math.inf, math.inf, -math.inf]
+    wanted = [0.1, math.inf, math.inf, -math.inf]
+    assert [reading.range for reading in feed.left] == pytest.approx(wanted, rel=0.05)
     assert feed.left[0].header.frame_id == "ir_left"
 
     feed.tick(5.0)
@@ -86,6 +91,8 @@ def test_raycast_ranges_come_from_the_true_pose_and_a_contact_is_reported(ros):
     for tick in range(1, 12):
         feed.tick(tick / 100, truth=(0.1, 0.09, math.pi / 2))
     ros.wait_until(lambda: len(feed.left) == 11)
-    assert sorted(r.range for r in feed.left)[5] == pytest.approx(0.1 - 0.025 - 0.006, abs=0.004)
+    assert sorted(r.range for r in feed.left)[5] == pytest.approx(
+        0.1 - 0.025 - 0.006, rel=0.1
+    )  # its shade
     feed.tick(0.12, truth=(0.046, 0.09, math.pi / 2))
     ros.wait_for_report("gazebo", "touched a wall")

@@ -6,13 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from micromouse import load_robot
+from micromouse import load_maze, load_robot
 from micromouse.maze.walls import OPEN, WALL, Maze
 from micromouse.records import record
 from micromouse.robot.description import Kind, Sensor
 from micromouse.sim.arena import SHADE, Arena, cast_fan
 from micromouse.sim.conditions import named_conditions
+from micromouse.sim.gazebo.scans import Scans
 from micromouse.sim.ir import IrSensors
+from micromouse.sim.optics import fan_angles
 from micromouse_testing.conditions import only
 
 CLUB = load_robot("club")
@@ -109,6 +111,23 @@ def test_rays_meet_what_a_search_of_every_box_finds(seed):
         assert fan.distance == pytest.approx(entry.min(axis=1), abs=1e-4)
         lit = shades * np.abs(np.where(in_x > in_y, dx, dy)) * np.isfinite(entry)
         assert fan.brightness == pytest.approx(lit[np.arange(200), entry.argmin(axis=1)])
+
+
+@pytest.mark.parametrize("kind", Kind)
+def test_a_scan_from_gazebo_reads_as_the_same_rays_cast(kind):
+    """A scan has only distances, so each ray's incidence has to come from its neighbours."""
+    maze, random, errors = load_maze("small-1"), np.random.default_rng(0), []
+    eye = mounted(kind, maze=maze)
+    sensor = Sensor("eye", 0.0, 0.0, 0.0, 0.01, 0.3, kind=kind)
+    scans = Scans(replace(CLUB, sensors=(sensor,)), conditions=named_conditions("ideal"))
+    for _ in range(300):
+        x, y = 0.18 * (random.integers(5, size=2) + random.uniform(0.25, 0.75, 2))
+        eye.read(0.0, (x, y, random.uniform(0, math.tau)))
+        scan = eye.sensors[0].distance[: len(fan_angles(sensor, CLUB.wall))]
+        if eye.ranges[0] < 0.25:
+            errors.append(abs(scans.reading(0, scan) / eye.ranges[0] - 1))
+    assert np.median(errors) < 0.002 and max(errors) < 0.08
+    assert math.isnan(scans.reading(0, [0.1]))
 
 
 def test_too_near_too_far_and_folding_back():

@@ -9,7 +9,7 @@ from typing import Any
 
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
-from sensor_msgs.msg import Imu, Range
+from sensor_msgs.msg import Imu, LaserScan
 
 from micromouse.control.differences import Differences
 from micromouse.errors import InputError
@@ -23,6 +23,7 @@ from micromouse.ros.conversions.course import with_ends
 from micromouse.ros.drive_topics import OdometryTopics, RangeTopics
 from micromouse.ros.node import RobotNode
 from micromouse.ros.trace import TraceFile
+from micromouse.sim.gazebo.scans import CONDITIONS, Scans
 from micromouse.sim.ir import IrSensors
 
 IR_SOURCES = ("gpu_lidar", "raycast")
@@ -38,12 +39,13 @@ class GazeboNode(RobotNode):
         start = ask("start", "", "The start cell as X,Y, if not the maze's own")
         goal = ask("goal", "", "The goal cells as 'X,Y X,Y', if not the maze's own")
         source = ask("ir", "gpu_lidar", "gpu_lidar, or raycast where Gazebo cannot render")
-        seed = ask("seed", 0, "Seed of the errors of raycast ranges")
+        seed = ask("seed", 0, "Seed of the IR sensors' errors")
         trace = ask("trace", "", "A CSV file to write the true path to")
         if source not in IR_SOURCES or seed < 0:
             raise InputError(f"ir is {' or '.join(IR_SOURCES)}, and seed cannot be negative")
         self._maze = maze = with_ends(maze, start, goal).assuming(WALL)
-        self._rays = IrSensors(maze, robot, seed=seed) if source == "raycast" else None
+        self._rays = IrSensors(maze, robot, CONDITIONS, seed) if source == "raycast" else None
+        self._scans = Scans(robot, seed)
         if self._rays:
             self._rays.read(0.0, (0.0, 0.0, 0.0))  # compile now, and not under way
         self._touches((0.0, 0.0, 0.0))
@@ -66,7 +68,7 @@ class GazeboNode(RobotNode):
         self.create_subscription(Odometry, "gz/ground_truth", self._take_truth, _DEPTH)
         self.create_subscription(Imu, "gz/imu", self._take_gyro, _DEPTH)
         if not self._rays:
-            self.create_subscription(Range, "gz/ir", self._take_range, _DEPTH)
+            self.create_subscription(LaserScan, "gz/ir", self._take_scan, _DEPTH)
 
     def figures(self) -> dict[str, object]:
         return {"time": self._wheels.time, "contacts": self._contacts}
@@ -116,12 +118,12 @@ class GazeboNode(RobotNode):
             self._odometry.publish(now, self._held, self._yaw_rate)
             self._held = None
 
-    def _take_range(self, message: Range) -> None:
+    def _take_scan(self, message: LaserScan) -> None:
         # Gazebo calls the frame MODEL::LINK::SENSOR, and the bridge puts slashes for the colons.
         number = self._sensors.get(message.header.frame_id.rpartition("/")[2])
         if number is not None:
             self._stamps[number] = convert.seconds(message.header.stamp)
-            self._distances[number] = convert.read_range(message)
+            self._distances[number] = self._scans.reading(number, message.ranges)
             self._ranges.publish(self._stamps, self._distances)
 
     def _take_truth(self, message: Odometry) -> None:

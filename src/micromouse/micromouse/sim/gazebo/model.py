@@ -16,13 +16,14 @@ from micromouse.robot.body import (
 )
 from micromouse.robot.description import Robot, Sensor
 from micromouse.robot.markup import Value, fields, group, system, tag
-from micromouse.sim.conditions import CLASSIC_CELL
+from micromouse.sim.gazebo.scans import NEAR_CLIP
+from micromouse.sim.optics import fan_angles
 
 LONGEST_STEP = 0.01  #: s
 _QUICKEST_MOTORS = 0.04  # s
 SEEN_BY_IR, HIDDEN_FROM_IR = 1, 2  #: visibility flags
 FLOOR, WALLS = 1, 2  #: collision bits: two shapes collide if they share one
-IR_NOISE = 0.003  #: m; Gazebo's noise is the same at every range
+_REACH = 4  # times `max_range`: what lies beyond that range still sends light back
 GYRO_NOISE, GYRO_BIAS = math.radians(0.2), math.radians(0.25)
 
 
@@ -152,12 +153,13 @@ def _sensor(kind: str, name: str, *children: Element, **settings: Value) -> Elem
 
 
 def _lidar(robot: Robot, sensor: Sensor, frame: Link, prefix: str) -> Element:
+    """The rays of the sensor's beam, without noise: `Scans` makes a reading of them."""
+    angles = fan_angles(sensor, robot.wall).tolist()
+    fan = group("horizontal", samples=len(angles), min_angle=angles[0], max_angle=angles[-1])
     lidar = tag(
         "lidar",
-        # One ray: the bridge reports the least of several, which noise would make read short.
-        tag("scan", group("horizontal", samples=1, min_angle=0, max_angle=0)),
-        group("range", min=sensor.min_range, max=sensor.max_range),
-        group("noise", type="gaussian", mean=0, stddev=IR_NOISE * robot.cell / CLASSIC_CELL),
+        tag("scan", fan),
+        group("range", min=NEAR_CLIP, max=_REACH * sensor.max_range),
         *fields(visibility_mask=SEEN_BY_IR),
     )
     return _sensor(
