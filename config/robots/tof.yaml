@@ -29,9 +29,30 @@ gyro: true
 
 # They see far, but slowly and through a wide beam.
 sensors:
-  left: {x: 0.03, y: 0.03, yaw: 1.5708, min_range: 0.03, max_range: 1.0,
-    period: 0.033, kind: time-of-flight, beam: 0.15}
-  front: {x: 0.045, y: 0.0, yaw: 0.0, min_range: 0.03, max_range: 1.0,
-    period: 0.033, kind: time-of-flight, beam: 0.15}
-  right: {x: 0.03, y: -0.03, yaw: -1.5708, min_range: 0.03, max_range: 1.0,
-    period: 0.033, kind: time-of-flight, beam: 0.15}
+  left:
+    x: 0.03
+    y: 0.03
+    yaw: 1.5708
+    min_range: 0.03
+    max_range: 1.0
+    kind: time-of-flight
+    beam: 0.15
+    period: 0.033
+  front:
+    x: 0.045
+    y: 0.0
+    yaw: 0.0
+    min_range: 0.03
+    max_range: 1.0
+    kind: time-of-flight
+    beam: 0.15
+    period: 0.033
+  right:
+    x: 0.03
+    y: -0.03
+    yaw: -1.5708
+    min_range: 0.03
+    max_range: 1.0
+    kind: time-of-flight
+    beam: 0.15
+    period: 0.033

@@ -49,7 +49,7 @@ class OutputFile(click.Path):
 
 
 robot_option = click.option(
-    "--robot", default="club", show_default=True, help="club, racer, halfsize, lab or a YAML file."
+    "--robot", default="club", show_default=True, help="A bundled robot or a YAML file."
 )
 start_option = click.option("--start", type=_PointType(), help="Start here instead.")
 goal_option = click.option(

@@ -54,6 +54,7 @@ def test_a_description_as_people_save_it(tmp_path, saved):
         ("track: 0.09", "track: 0.15", "outside the body's width"),
         ("margin: 0.004", "margin: 0.04", "leaves no room"),
         ("yaw: 1.5708", "yaw: 90", "radians"),
+        ("baud: 57600", "speed_loop: hots", "did you mean host"),
         ("pin: 1", "pin: 0", "is another sensor's too"),
         ("curve: gp2d120", "curve: gp2d12", "did you mean gp2d120"),
         ("  left:", "  left side:", "it names a ROS topic"),

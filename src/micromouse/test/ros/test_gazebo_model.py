@@ -78,3 +78,14 @@ def test_a_post_stops_the_body_and_nothing_outside_it(tmp_path, gap, passes):
         world.run(0.3)
     _, x, y, yaw = world.truth[-1]
     assert (x > cell and abs(y - start[1]) < 0.0005 and abs(yaw) < 0.005) == passes
+
+
+def test_round_corners_let_a_body_spin_where_its_rectangle_could_not(tmp_path):
+    robot = load_robot("raspimouse")
+    start = robot.wall / 2 + robot.spin_radius + 0.002, robot.cell / 2, 0
+    with paused_world(tmp_path, Maze.filled(3, 3, OPEN), robot, lidars=False, pose=start) as world:
+        world.drive(0.0, 3.0)
+        world.run(0.6)
+    _, x, y, yaw = world.truth[-1]
+    assert (x, y) == pytest.approx(start[:2], abs=0.001)
+    assert yaw > 1.5

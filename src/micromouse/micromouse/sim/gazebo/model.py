@@ -138,13 +138,24 @@ def _link(link: Link) -> Element:
 
 
 def _hull(robot: Robot) -> list[Element]:
-    """The body's whole rectangle, just clear of the floor, and the skid under its nose."""
-    length, skid = robot.front + robot.rear, robot.wheel_radius / 4
-    box = group("box", size=(length, robot.width, 4 * skid))
-    ball = group("sphere", radius=skid)
+    """The body's whole outline, just clear of the floor, and the skid under its nose."""
+    length, width, radius = robot.front + robot.rear, robot.width, robot.corner_radius
+    skid, middle = robot.wheel_radius / 4, robot.front - length / 2
+    # With round corners, the outline is a cross of two boxes and a cylinder in each corner.
+    sizes = sorted({(length, width - 2 * radius), (length - 2 * radius, width)})
+    parts = [(group("box", size=(*size, 4 * skid)), 0.0, 0.0) for size in sizes if min(size) > 0]
+    if radius:
+        x, y = length / 2 - radius, width / 2 - radius
+        for corner in (x, y), (x, -y), (-x, y), (-x, -y):
+            parts.append((group("cylinder", radius=radius, length=4 * skid), *corner))
     return [
-        collision("body", box, (robot.front - length / 2, 0, 2.5 * skid), FLOOR | WALLS, 0.2),
-        collision("skid", ball, (robot.front - 2 * skid, 0, skid), FLOOR, 0.0),
+        *(
+            collision(f"body_{number}", shape, (middle + x, y, 2.5 * skid), FLOOR | WALLS, 0.2)
+            for number, (shape, x, y) in enumerate(parts)
+        ),
+        collision(
+            "skid", group("sphere", radius=skid), (robot.front - 2 * skid, 0, skid), FLOOR, 0
+        ),
     ]
 
 
