@@ -18,8 +18,8 @@ from PIL import Image
 from micromouse import load_maze, load_robot
 from micromouse.maze.walls import OPEN, Maze
 from micromouse.robot.markup import document, fields, group, system, tag
-from micromouse.sim.gazebo.model import physics_step
 from micromouse.sim.conditions import named_conditions
+from micromouse.sim.gazebo.model import physics_step
 from micromouse.sim.gazebo.scans import Scans
 from micromouse.sim.gazebo.world import VIEW_WIDTH, overview, world_sdf
 from micromouse_testing import real_gazebo

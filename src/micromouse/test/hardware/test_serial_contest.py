@@ -46,9 +46,9 @@ class SerialBase:
 
 
 class SerialContest(ContestRun):
-    def __init__(self, maze, seed=0, events=lambda bench: None):
-        super().__init__(maze, LAB)
-        self.bench = Bench(LAB, maze, "standard", seed)
+    def __init__(self, maze, seed=0, events=lambda bench: None, robot=LAB):
+        super().__init__(maze, robot)
+        self.bench = Bench(robot, maze, "standard", seed)
         self.simulator = SerialBase(self.bench, events)
 
 
@@ -60,10 +60,17 @@ def assert_clean(result):
     assert (result.finished, result.contacts, result.wrong_walls) == (True, 0, 0), result.message
 
 
-def test_lab_completes_a_contest():
+def test_lab_completes_a_contest_on_the_stock_loop_with_motors_that_need_45_to_start():
     contest = SerialContest(MAZE)
     assert_clean(contest.run())
     assert contest.bench.driver.bad_replies == contest.bench.board.overruns == 0
+    assert contest.bench.board.gains == (20, 12, 0, 50)
+    assert b"o " not in contest.bench.cable.written
+
+
+@pytest.mark.parametrize("counts", [20, 48, 64])
+def test_coarse_encoders_complete_a_contest(counts):
+    assert_clean(SerialContest(MAZE, robot=replace(LAB, encoder_counts=counts)).run())
 
 
 def test_lab_completes_a_contest_on_a_noisy_line():

@@ -35,7 +35,8 @@ class Scans:
         distances[np.isnan(distances)] = np.inf
         sensor.distance[: len(angles)] = distances
         sensor.brightness[: len(angles)] = _cos_incidence(angles, distances)
-        return reading(sensor, *self._random.standard_normal(2), self._random.random())
+        random = self._random
+        return reading(sensor, random.normal(), random.normal(), random.random())
 
 
 def _cos_incidence(angles: Floats, distances: Floats) -> Floats:
