@@ -51,6 +51,7 @@ class Firmware:
         self.overruns = 0  #: arguments too long for the real firmware's memory
         self._byte_time = BITS_PER_BYTE / robot.board.baud
         self._steps = 0
+        self._uncounted = [0, 0]  # while frozen
         self._before = self.simulator.counts
         self.simulator.step(0.0, 0.0)  # it keeps a step ahead, so that counts can be interpolated
         self.reset()
@@ -198,11 +199,14 @@ class Firmware:
         self.frozen[side] = self.rolled(side)
 
     def rolled(self, side: int) -> int:
-        if side in self.frozen:
-            return self.frozen[side]
         ahead = (self.simulator.time - self.time) * _STEPS / self.robot.board.frame
         counts = self.simulator.counts[side]
-        return directions(self.robot)[side] * round(counts - ahead * (counts - self._before[side]))
+        counts = directions(self.robot)[side] * round(
+            counts - ahead * (counts - self._before[side])
+        )
+        if side in self.frozen:
+            self._uncounted[side] = counts - self.frozen[side]
+        return counts - self._uncounted[side]
 
     def _analogue(self, pin: int) -> int:
         if pin in self.stuck:

@@ -13,7 +13,7 @@ from micromouse.robot.description import Robot, SpeedLoop
 
 Speeds = tuple[float, float]  #: of the left and right wheels' rims
 
-_STIFF_ENOUGH = 5000  # units of power for each metre that a wheel falls behind
+_STIFF_ENOUGH = 8000  # units of power for each metre that a wheel falls behind
 _FINE_ENOUGH = 40  # counts a frame at top speed
 _SHOVE = 8  # the most power that is added in a frame to start a wheel
 _CATCH_UP = 0.25  # s in which the host's loop makes up lost travel

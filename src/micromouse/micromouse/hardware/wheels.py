@@ -14,7 +14,9 @@ _AT_ZERO = 0.01  # m that a wheel may roll between a restart and the first readi
 _OBEDIENCE = 0.25  # least share of the asked speed at which a wheel is not stalled
 _DEAD_TIME = 0.05  # s of no counts, from speed
 _STALL_TIME = 0.12  # s otherwise
-_STALL_CELLS = 1 / 9  # of asked travel; a speed loop needs some error to overcome friction
+# Cells of asked travel. A speed loop needs some error to overcome friction, and more to turn back.
+_TO_START, _TO_REVERSE = 1 / 14, 1 / 9
+_FEWEST_COUNTS = 3
 
 Counts = tuple[int, int]
 
@@ -95,9 +97,9 @@ class StallWatch:
 
     def __init__(self, robot: Robot, side: int) -> None:
         self._name = SIDES[side]
-        self._enough = max(_STALL_CELLS * robot.cell / count_length(robot), 3)
+        self._cell = robot.cell / count_length(robot)
         self._asked = self._rolled = self._waited = 0.0
-        self._brisk = max(robot.speed / 4 / count_length(robot), 2 / robot.board.frame)
+        self._brisk = max(robot.speed / 8 / count_length(robot), 2 / robot.board.frame)
         self._rate = 0.0  # counts a second, when it last obeyed
         self._last_rate = 0.0
         self.fault = ""  #: stands until the wheel is seen to obey again
@@ -106,10 +108,11 @@ class StallWatch:
         """Takes the counts asked for and rolled in the last `elapsed` seconds."""
         if elapsed <= 0:
             return False
-        gaining = (rolled / elapsed - self._last_rate) * asked > 0 and rolled * asked > 0
-        self._last_rate = rolled / elapsed
+        before, self._last_rate = self._last_rate, rolled / elapsed
+        gaining = (rolled / elapsed - before) * asked > 0 and rolled * asked > 0
         if asked and rolled / asked >= _OBEDIENCE:
-            self.fault, self._rate = "", rolled / elapsed
+            # An encoder may die late in a frame, so one slow frame is not the speed that it had.
+            self.fault, self._rate = "", max(rolled / elapsed, before, key=lambda r: r * asked)
         elif gaining:  # slow to start, but on its way
             return False
         elif asked:
@@ -119,14 +122,16 @@ class StallWatch:
             # From rest a wheel may be slow to start, but no sound one stops dead from speed.
             brisk = min(abs(self._rate), abs(asked) / elapsed) > self._brisk
             dead = brisk and self._rate * asked > 0 and not rolled
-            overdue = self._waited >= _STALL_TIME and abs(self._asked) > self._enough
+            cells = _TO_REVERSE if self._rate * asked < 0 else _TO_START
+            enough = max(cells * self._cell, _FEWEST_COUNTS)
+            overdue = self._waited >= _STALL_TIME and abs(self._asked) > enough
             if not (overdue or (dead and self._waited >= _DEAD_TIME)):
                 return False
             if rolled * asked < 0 and self._rolled * asked < 0:
                 self.fault = f"the {self._name} encoder counts backwards: swap its two signal wires"
             else:
                 self.fault = f"the {self._name} wheel is blocked or its encoder is frozen"
-        else:
+        elif not rolled:
             self._rate = 0.0
         self._asked = self._rolled = self._waited = 0.0
         return bool(asked and self.fault)

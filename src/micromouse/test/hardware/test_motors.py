@@ -55,7 +55,7 @@ def test_the_board_takes_gains_and_raw_power():
         (48, Board(), HostLoop),
         (48, Board(pid=(2000, 12, 0, 50)), HostLoop),
         (1400, Board(), HostLoop),
-        (1400, Board(pid=(50, 30, 0, 50)), FirmwareLoop),
+        (1400, Board(pid=(60, 30, 0, 50)), FirmwareLoop),
         (48, Board(speed_loop=SpeedLoop.FIRMWARE), FirmwareLoop),
         (3200, Board(speed_loop=SpeedLoop.HOST), HostLoop),
     ],
