@@ -13,6 +13,8 @@ class Cause(IntEnum):
     BLIND = 2
     LOST = 3
     OBSTACLE = 4
+    MISPLACED = 5
+    NOT_MOVING = 6
     # What motion finds while it drives
     ODOMETRY_SILENT = 10
     POSE_SILENT = 11

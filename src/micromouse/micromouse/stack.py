@@ -18,6 +18,7 @@ from micromouse.contest.marshal import Entry, Marshal
 from micromouse.contest.pilot import Drive, PendingRequest
 from micromouse.contest.race import Halt, MotionStatus, Order, Phase, Race
 from micromouse.contest.rules import Rules
+from micromouse.control.differences import Repeats
 from micromouse.control.follower import Refused
 from micromouse.control.supervisor import STOPPED, Supervisor
 from micromouse.exploration.navigator import Navigator
@@ -55,8 +56,9 @@ class Stack:
         self.marshal = Marshal(robot, self._obey)
         self.speed_runs: list[tuple[float, float]] = []  #: when each was to start and to end
         self._time = 0.0
+        self._repeats = Repeats(robot)
         entry = Entry(rules, runs, explorer if isinstance(explorer, str) else "", target)
-        self.race = self.marshal.new_race(entry, course)
+        self.race = self.marshal.new_race(entry, self.mapper.verified)
         self.marshal.running = entry, self.race
 
     def step(
@@ -74,15 +76,24 @@ class Stack:
         """
         mapper, supervisor, follower = self.mapper, self.supervisor, self.follower
         self._time = time = float(time)
-        x, y, yaw = odometry
+        x, y, yaw = self._repeats.drop(time, odometry)
         mapper.move(time, x, y, yaw, math.nan if yaw_rate is None else yaw_rate)
         mapper.sense(np.asarray(stamps, float), np.asarray(ranges, float))
-        follower.observe_odometry(time, x, y, yaw)
-        follower.observe_pose(time, *mapper.pose)
+        if not math.isnan(x):
+            follower.observe_odometry(time, x, y, yaw)
+            follower.observe_pose(time, *mapper.pose)
         if (hazard := mapper.hazard(time)) is not supervisor.hazard:
             supervisor.observe_hazard(hazard)
-        motion = MotionStatus(follower.busy, follower.fault, hazard, follower.worst_error)
-        self.marshal.update(time, mapper.pose, mapper.maze, motion)
+        supervisor.observe_uncertainty(mapper.uncertainty)
+        motion = MotionStatus(
+            follower.busy,
+            follower.fault,
+            hazard,
+            follower.worst_error,
+            follower.behind,
+            mapper.uncertainty,
+        )
+        self.marshal.update(time, mapper.pose, mapper.verified, motion)
         return follower.command(time)
 
     def stop(self) -> None:

@@ -6,6 +6,8 @@ uint8 STARTING=1
 uint8 BLIND=2
 uint8 LOST=3
 uint8 OBSTACLE=4
+uint8 MISPLACED=5
+uint8 NOT_MOVING=6
 # What motion finds while it drives
 uint8 ODOMETRY_SILENT=10
 uint8 POSE_SILENT=11

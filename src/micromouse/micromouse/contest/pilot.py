@@ -42,6 +42,7 @@ class Pilot:
     def __init__(self, robot: Robot) -> None:
         self._robot = robot
         self._tick = 1 / robot.control_rate
+        self._now, self._behind = -math.inf, 0.0
         self._latency = 0.0
         self._serial = 0
         self._issued = -math.inf
@@ -51,6 +52,18 @@ class Pilot:
         self.trajectory: Trajectory | None = None  #: None once the robot is at rest, or braking
         self.request_at = -math.inf  #: the next time at which `request` may have one to send
         self.outcome = LegStatus.UNDER_WAY  #: of the trajectory, or of the last answer at rest
+
+    def observe(self, now: float, behind: float) -> None:
+        """Call every tick, with the seconds by which motion is late on the trajectory."""
+        if 0 < now - self._now < 0.2 and self.trajectory is None:
+            self._tick += (now - self._now - self._tick) / 4
+        self._now, self._behind = now, behind
+
+    def drive(self, now: float, trajectory: Trajectory) -> Drive:
+        """Set off from rest on a trajectory that is not the planner's."""
+        self.outcome = LegStatus.UNDER_WAY
+        self.request_at = self._awaited_until = now + trajectory.duration + self._lead
+        return self._issue(now, trajectory.starting_at(now + self._lead))
 
     def news(self, now: float) -> None:
         """Something has changed that could change the plan."""
@@ -69,14 +82,15 @@ class Pilot:
         """Whether what motion reports is, by now, about the newest trajectory."""
         if self.trajectory is None:
             return True
-        return now >= min(self._issued + _TAKEN_UP, self.trajectory.table[-1, T])
+        return now >= min(self._issued + _TAKEN_UP, self.trajectory.table[-1, T] + self._behind)
 
     def is_blocked(self, now: float, before: Maze, maze: Maze) -> bool:
         """Whether a wall that has just come onto the map lies across the trajectory."""
         closed = (before.lattice == OPEN) & (maze.lattice != OPEN)
         if self.trajectory is None or not closed.any():
             return False
-        ahead = self.trajectory.table[max(np.searchsorted(self.trajectory.t, now) - 1, 0) :]
+        row = np.searchsorted(self.trajectory.t, now - self._behind)
+        ahead = self.trajectory.table[max(row - 1, 0) :]
         return least_gap(Trajectory(ahead), maze, self._robot) == 0
 
     def request(self, now: float, request: Request, pose: Pose) -> PendingRequest | None:
@@ -86,7 +100,7 @@ class Pilot:
             return None
         joins, speed = None, 0.0
         if self.trajectory is not None:
-            lead = self._lead + 1.5 * self._latency
+            lead = self._lead + 1.5 * self._latency - self._behind  # on the trajectory's clock
             row = int(np.searchsorted(self._joins[:, T], now + lead))
             if row >= len(self._joins) - 1 or request.task == Task.SPEED_RUN:
                 self.request_at = math.inf  # until the robot is at rest
@@ -114,7 +128,7 @@ class Pilot:
             if leg.trajectory is None:
                 return None
             trajectory = leg.trajectory.starting_at(now + self._lead)
-        elif pending.joins < now + self._lead / 2:
+        elif pending.joins < now - self._behind + self._lead / 2:
             self.request_at = now
             return None
         elif leg.trajectory is None or self.trajectory is None:
@@ -122,9 +136,14 @@ class Pilot:
             return None
         else:
             self.outcome = leg.outcome
-            first, last = np.searchsorted(self.trajectory.t, (now - _KEPT, pending.joins))
+            first, last = np.searchsorted(
+                self.trajectory.t, (now - self._behind - _KEPT, pending.joins)
+            )
             kept = self.trajectory.table[min(first, last) : last + 1]
             trajectory = Trajectory(kept).then(leg.trajectory)
+        return self._issue(now, trajectory)
+
+    def _issue(self, now: float, trajectory: Trajectory) -> Drive:
         self.trajectory, self._issued = trajectory, now
         self._joins = joins(trajectory.table, self._robot.cell)
         self._serial += 1

@@ -2,8 +2,10 @@
 
 import math
 import secrets
+from collections import deque
 from dataclasses import dataclass
 from enum import Enum
+from statistics import median
 from typing import NamedTuple
 
 from micromouse.contest.pilot import Drive, PendingRequest, Pilot
@@ -11,6 +13,7 @@ from micromouse.contest.rules import Rules, choose_rules
 from micromouse.contest.stopwatch import Stopwatch
 from micromouse.errors import InputError
 from micromouse.exploration.legs import Leg, LegStatus, Request, Task
+from micromouse.exploration.manoeuvre import glance
 from micromouse.faults import NO_FAULT, RECOVERABLE, SILENCES, USER_FAULTS, Cause, Fault
 from micromouse.maze.geometry import Pose
 from micromouse.maze.walls import Cell, Maze
@@ -19,10 +22,15 @@ from micromouse.plugins.registry import EXPLORER
 from micromouse.robot.description import Robot
 
 _SETTLE = 0.3  # s at rest before moving, for the gyro's bias and the first walls
-_LOOK = 3.0  # s at rest that a wall may take to be seen
+_CREEPS = (0.15, -0.15, 0.3)  # cells, to look again at a wall that cannot be made out
+_LOOK = 0.4  # s at rest before each
 _MOST_HALTS = 5  # in a row, with no cell gained
+_MOST_SPOILT_RUNS = 3
+_MOST_VISITS = 30  # to each cell of the maze, on average, before a search or a trip is given up
+_MARGIN_DEVIATIONS = 3.0  # of the usual uncertainty of the position
 _LONGEST_WAIT = 60.0  # s in one cell, beyond the time that it takes to cross it
 _WALL_APPEARED = Fault(Cause.WALL_APPEARED, "a wall has appeared on the route")
+_FATAL = USER_FAULTS | {Cause.NOT_MOVING}
 
 
 class Phase(Enum):
@@ -41,6 +49,8 @@ class MotionStatus(NamedTuple):
     fault: Fault = NO_FAULT  #: why it gave up the last trajectory
     hazard: Fault = NO_FAULT  #: why the mapper says that the robot must not drive now
     tracking_error: float = 0.0  #: the worst, in metres, since it last set off from rest
+    behind: float = 0.0  #: seconds by which it is late on the trajectory
+    uncertainty: float = 0.0  #: the standard deviation of the position
 
 
 @dataclass(frozen=True)
@@ -96,6 +106,10 @@ class Race:
         self._longest_wait = _LONGEST_WAIT + 4 * robot.cell / robot.speed
         self._deadline = math.inf  # for entering another cell
         self._blind_since = math.inf
+        self._looks = self._spoilt_runs = self._moves = 0
+        self._has_glanced = False
+        self._pose: Pose = (0.0, 0.0, 0.0)
+        self._uncertainties: deque[float] = deque(maxlen=200)  # on entering each cell
         self._ending: str | None = None  # why the race will have failed, once the robot rests
         self.rules = choose_rules(rules, robot.speed / robot.cell)
         self.stopwatch = Stopwatch(course, robot.cell, slack=robot.cell / 100)
@@ -111,7 +125,10 @@ class Race:
         pilot = self._pilot
         if self.done:
             return []
+        self._pose = pose
+        pilot.observe(now, motion.behind if motion.busy else 0.0)
         if self.stopwatch.watch(now, pose[0], pose[1]):
+            self._uncertainties.append(motion.uncertainty)
             self._enter_cell(now)
         elif now > self._deadline:
             self._deadline = math.inf
@@ -121,7 +138,7 @@ class Race:
             self._note_news(now)
             if pilot.is_blocked(now, before, maze):
                 return self._halt(now, _WALL_APPEARED)
-        busy, fault, hazard, _ = motion
+        busy, fault, hazard = motion.busy, motion.fault, motion.hazard
         if hazard.cause or fault.cause or not busy:
             if orders := self._check(now, motion):
                 return orders
@@ -133,6 +150,12 @@ class Race:
             self._hold_until = now + _SETTLE
         if now < self._hold_until:
             return []
+        if not self._has_glanced:
+            # A spin shows how late the odometry, the gyro and each sensor are, and that the motors
+            # run, while no error can do harm.
+            self._has_glanced = True
+            if orders := self._glance(now):
+                return orders
         pending = pilot.request(now, self._request(), pose)
         if pending is None:
             return []
@@ -158,9 +181,9 @@ class Race:
             self._next_phase(now, 0.0)
         elif leg.outcome == LegStatus.UNDER_WAY:  # it is waiting for the sensors
             self._blind_since = min(self._blind_since, now)
-            pilot.news(now + 0.5)
-            if now - self._blind_since > _LOOK:
-                self._end(Phase.FAILED, "the sensors cannot tell whether there is a wall ahead")
+            pilot.news(now + _LOOK)
+            if now - self._blind_since > _LOOK / 2:
+                return self._look_again(now)
         elif leg.outcome == LegStatus.NO_ROUTE and self.phase == Phase.SPEED_RUN:
             self._begin(Phase.SEARCH, now)  # the map has changed since the search
         elif leg.outcome == LegStatus.NO_ROUTE and self._doubts < 2:
@@ -192,8 +215,8 @@ class Race:
 
     def _check(self, now: float, motion: MotionStatus) -> list[Order]:
         """See to hazards, to motion's faults, and to the end of a trajectory."""
-        pilot, (busy, fault, hazard, tracking_error) = self._pilot, motion
-        if hazard.cause in USER_FAULTS and self._ending is None:
+        pilot, busy, fault, hazard = self._pilot, motion.busy, motion.fault, motion.hazard
+        if hazard.cause in _FATAL and self._ending is None:
             return self.cancel(now, hazard)
         if hazard and self._ending is None:
             self.message = hazard.text
@@ -212,14 +235,32 @@ class Race:
                 arrived = pilot.outcome == LegStatus.DONE and self.phase == Phase.SPEED_RUN
                 pilot.drop(now)
                 if arrived:
-                    self._next_phase(now, tracking_error)
+                    self._next_phase(now, motion.tracking_error)
         if self._ending is not None and not busy and now >= self._hold_until:
             self._end(Phase.FAILED, self._ending)
         return []
 
+    def _glance(self, now: float, creep: float = 0.0) -> list[Order]:
+        move = glance(self._maze, self._robot, self._pose, creep * self._robot.cell)
+        if move is None:
+            return []
+        drive = self._pilot.drive(now, move)
+        self.stopwatch.start(drive.trajectory.table[0, 0].item())
+        return [drive]
+
+    def _look_again(self, now: float) -> list[Order]:
+        if self._looks == len(_CREEPS):
+            self._end(Phase.FAILED, "the sensors cannot tell whether there is a wall ahead")
+            return []
+        self._looks += 1
+        self.message, self._blind_since = "looking again at the wall ahead", math.inf
+        return self._glance(now, _CREEPS[self._looks - 1])
+
     def _halt(self, now: float, reason: Fault) -> list[Order]:
         self._halts += 1
-        if self._halts > _MOST_HALTS:
+        if self.phase == Phase.SPEED_RUN:
+            self._spoilt_runs += 1
+        if self._halts > _MOST_HALTS or self._spoilt_runs >= _MOST_SPOILT_RUNS:
             self._ending = self._ending or f"cannot get on: {reason}"
         if self.phase == Phase.SPEED_RUN:
             self.phase, self._pace = Phase.RETURN, max(0.9 * self._pace, 0.5)
@@ -231,7 +272,10 @@ class Race:
     def _enter_cell(self, now: float) -> None:
         cell = self.stopwatch.cell
         assert cell is not None
-        self._halts, self._deadline = 0, now + self._longest_wait
+        self._halts, self._looks, self._deadline = 0, 0, now + self._longest_wait
+        self._moves += 1
+        if self._moves > _MOST_VISITS * (self._maze.width * self._maze.height + 4):
+            self._ending = "it goes round and round, and gets no nearer to the end"
         if self.phase == Phase.SEARCH:
             self._trail.append(cell)
             if cell in self._maze.goals or self._explorer != "fastest":
@@ -266,8 +310,14 @@ class Race:
             trail=tuple(self._trail) if self.phase == Phase.SEARCH else (),
             target=self._target or (0, 0),
             pace=self._pace,
+            margin=self._margin() if self.phase == Phase.SPEED_RUN else 0.0,
             race=self._number,
         )
+
+    def _margin(self) -> float:
+        """What the search has shown that the pose needs, in whole steps so that a plan lasts."""
+        step = self._robot.cell / 180
+        return step * round(_MARGIN_DEVIATIONS * median(self._uncertainties or [0.0]) / step)
 
     def _next_phase(self, now: float, tracking_error: float) -> None:
         if self.phase == Phase.TRAVEL:
@@ -277,6 +327,7 @@ class Race:
             self._begin(Phase.RETURN, now)
         elif self.phase == Phase.SPEED_RUN:
             self._runs_left -= 1
+            self._spoilt_runs = self._moves = 0
             # Errors grow with the forces, and so with the square of the pace.
             headroom = 0.6 * self._robot.margin / max(tracking_error, 1e-9)
             self._pace = min(max(self._pace * math.sqrt(headroom), 0.5), 1.0)

@@ -1,22 +1,27 @@
 """Drive along trajectories, and come safely to rest whatever happens."""
 
 import math
+from collections import deque
+from dataclasses import replace
+from statistics import median
 
 import numpy as np
 
-from micromouse.control.controller import (
+from micromouse.control.controller import Controller, Kanayama, Reference
+from micromouse.control.differences import Differences
+from micromouse.control.drive_model import new_drive_model
+from micromouse.control.tracking import (
     BRAKING,
     FOLLOWING,
     OFF_LINE,
     RESTING,
     STALLED,
-    control,
+    actuate,
+    look_ahead,
     new_tracker,
 )
-from micromouse.control.differences import Differences
-from micromouse.control.drive_model import new_response
 from micromouse.control.vetting import objection
-from micromouse.faults import NO_FAULT, Cause, Fault
+from micromouse.faults import NO_FAULT, Cause, Failure, Fault
 from micromouse.maze.geometry import wrap
 from micromouse.records import boxed
 from micromouse.robot.description import Robot
@@ -44,19 +49,29 @@ class Refused(ValueError):
 class Follower:
     """Call `command` every control tick, moving or not, and send what it returns."""
 
-    def __init__(self, robot: Robot) -> None:
-        self._robot = robot
+    def __init__(self, robot: Robot, controller: Controller | None = None) -> None:
+        """Braking is always left to the built-in law, whatever `controller` does the driving."""
         self._tracker = boxed(new_tracker(robot))
-        self._response = new_response(robot)
-        self._timeout = max(0.1, 4 / robot.control_rate)
+        self._controller = controller
+        self._tune_for(robot)
+        self._intervals: deque[float] | None = deque(maxlen=15)  # of its ticks, until it drives
         self._table = np.zeros((2, 6))
         self._mode = RESTING
         self._pose = (-math.inf, 0.0, 0.0, 0.0)
         self._odometry = (-math.inf, 0.0, 0.0)
         self._differences = Differences()
         self._now = -math.inf
+        self._command = (0.0, 0.0)
         self.fault = NO_FAULT  #: why the last trajectory was given up, if it was
         self.worst_error = 0.0  #: of the body's ends, sideways, since it last set off from rest
+        self.trajectory: Trajectory | None = None  #: the last that it took up
+        self._due = (0.0, 0.0, 0.0, 0.0, 0.0)
+        self.behind = 0.0  #: seconds by which it is late on the trajectory
+
+    @property
+    def reference(self) -> Reference | None:
+        """Where the robot should be at this tick; None at rest."""
+        return Reference(*self._due) if self._mode != RESTING else None
 
     @property
     def busy(self) -> bool:
@@ -74,8 +89,11 @@ class Follower:
     def observe_odometry(self, time: float, x: float, y: float, yaw: float) -> None:
         """Speeds come from successive poses: those that a base reports are often late means."""
         if math.isfinite(time + x + y + yaw) and not 0 <= self._odometry[0] - time < _LATE:
+            elapsed = time - self._odometry[0]
             *_, v, w = self._differences.add(time, (x, y, yaw))
-            if abs(v) > 3 * self._robot.speed:  # the base has restarted
+            if (abs(v) - 2 * self._robot.speed) * abs(
+                elapsed
+            ) > self._robot.cell / 4:  # the base has restarted
                 _, v, w = self._odometry
             self._odometry = time, v, w
 
@@ -87,12 +105,23 @@ class Follower:
             raise Refused(silence)
         if problem := self._gap(trajectory, now):
             raise Refused(Fault(Cause.BAD_TRAJECTORY, problem))
-        if not self.busy:
-            self.worst_error = 0.0
-        self._table = np.array(trajectory.table, np.float64, order="C")
-        self._mode, self.fault = FOLLOWING, NO_FAULT
         tracker = self._tracker[0]
-        tracker.row, tracker.rate, tracker.behind, tracker.planned = 0, 1.0, 0.0, 0.0
+        if not self.busy:
+            self.worst_error = self.behind = tracker.behind = 0.0
+            tracker.rate = tracker.pace
+        self._table = np.array(trajectory.table, np.float64, order="C")
+        self.trajectory = Trajectory(self._table)
+        self._mode, self.fault = FOLLOWING, NO_FAULT
+        tracker.row, tracker.planned = 0, 0.0
+        if self._intervals is not None:  # work at the rate that it is really called at
+            rate = 1 / median(self._intervals) if len(self._intervals) >= 3 else math.nan
+            if abs(rate / self._robot.control_rate - 1) > 0.1:
+                self._tune_for(replace(self._robot, control_rate=rate))
+            self._intervals = None
+
+    def set_pace(self, pace: float) -> None:
+        """Drive at that share of the trajectory's speeds, from as soon as grip allows."""
+        self._tracker[0].pace = pace
 
     def stop(self, reason: Fault) -> None:
         """Brake to rest as hard as grip allows, keeping to the path."""
@@ -101,21 +130,44 @@ class Follower:
 
     def command(self, now: float) -> tuple[float, float]:
         """The forward and turning speeds to send. At rest they are exactly zero."""
+        if now == self._now:
+            return self._command
         if self._mode != RESTING:
             if not 0 <= now - self._now < 5 * self._timeout and self._now > -math.inf:
                 self._table[:, 0] += now - self._now  # to brake from where it was on the path
                 self.stop(Fault(Cause.CLOCK_JUMPED, "the clock jumped"))
             if silent := self._silent(now):
                 self.stop(silent)
+        elif self._intervals is not None and 0 < now - self._now < _LATE:
+            self._intervals.append(now - self._now)
         self._now = now
-        v, w, self._mode, fault, error = control(
-            self._tracker, *self._response, self._table, self._mode, now, self._pose, self._odometry
+        reference, pose, self._due, fault, error, self.behind = look_ahead(
+            self._tracker, *self._drive, self._table, self._mode, now, self._pose, self._odometry
         )
         if fault:
             self.stop(_FAULTS[fault])
         if error > self.worst_error:
             self.worst_error = error
+        v = w = 0.0
+        if self._mode != RESTING:
+            controller = (self._mode == FOLLOWING and self._controller) or self._built_in
+            try:
+                v, w = controller.command(Reference(*reference), pose)
+            except Failure as failure:
+                self.stop(failure.fault)
+                v, w = self._built_in.command(Reference(*reference), pose)
+        drive, wheels, past, _ = self._drive
+        v, w, self._mode = actuate(
+            self._tracker, drive, wheels, past, self._mode, float(v), float(w)
+        )
+        self._command = v, w
         return v, w
+
+    def _tune_for(self, robot: Robot) -> None:
+        self._robot = robot
+        self._drive = new_drive_model(robot)
+        self._built_in = Kanayama(robot)
+        self._timeout = max(0.1, 4 / robot.control_rate)
 
     def _silent(self, now: float) -> Fault:
         if abs(now - self._odometry[0]) > self._timeout:
@@ -127,12 +179,14 @@ class Follower:
         if self._mode == BRAKING:
             return f"the robot is braking: {self.fault}"
         time, x, y, yaw = self._pose
-        wanted_x, wanted_y, wanted_yaw, v, _ = trajectory.at(time)
+        wanted_x, wanted_y, wanted_yaw, v, _ = trajectory.at(time - self.behind * self.busy)
         robot = self._robot
         if math.hypot(wanted_x - x, wanted_y - y) > robot.cell / 6 + abs(v) * (now - time):
             return "the trajectory does not start where the robot is"
         if abs(wrap(wanted_yaw - yaw)) > 0.5 + robot.yaw_rate * (now - time):
             return "the trajectory does not start the way that the robot faces"
-        if abs(v - self._odometry[1]) > 0.1 * robot.speed + robot.accel * self._timeout:
+        # By the last command, since odometry may be late or in coarse steps
+        expected = self._tracker[0].rate * v if self.busy else v
+        if abs(expected - self._command[0]) > 0.2 * robot.speed + 2 * robot.accel * self._timeout:
             return "the trajectory does not start at the robot's speed"
         return ""

@@ -2,6 +2,7 @@
 
 import math
 
+from micromouse.control.controller import Controller
 from micromouse.control.follower import Follower, Refused
 from micromouse.faults import NO_FAULT, Cause, Fault
 from micromouse.robot.description import Robot
@@ -9,13 +10,17 @@ from micromouse.trajectory.trajectory import Trajectory
 
 STOPPED = Fault(Cause.STOPPED, "stopped")
 _HOLD = 0.3  # s after a stop in which trajectories that were already on their way are refused
+_SURE, _UNSURE = 1 / 22, 1 / 9  # cells of uncertainty, at which the pace begins and ends falling
+_LEAST_PACE = 0.55
 
 
 class Supervisor:
     """Every trajectory reaches the follower through here, whoever planned it."""
 
-    def __init__(self, robot: Robot) -> None:
-        self.follower = Follower(robot)
+    def __init__(self, robot: Robot, controller: Controller | None = None) -> None:
+        self.follower = Follower(robot, controller)
+        self._cell = robot.cell
+        self.uncertainty = 0.0  #: the standard deviation of the position
         self.hazard = NO_FAULT  #: why the mapper says that the robot must not drive now
         self._stopped_at = -math.inf
         self._closed = False
@@ -24,6 +29,14 @@ class Supervisor:
         self.hazard = hazard
         if hazard:
             self.follower.stop(hazard)
+
+    def observe_uncertainty(self, uncertainty: float) -> None:
+        """A pose that is vague may be put right at any moment: keep grip in hand for that."""
+        sure = _SURE * self._cell
+        if uncertainty > sure or self.uncertainty > sure:
+            share = min(max((uncertainty - sure) / (_UNSURE * self._cell - sure), 0.0), 1.0)
+            self.follower.set_pace(1 - share * (1 - _LEAST_PACE))
+        self.uncertainty = uncertainty
 
     def follow(self, trajectory: Trajectory, now: float) -> None:
         """Take up the trajectory, or raise `Refused`."""

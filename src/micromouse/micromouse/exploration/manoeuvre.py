@@ -1,9 +1,10 @@
-"""From rest anywhere, back to the middle of a cell: after a speed run, or an emergency stop."""
+"""Small moves from rest: to look about, and to get back to the middle of a cell."""
 
 import math
+from dataclasses import replace
 from itertools import product
 
-from micromouse.maze.geometry import Pose, cell_at, cell_pose, wrap
+from micromouse.maze.geometry import Pose, cell_at, cell_pose, clearance, wrap
 from micromouse.maze.walls import Maze
 from micromouse.robot.description import Robot
 from micromouse.trajectory.check import least_gap
@@ -11,12 +12,34 @@ from micromouse.trajectory.primitives import Pieces
 from micromouse.trajectory.trajectory import Trajectory
 
 _SHIFTS = (0.0, -0.06, 0.06, -0.15, 0.15, -0.3, 0.3, -0.5, 0.5)  # cells, to make room for a spin
+_GLANCE = 0.3  # rad
+
+
+def glance(maze: Maze, robot: Robot, pose: Pose, creep: float = 0.0) -> Trajectory | None:
+    """Creep so many metres, spin a little and back, and return. None if there is no room to.
+
+    It is gentle, because the drive's delay may not be known yet.
+    """
+    gentle = replace(robot, yaw_accel=min(robot.yaw_accel / 2, 40.0), accel=robot.accel / 2)
+    for share in (1.0, 0.5, 0.0):
+        for angle in (_GLANCE, -_GLANCE):
+            pieces = Pieces(gentle, pose)
+            pieces.straight(share * creep)
+            pieces.spin(angle)
+            pieces.spin(-angle)
+            pieces.straight(-share * creep)
+            move = pieces.trajectory()
+            if move is not None and least_gap(move, maze, robot) > robot.cell / 30:
+                return move
+    return None
 
 
 def recentre(maze: Maze, robot: Robot, pose: Pose) -> Trajectory | None:
     """Shift, spin, drive to a cell's middle and square up. None if no such move is clear."""
     x, y, yaw = pose
-    safest, widest = None, robot.margin / 4
+    # From very near a wall, any move will do that goes little nearer.
+    gap = clearance(maze.lattice, robot.footprint, x, y, yaw, robot.cell)
+    safest, widest = None, min(robot.margin / 4, gap / 2)
     for shift in _SHIFTS:
         there = x + shift * robot.cell * math.cos(yaw), y + shift * robot.cell * math.sin(yaw)
         cell = cell_at(*there, robot.cell)

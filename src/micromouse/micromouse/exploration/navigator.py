@@ -7,6 +7,7 @@ from typing import Any
 from micromouse.errors import InputError
 from micromouse.exploration.cruise import QUARTER, Cruise, Lane
 from micromouse.exploration.explorer import UNKNOWN_PENALTY, Stage
+from micromouse.exploration.fitness import refuse_unfit, room_to_spin
 from micromouse.exploration.guide import Guide
 from micromouse.exploration.legs import Leg, LegStatus, Request, Task
 from micromouse.exploration.manoeuvre import recentre
@@ -29,15 +30,14 @@ class Navigator:
 
     def __init__(self, robot: Robot, explorer: Any = "fastest", planner: Any = "fastest") -> None:
         """`explorer` and `planner` are names, or a user's own objects."""
-        if _room_to_spin(robot) <= 0:
-            raise InputError(f"{robot.name} is too big to turn round in a cell, so cannot search")
+        refuse_unfit(robot)
         self._robot = robot
         self._racer = as_raced(robot)
         self._cruise = Cruise(robot)
         self._choices = explorer, planner
         self._guide, self._planner = Guide(explorer, self._racer), planners.load(planner)
         self._race: tuple[int, Any] | None = None  # that those two serve, and its explorer
-        self._planned: tuple[Maze, Plan] | None = None
+        self._planned: tuple[tuple[Maze, Robot], Plan] | None = None
 
     def warm_up(self) -> None:
         """Compile all that `plan` may need, so that nothing compiles while the robot moves."""
@@ -66,7 +66,7 @@ class Navigator:
     def _plan(self, request: Request) -> Leg:
         maze, pose = request.maze, (request.x, request.y, request.yaw)
         if request.task == Task.SPEED_RUN:
-            return self._speed_run(maze, request.pace)
+            return self._speed_run(maze, request.pace, as_raced(self._robot, request.margin))
         lane = self._cruise.lane(maze, pose, request.speed)
         if lane is None:
             move = recentre(maze, self._robot, pose) if request.speed == 0 else None
@@ -116,10 +116,10 @@ class Navigator:
         outcome = LegStatus.DONE if arrives else LegStatus.UNDER_WAY
         return Leg(outcome, trajectory, message, tuple(cells))
 
-    def _speed_run(self, maze: Maze, pace: float) -> Leg:
-        if self._planned is None or self._planned[0] != maze:
+    def _speed_run(self, maze: Maze, pace: float, racer: Robot) -> Leg:
+        if self._planned is None or self._planned[0] != (maze, racer):
             try:
-                self._planned = maze, planners.plan(maze, self._racer, self._planner)
+                self._planned = (maze, racer), planners.plan(maze, racer, self._planner)
             except InputError as error:  # the margin is wider than the maze allows
                 return Leg(LegStatus.STUCK, None, str(error))
         plan = self._planned[1]
@@ -131,20 +131,17 @@ class Navigator:
         return Leg(LegStatus.DONE, run.slowed(pace) if plan.moves else None, kind)
 
 
-def as_raced(robot: Robot) -> Robot:
+def as_raced(robot: Robot, margin: float = 0.0) -> Robot:
     """The robot as its speed runs are planned: with room for what it cannot know of its pose.
 
     Without a gyro, the heading is uncertain after every turn, and diagonals give little to see.
     And a slight skid turns cornering force into braking, so a robot that has far less grip for
     braking than for cornering could not recover from one.
     """
-    least = robot.cell / (25 if robot.gyro else 16)
-    margin = max(robot.margin, min(least, 0.9 * _room_to_spin(robot)))
-    return replace(robot, margin=margin, lateral=min(robot.lateral, 3 * robot.accel))
-
-
-def _room_to_spin(robot: Robot) -> float:
-    return (robot.cell - robot.wall) / 2 - math.hypot(max(robot.front, robot.rear), robot.width / 2)
+    least = max(margin, robot.cell / (25 if robot.gyro else 16))
+    margin = max(robot.margin, min(least, 0.9 * room_to_spin(robot)))
+    braking = min(robot.accel, robot.braking or robot.accel)
+    return replace(robot, margin=margin, lateral=min(robot.lateral, 3 * braking))
 
 
 def _extended(trail: tuple[Cell, ...], lane: Lane) -> list[Cell]:

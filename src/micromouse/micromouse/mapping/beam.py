@@ -1,165 +1,267 @@
-"""What one IR reading may have hit, and how likely each explanation is.
+"""What a sensor's beam may fall on.
 
-Whatever a beam hits, it hits on the face of a line of posts. At each face that it crosses it meets
-the nearest post or the wall to either side: the pose is uncertain, so each has a share. The walls
-are uncertain too, so the beam may stop there or go on. Summing over all of that gives the
-likelihood of the reading, and how much each wall matters to it.
+The beam is cut into slices: at a few fixed angles, and at every corner of a post that stands in it.
+All walls end at posts, so each slice falls on one flat face, and one ray finds which. Unlike a fan
+of fixed rays, this never misses a thin post, and it changes smoothly as the robot moves.
+
+A ray goes on past any wall that is in question, and notes each as a `hit` that it may have had.
 """
 
 import math
 
 from micromouse.jit import kernel
-from micromouse.mapping.belief import probability
-from micromouse.mapping.pose_filter import variance
+from micromouse.mapping.belief import FIXED, KNOWN
 from micromouse.maze.geometry import Floats
-from micromouse.records import Record, Records, records
+from micromouse.records import Record, Records, record, records
 from micromouse.robot.description import Robot
 
-_OUTLIERS = 0.01  # share of readings that have nothing to do with the walls
+POST_REFLECTANCE = 0.88  #: of a lone post, as a share of a wall's: posts are often darker
+SOLID = -1  #: in place of an index into `walls`, for what is certainly there
+_KNOTS = (-3.4, -2.1, -1.2, -0.4, 0.4, 1.2, 2.1, 3.4)  # standard deviations from the axis
+_MOST_SLICES, _MOST_HITS, _MOST_WALLS = 32, 8, 32
 
 
-def new_faces(robot: Robot) -> Records:
-    """Room for the faces that the longest beam can cross."""
-    reach = max(sensor.max_range for sensor in robot.sensors)
-    face = {
-        "distance": 0.0,
-        "along": 0.0,  # the x or y at which the beam meets it
-        "by_x": 0.0,  # how the distance changes with the pose
-        "by_y": 0.0,
-        "by_yaw": 0.0,
-        "noise": 0.0,  # variance of a reading from this face, were the pose known
-        "row": 0,  # of the likeliest wall on it, with that wall's share
-        "column": 0,
-        "share": 0.0,
-        "solid": 0.0,  # chance that a beam which gets here stops here
-        "reached": 0.0,  # chance that the beam gets here
-        "fit": 0.0,  # likelihood of the reading, if the beam stops here
-        "beyond": 0.0,  # and if it goes on
+def new_beam(robot: Robot) -> tuple[Record, Records, Records, Records]:
+    """Working space: the beam as a whole, its slices, their hits, and the walls in question."""
+    beam = record(
+        cell=robot.cell,
+        wall=robot.wall,
+        width=0.0,  # the standard deviation of its light, in radians
+        reach=0.0,
+        sure=0.0,  # log odds from which a wall is not in question
+        slack=0.0,  # how far to the side of the beam a post counts as near
+        near_post=False,
+        nearest=0.0,  # distance to anything that may be there
+        slices=0,
+        walls=0,
+    )
+    piece = {
+        "edge": 0.0,  # the angle from the axis at which it begins
+        "swing_x": 0.0,  # how that angle changes as the sensor moves: 0 except at a corner
+        "swing_y": 0.0,
+        "density": 0.0,  # of the light at that angle
+        "weight": 0.0,  # its share of the light
+        "hits": 0,
+        "hit": 0,  # the one that stops it, under the hypothesis in hand
     }
-    return records([dict(face) for _ in range(2 * math.ceil(reach / robot.cell) + 4)])
+    hit = {
+        "distance": 0.0,
+        "light": 0.0,  # reflectance * cos(incidence) / distance²
+        "jacobian_x": 0.0,  # of the distance, by the sensor's position
+        "jacobian_y": 0.0,
+        "face": 0,  # the same for all that lies in one plane
+        "is_post": False,
+        "wall": SOLID,
+    }
+    wall = {
+        "row": 0,
+        "column": 0,
+        "log_odds": 0.0,
+        "light": 0.0,  # that it could send back: how much it matters
+        "state": 0,  # under the hypothesis in hand
+        "bit": 0,  # its place in a hypothesis, or 0 if it matters too little to have one
+        "tested": 0.0,  # likelihood summed over the hypotheses that have it in question
+        "present": 0.0,  # and over those of them in which it stands
+    }
+    sizes = (piece, _MOST_SLICES + 1), (hit, _MOST_SLICES * _MOST_HITS), (wall, _MOST_WALLS)
+    slices, hits, walls = (records([dict(row) for _ in range(count)]) for row, count in sizes)
+    return beam, slices, hits, walls
 
 
 @kernel
-def aim(sensor: Record, cos: float, sin: float) -> tuple[float, float, float, float]:
-    """Along the map's axes, for a body at that yaw: from axle to sensor, and the beam's way."""
-    arm_x, arm_y = cos * sensor.x - sin * sensor.y, sin * sensor.x + cos * sensor.y
-    return arm_x, arm_y, cos * sensor.cos - sin * sensor.sin, sin * sensor.cos + cos * sensor.sin
+def first_hit(index: int) -> int:
+    """Where a slice's hits begin."""
+    return index * _MOST_HITS
 
 
 @kernel
-def find_faces(
-    faces: Records,
-    sensor: Record,
-    odometer: Record,
+def trace(
+    beam: Record,
+    slices: Records,
+    hits: Records,
+    walls: Records,
     log_odds: Floats,
-    covariance: Floats,
     x: float,
     y: float,
-    yaw: float,
-) -> int:
-    """Fill in the faces along the sensor's beam from that pose, nearest first; count them."""
-    cell, half = odometer.cell, sensor.wall / 2
-    cos, sin = math.cos(yaw), math.sin(yaw)
-    arm_x, arm_y, dx, dy = aim(sensor, cos, sin)
-    from_x, from_y = x + arm_x, y + arm_y
-    step_x, step_y = 1 if dx > 0 else -1, 1 if dy > 0 else -1
-    line_x = step_x * math.ceil((step_x * from_x + half) / cell)
-    line_y = step_y * math.ceil((step_y * from_y + half) / cell)
-    # A sensor that measures on its own clock was somewhere else by the time of its stamp.
-    blur_x, blur_y = sensor.jitter * odometer.v * cos, sensor.jitter * odometer.v * sin
-    blur_yaw = sensor.jitter * odometer.w
+    axis: float,
+) -> None:
+    """Slice the beam of a sensor at that pose, and cast a ray along each slice."""
+    for i in range(len(_KNOTS)):
+        slices[i].edge, slices[i].swing_x, slices[i].swing_y = _KNOTS[i] * beam.width, 0.0, 0.0
+    beam.slices = len(_KNOTS) - 1
+    _cut_at_posts(beam, slices, log_odds, x, y, axis)
+    for i in range(beam.walls):
+        walls[i].light = 0.0
 
-    reached = 1.0
-    for count in range(len(faces)):
-        to_x = abs(line_x * cell - step_x * half - from_x) / max(abs(dx), 1e-9)
-        to_y = abs(line_y * cell - step_y * half - from_y) / max(abs(dy), 1e-9)
-        north_south, distance = to_x < to_y, min(to_x, to_y)
-        if distance > 1.2 * sensor.max_range or reached < 1e-4:
-            return count
-        hit_x, hit_y = from_x + distance * dx, from_y + distance * dy
-        face = faces[count]
-        face.distance, face.reached = distance, reached
-        face.by_x, face.by_y = (-1 / dx, 0.0) if north_south else (0.0, -1 / dy)
-        face.by_yaw = face.by_y * (hit_x - x) - face.by_x * (hit_y - y)
-        blur = face.by_x * blur_x + face.by_y * blur_y + face.by_yaw * blur_yaw
-        face.noise = (sensor.noise + sensor.noise_of_range * distance) ** 2 + blur**2
-
-        # Where along the face the beam lands, and how that changes with the pose
-        face.along = along = hit_y if north_south else hit_x
-        by_x, by_y = (-dy / dx, 1.0) if north_south else (1.0, -dx / dy)
-        by_yaw = by_y * (hit_x - x) - by_x * (hit_y - y)
-        blur = by_x * blur_x + by_y * blur_y + by_yaw * blur_yaw
-        spread = math.sqrt(
-            2 * variance(covariance, by_x, by_y, by_yaw) + blur**2 + sensor.noise**2 / 2
-        )
-        post = math.floor(along / cell + 0.5)
-        below = _normal_share((post * cell - half - along) / spread)
-        above = _normal_share((along - post * cell - half) / spread)
-
-        row, column = (2 * post, 2 * line_x) if north_south else (2 * line_y, 2 * post)
-        up, right = (1, 0) if north_south else (0, 1)
-        # A wall that runs toward the sensor from the post hides that side of it.
-        hidden = probability(log_odds, row - right * step_y, column - up * step_x)
-        face.solid = (
-            below * probability(log_odds, row - up, column - right)
-            + above * probability(log_odds, row + up, column + right)
-            + (1 - below - above) * probability(log_odds, row, column) * (1 - hidden)
-        )
-        side = 1 if above > below else -1
-        face.row, face.column = row + side * up, column + side * right
-        # That share takes in all beyond the post, but the wall ends at the next one.
-        overshoot = _normal_share((side * (along - post * cell) - cell + half) / spread)
-        face.share = max(above, below) - overshoot
-        reached *= 1 - face.solid
-        line_x, line_y = (line_x + step_x, line_y) if north_south else (line_x, line_y + step_y)
-    return len(faces)
+    below = 0.0  # the share of the light on the far side of the last edge
+    for i in range(beam.slices + 1):
+        deviations = slices[i].edge / beam.width
+        slices[i].density = math.exp(-(deviations**2) / 2) / (beam.width * math.sqrt(math.tau))
+        share = math.erf(deviations / math.sqrt(2)) / 2
+        if i > 0:
+            piece = slices[i - 1]
+            piece.weight = share - below
+            centre = (piece.edge + slices[i].edge) / 2
+            if piece.weight > 1e-6:  # its centre of light
+                centre = beam.width**2 * (piece.density - slices[i].density) / piece.weight
+            _cast(beam, piece, hits, first_hit(i - 1), walls, log_odds, x, y, axis + centre)
+        below = share
 
 
 @kernel
-def likelihood(
-    faces: Records,
-    count: int,
-    sensor: Record,
-    covariance: Floats,
-    scale: float,
-    scale_variance: float,
-    reading: float,
-) -> float:
-    """Of the reading: a density for a distance, and a probability for no return."""
-    onward = 1.0 if reading == math.inf else 0.0
-    for i in range(count - 1, -1, -1):
-        face = faces[i]
-        spread = math.sqrt(
-            face.noise
-            + variance(covariance, face.by_x, face.by_y, face.by_yaw)
-            + scale_variance * face.distance**2
-        )
-        miss = (min(reading, sensor.max_range) - scale * face.distance) / spread
-        if reading == math.inf:
-            face.fit = _normal_share(-miss)
+def _cut_at_posts(
+    beam: Record, slices: Records, log_odds: Floats, x: float, y: float, axis: float
+) -> None:
+    cell, half, reach = beam.cell, beam.wall / 2, beam.reach
+    cos, sin = math.cos(axis), math.sin(axis)
+    limit = _KNOTS[-1] * beam.width
+    flare = math.tan(min(limit, 1.2))
+    # The box round the beam
+    end_x, end_y = x + reach * cos, y + reach * sin
+    border = reach * min(flare, 1.0) + beam.slack + beam.wall
+    first_x = max(math.ceil((min(x, end_x) - border) / cell), 0)
+    first_y = max(math.ceil((min(y, end_y) - border) / cell), 0)
+    last_x = min(int((max(x, end_x) + border) / cell), log_odds.shape[1] // 2)
+    last_y = min(int((max(y, end_y) + border) / cell), log_odds.shape[0] // 2)
+    for post_y in range(first_y, last_y + 1):
+        for post_x in range(first_x, last_x + 1):
+            dx, dy = post_x * cell - x, post_y * cell - y
+            ahead, left = cos * dx + sin * dy, cos * dy - sin * dx
+            if not 0 < ahead < reach or abs(left) > ahead * flare + beam.wall + beam.slack:
+                continue
+            if log_odds[2 * post_y, 2 * post_x] < 0 or _is_hidden(beam, log_odds, x, y, dx, dy):
+                continue
+            # A post in a straight wall is no edge, and its shade is too unsure to be a landmark.
+            facing = _walls_beside(log_odds, 2 * post_y, 2 * post_x, True) == 2 and abs(dx) > half
+            if facing and log_odds[2 * post_y, _toward(log_odds, post_x, dx, 1)] <= -KNOWN:
+                continue
+            facing = _walls_beside(log_odds, 2 * post_y, 2 * post_x, False) == 2 and abs(dy) > half
+            if facing and log_odds[_toward(log_odds, post_y, dy, 0), 2 * post_x] <= -KNOWN:
+                continue
+            beam.near_post = True
+            for corner in range(4):
+                to_x = dx + (half if corner & 1 else -half)
+                to_y = dy + (half if corner & 2 else -half)
+                is_behind = abs(to_x) > abs(dx) > half and abs(to_y) > abs(dy) > half
+                edge = math.atan2(cos * to_y - sin * to_x, cos * to_x + sin * to_y)
+                if is_behind or abs(edge) >= limit or beam.slices == _MOST_SLICES:
+                    continue
+                i = beam.slices = beam.slices + 1
+                while slices[i - 1].edge > edge:  # keep them in order
+                    later, earlier = slices[i], slices[i - 1]
+                    later.edge = earlier.edge
+                    later.swing_x, later.swing_y = earlier.swing_x, earlier.swing_y
+                    i -= 1
+                squared = to_x**2 + to_y**2
+                slices[i].edge = edge
+                slices[i].swing_x, slices[i].swing_y = to_y / squared, -to_x / squared
+
+
+@kernel
+def _walls_beside(log_odds: Floats, row: int, column: int, north_south: bool) -> int:
+    """How many of the two walls in line with a post are on the map."""
+    count = 0
+    for step in (-1, 1):
+        i, j = (row + step, column) if north_south else (row, column + step)
+        if 0 <= i < log_odds.shape[0] and 0 <= j < log_odds.shape[1] and log_odds[i, j] >= KNOWN:
+            count += 1
+    return count
+
+
+@kernel
+def _toward(log_odds: Floats, post: int, away: float, axis: int) -> int:
+    """The index of the wall that would run from a post toward the sensor."""
+    return min(max(2 * post - (1 if away > 0 else -1), 0), log_odds.shape[axis] - 1)
+
+
+@kernel
+def _is_hidden(beam: Record, log_odds: Floats, x: float, y: float, dx: float, dy: float) -> bool:
+    """Whether a sure wall crosses the line of sight to a post, well clear of the wall's ends."""
+    for north_south in (True, False):
+        start, run, side, drift = (x, dx, y, dy) if north_south else (y, dy, x, dx)
+        post = round((start + run) / beam.cell)
+        step = 1 if run > 0 else -1
+        line = post - step
+        while (line * beam.cell - start) * step > 0:
+            along = (side + drift * (line * beam.cell - start) / run) / beam.cell
+            element = 2 * math.floor(along) + 1
+            row, column = (element, 2 * line) if north_south else (2 * line, element)
+            inside = 0 <= row < log_odds.shape[0] and 0 <= column < log_odds.shape[1]
+            if inside and 0.05 < along % 1 < 0.95 and log_odds[row, column] >= beam.sure:
+                return True
+            line -= step
+    return False
+
+
+@kernel
+def _cast(
+    beam: Record,
+    piece: Record,
+    hits: Records,
+    first: int,
+    walls: Records,
+    log_odds: Floats,
+    x: float,
+    y: float,
+    angle: float,
+) -> None:
+    """Whatever a ray hits, it hits on the near face of a line of posts: cross those in turn."""
+    cell, half = beam.cell, beam.wall / 2
+    cos, sin = math.cos(angle), math.sin(angle)
+    step_x, step_y = 1 if cos > 0 else -1, 1 if sin > 0 else -1
+    line_x = step_x * math.ceil((step_x * x + half) / cell)
+    line_y = step_y * math.ceil((step_y * y + half) / cell)
+    per_x, per_y = 1 / max(abs(cos), 1e-9), 1 / max(abs(sin), 1e-9)
+    piece.hits, importance = 0, piece.weight
+    while piece.hits < _MOST_HITS:
+        to_x = abs(line_x * cell - step_x * half - x) * per_x
+        to_y = abs(line_y * cell - step_y * half - y) * per_y
+        north_south, distance = to_x < to_y, max(min(to_x, to_y), half)
+        if distance > beam.reach:
+            return
+        along = (y + distance * sin if north_south else x + distance * cos) + half
+        post = math.floor(along / cell)
+        is_post = along - post * cell < beam.wall
+        element = 2 * post if is_post else 2 * post + 1
+        if north_south:
+            row, column, face = element, 2 * line_x, 2 * line_x
+            line_x += step_x
         else:
-            face.fit = math.exp(-miss * miss / 2) / (spread * math.sqrt(math.tau))
-        face.beyond = onward
-        onward = face.solid * face.fit + (1 - face.solid) * onward
-    return onward + outlier_likelihood(sensor, reading)
+            row, column, face = 2 * line_y, element, 2 * line_y + 1
+            line_y += step_y
+        if not (0 <= row < log_odds.shape[0] and 0 <= column < log_odds.shape[1]):
+            return
+        odds = log_odds[row, column]
+        if odds <= -beam.sure:
+            continue
+
+        hit = hits[first + piece.hits]
+        piece.hits += 1
+        hit.distance, hit.face, hit.is_post, hit.wall = distance, face, is_post, SOLID
+        hit.light = (abs(cos) if north_south else abs(sin)) / distance**2
+        if is_post and _walls_beside(log_odds, row, column, north_south) == 0:
+            hit.light *= POST_REFLECTANCE
+        hit.jacobian_x = -step_x * per_x if north_south else 0.0
+        hit.jacobian_y = 0.0 if north_south else -step_y * per_y
+        if odds > -2 and piece.weight > 0.02:
+            beam.nearest = min(beam.nearest, distance)
+        if odds < min(beam.sure, FIXED):
+            hit.wall = _wall_index(beam, walls, row, column, odds)
+        if hit.wall == SOLID:
+            return
+        walls[hit.wall].light += importance * hit.light
+        importance /= 2  # what lies behind matters only if this wall is not there
 
 
 @kernel
-def outlier_likelihood(sensor: Record, reading: float) -> float:
-    return _OUTLIERS if reading == math.inf else _OUTLIERS / sensor.max_range
-
-
-@kernel
-def wall_odds(face: Record, log_odds: Floats, total: float) -> float:
-    """How many times likelier the reading is with the face's wall than without it."""
-    present = probability(log_odds, face.row, face.column)
-    effect = face.reached * face.share * (face.fit - face.beyond)
-    return max(total + (1 - present) * effect, 1e-9) / max(total - present * effect, 1e-9)
-
-
-@kernel
-def _normal_share(deviations: float) -> float:
-    """The normal distribution's cumulative probability."""
-    if abs(deviations) > 5:
-        return 1.0 if deviations > 0 else 0.0
-    return math.erfc(-deviations / math.sqrt(2)) / 2
+def _wall_index(beam: Record, walls: Records, row: int, column: int, log_odds: float) -> int:
+    for i in range(beam.walls):
+        if walls[i].row == row and walls[i].column == column:
+            return i
+    if beam.walls == _MOST_WALLS:
+        return SOLID
+    wall = walls[beam.walls]
+    wall.row, wall.column, wall.log_odds = row, column, log_odds
+    wall.light = wall.tested = wall.present = 0.0
+    beam.walls += 1
+    return beam.walls - 1

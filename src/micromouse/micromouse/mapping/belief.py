@@ -10,41 +10,44 @@ from micromouse.maze.walls import OPEN, UNKNOWN, WALL, Lattice
 
 READING = 1.5  #: the most that one reading counts for, since any one may be wild
 KNOWN = 4.0  #: from here a wall is on the map, or off it
-CERTAIN = 18.0  #: no belief grows beyond this, so that any can be overturned
 PRIOR = 4.1  #: for an inner wall of a saved map, which may be out of date or of another maze
+SURE = 8.0  #: from here a wall is taken for granted, until a reading cannot be explained with it
+FIXED = 100.0  #: of the posts and the border, which the robot is told
+
+
+def inner_walls(lattice: Lattice) -> np.ndarray:
+    inner = np.zeros(lattice.shape, bool)
+    inner[1::2, 2:-1:2] = inner[2:-1:2, 1::2] = True
+    return inner
 
 
 def from_lattice(lattice: Lattice) -> Floats:
-    sureness = np.full(lattice.shape, CERTAIN)
-    sureness[1::2, 2:-1:2] = sureness[2:-1:2, 1::2] = PRIOR
-    return sureness * ((lattice == WALL).astype(np.float64) - (lattice == OPEN))
+    """A saved map's openings count for nothing: to trust a false one is to hit a wall."""
+    log_odds = np.where(lattice == OPEN, -FIXED, FIXED)
+    inner = inner_walls(lattice)
+    log_odds[inner] = np.where(lattice[inner] == WALL, PRIOR, 0.0)
+    return log_odds
 
 
 @kernel
-def probability(log_odds: Floats, row: int, column: int) -> float:
-    """That something solid is there. Never quite 0 or 1, and 0 outside the maze."""
-    if not (0 <= row < log_odds.shape[0] and 0 <= column < log_odds.shape[1]):
-        return 0.0
-    odds = log_odds[row, column]
-    if abs(odds) > 7:
-        return 0.999 if odds > 0 else 0.001
-    return 1 / (1 + math.exp(-odds))
+def probability(log_odds: float) -> float:
+    """Never quite 0 or 1, so that any belief can be overturned."""
+    return min(max(1 / (1 + math.exp(-log_odds)), 0.002), 0.998)
 
 
 @kernel
 def add_evidence(log_odds: Floats, lattice: Lattice, row: int, column: int, weight: float) -> bool:
     """Count for or against an inner wall. True if that changes the map."""
-    if not (0 < row < lattice.shape[0] - 1 and 0 < column < lattice.shape[1] - 1):
-        return False
-    odds = log_odds[row, column] = min(max(log_odds[row, column] + weight, -CERTAIN), CERTAIN)
+    most = SURE + READING
+    odds = log_odds[row, column] = min(max(log_odds[row, column] + weight, -most), most)
     was = state = int(lattice[row, column])
     if abs(odds) >= KNOWN:
         state = WALL if odds > 0 else OPEN
     elif was != UNKNOWN and (odds > 0) != (was == WALL):
         state = UNKNOWN  # only once the sign has changed, so that the map does not flicker
     lattice[row, column] = state
-    if state == WALL != was:  # a wall has a post at each end, even in the goal
+    if state == WALL and was != WALL:  # a wall has a post at each end, even in the goal
         for end in (-1, 1):
             post = row + end * (row % 2), column + end * (column % 2)
-            lattice[post], log_odds[post] = WALL, CERTAIN
+            lattice[post], log_odds[post] = WALL, FIXED
     return state != was

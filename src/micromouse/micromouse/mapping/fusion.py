@@ -1,60 +1,111 @@
-"""Use each IR reading three ways: on the walls, on the pose, and on the sensor's own health."""
+"""Use each IR reading three ways: on the walls, on the pose, and on the sensor's own health.
+
+The reading depends on the state x only through the sensor's view, A x. `association` gives the
+update of the view as g and G, and with B = P Aᵀ that of the whole state is
+
+    x += η B g        P -= η B G Bᵀ
+
+where η ≤ 1 allows for the model's errors being the same in readings taken close together.
+"""
 
 import math
 
+import numpy as np
+
 from micromouse.jit import kernel
-from micromouse.mapping.beam import find_faces, likelihood, outlier_likelihood, wall_odds
-from micromouse.mapping.belief import KNOWN, READING, add_evidence
-from micromouse.mapping.health import LOST, SYMPTOMS, is_usable, keep_watch
+from micromouse.mapping import health
+from micromouse.mapping.association import (
+    COVARIANCE,
+    INFORMATION,
+    MEAN,
+    SCORE,
+    explain,
+    wall_odds,
+)
+from micromouse.mapping.belief import FIXED, READING, SURE, add_evidence, probability
 from micromouse.mapping.pose_filter import (
+    AIM,
     CLOCK_JUMP,
-    IR_SCALE,
+    DARKNESS,
+    DELAY,
+    GAIN,
+    ODOMETRY_LAG,
+    PER_SENSOR,
+    SENSORS,
+    SHADE,
+    WIDTH,
     YAW,
     X,
     Y,
-    correct,
-    pose_at,
-    variance,
+    decorrelate,
+    motion_at,
+    position_deviation,
 )
-from micromouse.mapping.posts import MEMORY, sight_bare_post, watch_edges
+from micromouse.mapping.sensor_model import (
+    VIEW,
+    VIEW_AXIS,
+    VIEW_GAIN,
+    VIEW_WIDTH,
+    VIEW_X,
+    VIEW_Y,
+    optics,
+)
 from micromouse.maze.geometry import Floats
 from micromouse.maze.walls import Lattice
 from micromouse.records import Record, Records, records
 from micromouse.robot.description import Robot
 
 # Errors of pose repeat from one reading to the next, so weak hints must not add up to a wall.
-_DECISIVE = 30.0
+_DECISIVE = 20.0
+_WALL_SHADE = 0.035  # of a reflective sensor's range, from one wall to the next
+_WALL_PLACE = 0.004  # cells
+_SHADE_LENGTH = 0.7  # cells that the spot moves before a wall's errors are another's
+_MODEL_LENGTH = 0.07  # the same for the errors of the model itself
+_LEAST_STEP, _LONGEST_GAP = 1 / 50, 0.019  # cells and seconds between readings worth using
+_MOST_TRUST = 0.7  # η; even a reading that fits may be wild
+_QUEUE = 256  # readings of one sensor that can wait for odometry to catch up with them
+_LONGEST_WAIT = 0.3  # s
+_STAMP, _RANGE = range(2)
 
 
-def new_sensors(robot: Robot) -> Records:
-    return records(
-        [
-            {
-                "x": sensor.x,
-                "y": sensor.y,
-                "cos": math.cos(sensor.yaw),
-                "sin": math.sin(sensor.yaw),
-                "min_range": sensor.min_range,
-                "max_range": sensor.max_range,
-                "folds_back": sensor.folds_back,
-                "jitter": 0.4 * max(sensor.period, 0.3 / robot.control_rate),
-                "wall": robot.wall,
-                "noise": robot.cell / 120,
-                "noise_of_range": 0.03,
-                "stamp": -math.inf,  # of its last reading
-                **SYMPTOMS,
-                **MEMORY,
-            }
-            for sensor in robot.sensors
-        ]
-    )
+def new_sensors(robot: Robot) -> tuple[Records, Floats]:
+    """What is known and remembered of each sensor, and its readings that wait their turn."""
+    rows = [
+        {
+            "x": sensor.x,
+            "y": sensor.y,
+            "yaw": sensor.yaw,
+            "min_range": sensor.min_range,
+            "max_range": sensor.max_range,
+            "period": sensor.period,
+            "folds_back": sensor.folds_back,
+            "stamp": -math.inf,  # of its newest reading
+            "queued": 0,
+            "taken": 0,
+            # At the last reading that was used: its stamp and range, and the odometer's totals
+            "used_at": -math.inf,
+            "used": 0.0,
+            "distance": 0.0,
+            "rotation": 0.0,
+            **optics(sensor, robot),
+            **health.SYMPTOMS,
+        }
+        for sensor in robot.sensors
+    ]
+    return records(rows), np.zeros((len(rows), _QUEUE, 2))
 
 
 @kernel
 def fuse(
     boxed_watch: Records,
+    boxed_found: Records,
+    view: Floats,
+    boxed_beam: Records,
+    slices: Records,
+    hits: Records,
+    walls: Records,
     sensors: Records,
-    faces: Records,
+    queues: Floats,
     boxed_odometer: Records,
     mean: Floats,
     covariance: Floats,
@@ -63,86 +114,196 @@ def fuse(
     lattice: Lattice,
     stamps: Floats,
     ranges: Floats,
-) -> tuple[tuple[float, float, float], int, float, float, float]:
-    """Take in the readings that are new. Returns the pose and the watch's findings."""
-    watch, odometer = boxed_watch[0], boxed_odometer[0]
-    for i in range(len(sensors)):
-        sensor, reading, state = sensors[i], ranges[i], IR_SCALE + i
-        if not math.isfinite(stamps[i]) or sensor.stamp - CLOCK_JUMP < stamps[i] <= sensor.stamp:
-            continue
-        x, y, yaw = pose_at(odometer, mean, history, stamps[i])
-        if math.isnan(x):
-            continue
-        sensor.stamp, previous = stamps[i], sensor.value
-        if not is_usable(watch, sensor, odometer, reading):
-            continue
-        count = find_faces(faces, sensor, odometer, log_odds, covariance, x, y, yaw)
-        scale = 1 + mean[state]
-        total = likelihood(
-            faces, count, sensor, covariance, scale, covariance[state, state], reading
-        )
-        plausible, on_a_face, too_near = 5 * outlier_likelihood(sensor, reading), False, False
-        for j in range(count):
-            on_a_face |= faces[j].fit > 10 * plausible
-            too_near |= faces[j].distance < 1.15 * sensor.min_range and faces[j].solid > 0.05
-        if too_near and sensor.folds_back:  # it would read the wall as far
-            continue
-        if not keep_watch(watch, sensor, odometer, reading, previous, total > plausible, on_a_face):
-            continue
-        if watch.misfit > LOST:
-            _doubt_pose(covariance, odometer.cell)
+) -> tuple[tuple[float, float, float], float, int, float, int, float]:
+    """Take in the readings that are new.
 
-        explained = reading >= 0.92 * sensor.max_range  # near its limit, only short errors show
-        for j in range(count):
-            face = faces[j]
-            weight = _evidence(face, log_odds, total, reading) if watch.misfit < LOST / 2 else 0.0
-            if weight:
-                watch.revision += add_evidence(log_odds, lattice, face.row, face.column, weight)
-            explains = face.reached * face.solid * face.fit > 0.95 * total
-            glancing = abs(face.by_x + face.by_y) > 3  # too far from linear for the filter
-            if explains and not glancing and not explained:
-                explained = True
-                # When the pose is vague a wild reading may pass for true: none may settle it alone.
-                doubt = variance(covariance, face.by_x, face.by_y, face.by_yaw)
-                correct(
-                    mean,
-                    covariance,
-                    reading - scale * face.distance,
-                    max(face.noise, 4 * doubt),
-                    scale * face.by_x,
-                    scale * face.by_y,
-                    scale * face.by_yaw,
-                    state,
-                    face.distance,
-                )
-        if not explained:
-            sight_bare_post(sensor, reading, (x, y, yaw), odometer.cell, log_odds, mean, covariance)
-        if count:
-            watch_edges(sensor, faces[0], reading, odometer.cell, mean, covariance)
-    pose = mean[X], mean[Y], mean[YAW]
-    return pose, watch.revision, watch.seen_at, watch.obstacle_at, watch.lost_at
+    Returns the pose, its deviation, the map's revision, when a sensor was last sound, and the last
+    alarm with its time.
+    """
+    watch, found, beam, odometer = boxed_watch[0], boxed_found[0], boxed_beam[0], boxed_odometer[0]
+    for number in range(len(sensors)):
+        sensor, queue, first = sensors[number], queues[number], SENSORS + PER_SENSOR * number
+        stamp = stamps[number]
+        is_new = not sensor.stamp - CLOCK_JUMP < stamp <= sensor.stamp
+        if is_new and abs(stamp - odometer.time) < _LONGEST_WAIT:
+            sensor.stamp = stamp
+            queue[sensor.queued % _QUEUE, _STAMP] = stamp
+            queue[sensor.queued % _QUEUE, _RANGE] = ranges[number]
+            sensor.queued += 1
+            sensor.taken = max(sensor.taken, sensor.queued - _QUEUE)
+
+        while sensor.taken < sensor.queued:
+            stamp, reading = (
+                queue[sensor.taken % _QUEUE, _STAMP],
+                queue[sensor.taken % _QUEUE, _RANGE],
+            )
+            time = stamp + mean[ODOMETRY_LAG] - mean[first + DELAY]
+            if odometer.tick < time - odometer.time < 2 * _LONGEST_WAIT:
+                break
+            sensor.taken += 1
+            if reading >= 0.995 * sensor.max_range:  # as many bases say "no return"
+                reading = math.inf
+            if not health.is_usable(watch, sensor, odometer, reading):
+                continue
+            distance = min(reading, sensor.farthest)
+            rolled = odometer.distance - sensor.distance
+            swept = distance * (odometer.rotation - sensor.rotation)
+            step = (rolled + swept) / odometer.cell
+            if step < _LEAST_STEP and 0 <= stamp - sensor.used_at < _LONGEST_GAP:
+                continue
+            motion = motion_at(odometer, mean, history, min(time, odometer.time + odometer.tick))
+            if math.isnan(motion[0]):
+                continue
+
+            # The spot moves to other walls as the beam goes sideways, or when the range jumps.
+            moved = swept + rolled * max(abs(math.sin(sensor.yaw)), 0.25)
+            moved += max(abs(distance - sensor.used) - rolled - 0.15 * distance, 0.0)
+            keep = math.exp(-moved / (_SHADE_LENGTH * odometer.cell))
+            decorrelate(mean, covariance, first + SHADE, keep)
+            previous, sensor.used, sensor.used_at = sensor.used, distance, stamp
+            sensor.distance, sensor.rotation = odometer.distance, odometer.rotation
+
+            shared = _look(view, sensor, first, odometer, mean, covariance, motion, distance)
+            fits = fits_a_wall = False
+            # If the map cannot explain the reading, see whether other walls could.
+            for sure in (SURE, FIXED / 2):
+                beam.sure = sure
+                explain(found, view, sensor, beam, slices, hits, walls, log_odds, reading)
+                fits_a_wall = found.total > 4 * found.wild
+                if beam.sure == SURE:
+                    fits = fits_a_wall
+                if fits:
+                    break
+            if sensor.folds_back and beam.nearest < 1.15 * sensor.min_range:  # it reads that as far
+                continue
+            health.check_movement(watch, sensor, odometer, found, motion[2])
+            if not health.keep_watch(watch, sensor, odometer, found, previous, fits, fits_a_wall):
+                continue
+
+            ambiguity = 0.0
+            for i in range(beam.walls):
+                wall = walls[i]
+                odds = wall_odds(found, wall)
+                ambiguity += _ambiguity(wall, odds)
+                weight = _evidence(odds, fits, reading) if watch.misfit < health.LOST / 2 else 0.0
+                if weight and add_evidence(log_odds, lattice, wall.row, wall.column, weight):
+                    watch.revision += 1
+            if watch.misfit > health.LOST / 2:
+                _widen(covariance, odometer.cell)
+            if fits and ambiguity < 1:
+                _correct(view, shared, mean, covariance, found, step, 1 - ambiguity)
+                if not found.is_far:  # the noise is whatever makes the residuals as large as this
+                    scale = sensor.noise_scale * (1 + (min(found.misfit, 6.0) - 0.7) / 200)
+                    sensor.noise_scale = min(max(scale, 1.0), 9.0)
+    pose, deviation = (mean[X], mean[Y], mean[YAW]), position_deviation(covariance)
+    return pose, deviation, watch.revision, watch.seen_at, watch.alarm, watch.alarm_at
 
 
 @kernel
-def _evidence(face: Record, log_odds: Floats, total: float, reading: float) -> float:
-    """What the reading adds to the log odds of the face's wall."""
-    if face.share < 0.5:
-        return 0.0
-    odds = wall_odds(face, log_odds, total)
+def _look(
+    view: Floats,
+    sensor: Record,
+    first: int,
+    odometer: Record,
+    mean: Floats,
+    covariance: Floats,
+    motion: tuple[float, float, float, float, float],
+    distance: float,
+) -> Floats:
+    """Fill in the mean and covariance of the sensor's view. Returns Bᵀ = A P."""
+    x, y, yaw, v, w = motion
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    arm_x, arm_y = cos * sensor.x - sin * sensor.y, sin * sensor.x + cos * sensor.y
+    by_darkness = 1.0 if sensor.power == 0 else 0.0
+    by_shade = math.hypot(by_darkness * _WALL_SHADE, _WALL_PLACE * odometer.cell / distance)
+    view[MEAN, VIEW_X], view[MEAN, VIEW_Y] = x + arm_x, y + arm_y
+    view[MEAN, VIEW_AXIS] = yaw + sensor.yaw + mean[first + AIM]
+    view[MEAN, VIEW_GAIN] = (
+        mean[first + GAIN] + by_darkness * mean[DARKNESS] + by_shade * mean[first + SHADE]
+    )
+    view[MEAN, VIEW_WIDTH] = min(max(mean[first + WIDTH], -0.8), 0.6)
+
+    by_time = v * cos - w * arm_y, v * sin + w * arm_x, w, 0.0, 0.0
+    by_turn = -arm_y, arm_x, 1.0, 0.0, 0.0
+    by_roll = cos, sin, 0.0, 0.0, 0.0
+    jacobian = np.zeros((VIEW, len(mean)))  # A
+    jacobian[VIEW_X, X], jacobian[VIEW_X, YAW] = 1.0, mean[Y] - y - arm_y
+    jacobian[VIEW_Y, Y], jacobian[VIEW_Y, YAW] = 1.0, x + arm_x - mean[X]
+    jacobian[VIEW_AXIS, YAW] = jacobian[VIEW_AXIS, first + AIM] = 1.0
+    jacobian[VIEW_GAIN, first + GAIN], jacobian[VIEW_GAIN, DARKNESS] = 1.0, by_darkness
+    jacobian[VIEW_GAIN, first + SHADE] = by_shade
+    jacobian[VIEW_WIDTH, first + WIDTH] = 1.0
+    for i in range(VIEW):
+        jacobian[i, ODOMETRY_LAG], jacobian[i, first + DELAY] = by_time[i], -by_time[i]
+    shared = jacobian @ covariance
+    projected = shared @ jacobian.T
+
+    # Two errors are new in each reading: when it was taken, and the encoders' rounding.
+    jitter = (0.3 * (odometer.tick + sensor.period / 2)) ** 2
+    roll_error = odometer.count**2 / 24
+    turn_error = 0.0 if odometer.gyro else roll_error / odometer.arm**2
+    for i in range(VIEW):
+        for j in range(VIEW):
+            view[COVARIANCE + i, j] = (
+                projected[i, j]
+                + jitter * by_time[i] * by_time[j]
+                + roll_error * by_roll[i] * by_roll[j]
+                + turn_error * by_turn[i] * by_turn[j]
+            )
+    return shared
+
+
+@kernel
+def _correct(
+    view: Floats,
+    shared: Floats,
+    mean: Floats,
+    covariance: Floats,
+    found: Record,
+    step: float,
+    clarity: float,
+) -> None:
+    """The filter's update, for a spot that has moved `step` cells since the last."""
+    if found.is_far and found.total > 0.98:  # as expected, which says nothing
+        return
+    repeats = min(max(_MODEL_LENGTH / max(step, 1e-9), 1.0), 20.0)
+    trust = (found.noise + found.model_error) / (found.noise + repeats * found.model_error)
+    trust = min(trust, _MOST_TRUST) * clarity
+    for i in range(VIEW):
+        view[SCORE, i] *= trust
+        for j in range(VIEW):
+            view[INFORMATION + i, j] *= trust
+    mean += view[SCORE] @ shared
+    covariance -= shared.T @ (view[INFORMATION : INFORMATION + VIEW] @ shared)
+
+
+@kernel
+def _ambiguity(wall: Record, odds: float) -> float:
+    """From 0, to 1 or more if the reading bears on a wall and yet leaves it in question.
+
+    Such a reading favours the poses that would explain it either way. That is fair once, but the
+    next readings would count the same doubt again, and drag the pose away from the wall.
+    """
+    evidence = math.log(odds)
+    chance = probability(wall.log_odds + evidence)
+    return 15 * (chance * (1 - chance) - 0.002) * min(abs(evidence) / 0.1, 1.0)
+
+
+@kernel
+def _evidence(odds: float, fits: bool, reading: float) -> float:
+    """What a reading that is `odds` times likelier with a wall adds to the wall's log odds."""
     if 1 / _DECISIVE < odds < _DECISIVE:
         return 0.0
+    weight = READING if fits else READING / 3  # it takes many to overturn what was well seen
     if reading < math.inf:
-        return READING if odds > 1 else -READING
-    # No return is also what a dead sensor gives. So it counts less, never against a wall that has
-    # been well seen, and no further than a few true readings can undo.
-    return (
-        -0.7 * READING if odds < 1 and -KNOWN < log_odds[face.row, face.column] < 2 * KNOWN else 0.0
-    )
+        return weight if odds > 1 else -weight
+    # No return is also what a dead sensor gives, so it counts less.
+    return -0.7 * weight if odds < 1 else 0.0
 
 
 @kernel
-def _doubt_pose(covariance: Floats, cell: float) -> None:
-    """A little more with each reading, until the walls fit again."""
+def _widen(covariance: Floats, cell: float) -> None:
+    """Trust the pose a little less with each reading, until the walls fit again."""
     for axis, most in ((X, cell / 6), (Y, cell / 6), (YAW, 0.2)):
         if covariance[axis, axis] < most**2:
-            covariance[axis, axis] += most**2 / 50
+            covariance[axis, axis] += most**2 / 200

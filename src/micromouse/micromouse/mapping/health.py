@@ -2,13 +2,18 @@
 
 import math
 
+from micromouse.faults import Cause
 from micromouse.jit import kernel
 from micromouse.records import Record, record
 from micromouse.robot.description import Robot
 
-LOST = 0.6  #: share of recent readings that fit no wall, beyond which the pose is in doubt
-_PATIENCE = 12  # bad readings in a row before a sensor is reported
+LOST = 0.6  #: share of recent readings that fit no wall, beyond which the robot is lost
+_MOST_BAD = 12  # readings in a row before a sensor is reported
 _WARY = 0.3  # s after an odd reading at rest, in which none is trusted
+_OBSTACLE_NEARER = 0.25  # than the map has it, as the log of a ratio
+_STILL_VOTES, _MOVED_VOTES = 10, 3
+_LOST, _OBSTACLE = int(Cause.LOST), int(Cause.OBSTACLE)
+_MISPLACED, _NOT_MOVING = int(Cause.MISPLACED), int(Cause.NOT_MOVING)
 
 #: What is kept of each sensor. The counts are of readings in a row.
 SYMPTOMS = {
@@ -17,45 +22,66 @@ SYMPTOMS = {
     "invalid": 0,
     "repeats": 0,
     "unseen": 0,  # no return where the map has a wall
-    "surprises": 0,  # something where the map has nothing
+    "surprises": 0,  # something in the way, where the map has nothing
+    "misfits": 0,  # anything that the map does not explain
+    "resting": math.nan,  # its mean z while the robot last rested
+    "expected": 0.0,  # change in z since then, by the wheels
+    "turned": 0.0,
 }
 
 
-def new_watch(robot: Robot) -> Record:
-    """What all the sensors together say about the robot's situation."""
-    period = max(1 / robot.control_rate, *(sensor.period for sensor in robot.sensors))
+def new_watch(robot: Robot, revision: int, has_seen: bool) -> Record:
+    """What all the sensors together say. `has_seen` is whether the map is the robot's own work."""
+    period = max(0.004, 1 / robot.control_rate, *(sensor.period for sensor in robot.sensors))
     return record(
-        revision=0,
+        revision=revision,
         misfit=0.0,
         # A wild reading or two prove nothing, and a fast robot takes many more of them.
-        proof=max(3, round(0.012 / period)),
+        proof=max(3, round(0.016 / period)),
         settling=max(0.3, 15 * period),  # s at rest by which all that is in view has been seen
         travel=-math.inf,  # the odometer's when the robot last moved
-        **dict.fromkeys(("moved_at", "odd_at", "seen_at", "obstacle_at", "lost_at"), -math.inf),
+        # Until the robot has left the start: sensors that do not fit it, and how many are too many
+        at_start=True,
+        start_travel=math.nan,
+        dissenters=0,
+        quorum=1 if has_seen else 2,
+        # Since it last rested: where that was, and readings that do and do not show a turn
+        rested_at=0.0,
+        moved_votes=0,
+        still_votes=0,
+        alarm=0,
+        **dict.fromkeys(("moved_at", "odd_at", "seen_at", "alarm_at"), -math.inf),
     )
 
 
 def fault(sensor: Record) -> str:
-    if sensor.invalid >= _PATIENCE:
+    if sensor.invalid >= _MOST_BAD:
         return "gives readings outside its range"
-    if sensor.repeats >= _PATIENCE:
+    if sensor.repeats >= _MOST_BAD:
         return "is stuck at one value"
-    return "sees nothing where there is a wall" if sensor.unseen >= _PATIENCE else ""
+    return "sees nothing where there is a wall" if sensor.unseen >= _MOST_BAD else ""
+
+
+@kernel
+def _travel(odometer: Record) -> float:
+    """In cells and radians together."""
+    return odometer.distance / odometer.cell + odometer.rotation
 
 
 @kernel
 def is_usable(watch: Record, sensor: Record, odometer: Record, reading: float) -> bool:
     """REP 117: +inf is no return; -inf is too near and NaN is an error, and neither has a place."""
-    if not (reading == math.inf or max(sensor.min_range, 1e-9) <= reading <= sensor.max_range):
+    if not reading >= max(sensor.min_range, 1e-9):
         sensor.invalid += 1
         return False
     sensor.invalid = 0
     repeat = reading == sensor.value  # a live sensor flickers, so a repeat is no news
-    if repeat:
-        sensor.repeats += odometer.travel - sensor.since > 1
-    elif reading < math.inf:
-        sensor.value, sensor.since, sensor.repeats, sensor.unseen = reading, odometer.travel, 0, 0
-    if max(sensor.repeats, sensor.unseen) < _PATIENCE:
+    if repeat and _travel(odometer) - sensor.since > 1:
+        sensor.repeats += 1
+    elif not repeat and reading < math.inf:
+        sensor.value, sensor.since = reading, _travel(odometer)
+        sensor.repeats = sensor.unseen = 0
+    if max(sensor.repeats, sensor.unseen) < _MOST_BAD:
         watch.seen_at = odometer.time
     return not repeat
 
@@ -65,31 +91,77 @@ def keep_watch(
     watch: Record,
     sensor: Record,
     odometer: Record,
-    reading: float,
+    found: Record,
     previous: float,
     fits: bool,
-    on_a_face: bool,
+    fits_a_wall: bool,
 ) -> bool:
     """Note whether a reading fits the map, or at least where a wall could be. True to use it."""
-    now = odometer.time
-    if odometer.travel - watch.travel > 0.05 or now < watch.moved_at:
-        watch.travel, watch.moved_at = odometer.travel, now
+    now, travel = odometer.time, _travel(odometer)
+    if odometer.still == 0 and travel - watch.travel > 0.05:
+        watch.travel, watch.moved_at = travel, now
+    if now < watch.moved_at or watch.travel == -math.inf:
+        watch.travel, watch.moved_at = travel, now
     settled = now - watch.moved_at > watch.settling
-    if reading == math.inf:
-        sensor.unseen += not fits
-        sensor.surprises, on_a_face = 0, False
+    dissented = sensor.misfits >= watch.proof
+    sensor.misfits = 0 if fits else sensor.misfits + 1
+    watch.dissenters += int(sensor.misfits >= watch.proof) - int(dissented)
+    if found.is_far:
+        fits_a_wall = False
+        if not fits:
+            sensor.unseen += 1
+
+    if math.isnan(watch.start_travel):
+        watch.start_travel = travel
+    watch.at_start = watch.at_start and travel - watch.start_travel < 0.05
+    if watch.at_start:
+        if watch.dissenters >= watch.quorum:
+            watch.alarm, watch.alarm_at = _MISPLACED, now
+        if not fits:
+            watch.odd_at = now
+        was_misplaced = watch.alarm == _MISPLACED and now - watch.alarm_at < _WARY
+        return fits and not was_misplaced and not (settled and now - watch.odd_at < _WARY)
+
+    is_steady = abs(sensor.used - previous) < 0.15 * previous + 3 * abs(odometer.v) * odometer.tick
+    if fits or found.z > found.expected - _OBSTACLE_NEARER:
+        sensor.surprises = 0
     else:
-        steady = abs(reading - previous) < 0.15 * reading + 2 * abs(odometer.v) * odometer.tick
-        sensor.surprises = 0 if fits else sensor.surprises + 1 if steady else 1
-    if sensor.surprises >= watch.proof and sensor.cos > 0.7:
-        watch.obstacle_at = now
+        sensor.surprises = sensor.surprises + 1 if is_steady else 1
+    if sensor.surprises >= watch.proof and math.cos(sensor.yaw) > 0.9:
+        watch.alarm, watch.alarm_at = _OBSTACLE, now
     # One sensor that keeps seeing something odd must not outvote the rest.
     memory = 8 * watch.proof
-    if sensor.unseen <= memory and (sensor.surprises <= memory or settled):
-        watch.misfit += ((0.0 if fits or on_a_face else 1.0) - watch.misfit) / memory
+    if sensor.unseen <= memory and (sensor.misfits <= memory or settled):
+        watch.misfit += ((0.0 if fits_a_wall or fits else 1.0) - watch.misfit) / memory
     if watch.misfit > LOST:
-        watch.lost_at = now
+        watch.alarm, watch.alarm_at = _LOST, now
     # If the view changes while the wheels rest, the robot is being carried: keep the map as it is.
     if not fits:
         watch.odd_at = now
     return sensor.unseen < 2 and not (settled and abs(now - watch.odd_at) < _WARY)
+
+
+@kernel
+def check_movement(
+    watch: Record, sensor: Record, odometer: Record, found: Record, yaw: float
+) -> None:
+    """When the wheels report a spin from rest, see that the view changes as it should."""
+    turn, sensor.turned = odometer.turned - sensor.turned, odometer.turned
+    if odometer.still > 0.15:
+        is_far_off = not abs(found.z - sensor.resting) < 0.2
+        sensor.resting = found.z if is_far_off else sensor.resting + (found.z - sensor.resting) / 4
+        sensor.expected, watch.rested_at = 0.0, odometer.rolled
+        watch.moved_votes = watch.still_votes = 0
+    elif abs(odometer.rolled - watch.rested_at) > odometer.cell / 30:
+        watch.moved_votes = _MOVED_VOTES
+    elif watch.moved_votes < _MOVED_VOTES and not found.is_far:
+        cos, sin = math.cos(yaw), math.sin(yaw)
+        arm_x, arm_y = cos * sensor.x - sin * sensor.y, sin * sensor.x + cos * sensor.y
+        sensor.expected += turn * (found.by_axis + found.by_y * arm_x - found.by_x * arm_y)
+        change, noise = abs(found.z - sensor.resting), math.sqrt(sensor.noise_scale * found.noise)
+        if change > 3 * noise:
+            watch.moved_votes += 1
+        elif abs(sensor.expected) > max(2.5 * noise, 2.5 * change, 0.07):
+            watch.still_votes += 1
+        if watch.still_votes >= _STILL_VOTES + 10 * watch.moved_votes:
+            watch.alarm, watch.alarm_at = _NOT_MOVING, odometer.time

@@ -4,24 +4,28 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from micromouse.errors import InputError
 from micromouse.faults import NO_FAULT, Cause, Fault
-from micromouse.mapping import belief, fusion, health, pose_filter
-from micromouse.mapping.beam import new_faces
+from micromouse.mapping import association, belief, fusion, health, pose_filter
+from micromouse.mapping.beam import new_beam
+from micromouse.mapping.gyro_delay import GyroDelay
+from micromouse.mapping.sensor_model import VIEW
 from micromouse.maze.geometry import Floats, Pose, cell_pose
-from micromouse.maze.walls import UNKNOWN, WALL, Maze
+from micromouse.maze.walls import OPEN, UNKNOWN, WALL, Maze
 from micromouse.records import boxed
 from micromouse.robot.description import Robot
 
 STARTING = Fault(Cause.STARTING, "waiting for the IR sensors")
 BLIND = Fault(Cause.BLIND, "the IR sensors are all silent, or have all failed")
-LOST = Fault(
-    Cause.LOST, "the walls are not where the map has them: the robot is lifted, pushed or blocked"
-)
-# The two look alike to the sensors.
-OBSTACLE = Fault(Cause.OBSTACLE, "an obstacle is ahead, or the robot has been pushed or held")
-_MAP_OR_OBSTACLE = Fault(Cause.OBSTACLE, f"{OBSTACLE}, or the saved map is wrong")
+_TEXTS = {
+    Cause.LOST: "the walls are not where the map has them: the robot is lifted, pushed or blocked",
+    Cause.OBSTACLE: "an obstacle is ahead, or the robot has been pushed or held",  # they look alike
+    Cause.MISPLACED: "what the robot sees does not fit the start: put it there, facing the way out",
+    Cause.NOT_MOVING: "the robot is not moving, though odometry says so: are the motors on?",
+}
+_ALARMS = {int(cause): Fault(cause, text) for cause, text in _TEXTS.items()}
 
 # At first, silent IR sensors are no fault: Gazebo's renderer starts seconds after its wheels.
 _FIRST_READING = 10.0  # s of odometry in which one sensor must be heard from
@@ -35,86 +39,97 @@ class Mapper:
 
     def __init__(self, course: Maze, robot: Robot) -> None:
         self._robot = robot
-        self._lattice = course.lattice.copy()
         self._log_odds = belief.from_lattice(course.lattice)
-        self._prior = np.abs(self._log_odds) == belief.PRIOR
-        self._given = course.lattice[self._prior]
+        self._inner = belief.inner_walls(course.lattice)
+        self._lattice = course.lattice.copy()  # what may be driven by
+        self._lattice[self._inner & (course.lattice == OPEN)] = UNKNOWN
+        self._prior = course.lattice if (course.lattice[self._inner] != UNKNOWN).any() else None
         self._filter = pose_filter.new_filter(robot)
-        self._faces = new_faces(robot)
-        self._maze, self._maze_revision = course, 0
+        self._gyro = GyroDelay(robot.cell)
+        beam, slices, hits, walls = new_beam(robot)
+        view, found = np.zeros((association.ROWS, VIEW)), association.new_explanation()
+        self._workspace = boxed(found), view, boxed(beam), slices, hits, walls
         self._silence = max(_SILENCE, *(3 * sensor.period for sensor in robot.sensors))
-        self.revision = 0  #: grows whenever `maze` changes
+        self._stamps: Floats = np.full(len(robot.sensors), -np.inf)
+        self._stamp_fault = BLIND
+        #: The walls that the robot is sure of. It is the same object until the map changes.
+        self.maze = course
+        #: The same, less a saved map's openings that the robot has yet to see for itself
+        self.verified = (
+            course if self._prior is None else replace(course, lattice=self._lattice.copy())
+        )
+        self.revision = 0  #: grows whenever those change
+        self.uncertainty = 0.0  #: the position's standard deviation, where it is largest
         self.restarts = -1  #: how often the robot has been put back at the start
         self.restart()
 
     def restart(self) -> None:
         """The robot is back at the start, facing the way out. The map is kept."""
-        self.pose: Pose = cell_pose(self._maze.start, self._maze.heading, self._robot.cell)
-        odometer, mean, covariance, _ = self._filter
-        pose_filter.place(mean, covariance, self.pose, self._robot.cell)
-        odometer[0].time = math.nan
-        self._sensors = fusion.new_sensors(self._robot)
-        self._watch = boxed(health.new_watch(self._robot))
-        self._watch[0].revision = self.revision
-        self._seen_at = self._obstacle_at = self._lost_at = -math.inf
-        self._time = -math.inf
-        self._grace = round(_FIRST_READING * self._robot.control_rate)  # ticks
+        robot = self._robot
+        self.pose: Pose = cell_pose(self.maze.start, self.maze.heading, robot.cell)
+        pose_filter.place(self._filter, self.pose, robot.cell)
+        self._sensors, self._queues = fusion.new_sensors(robot)
+        self._watch = boxed(health.new_watch(robot, self.revision, has_seen=self.revision > 0))
+        self._alarm = 0
+        self._time = self._seen_at = self._alarm_at = -math.inf
+        self._grace = round(_FIRST_READING * robot.control_rate)  # ticks
         self.restarts += 1
 
     def move(self, time: float, x: float, y: float, yaw: float, yaw_rate: float = math.nan) -> None:
         """Take in odometry, with the gyro's mean rate since the last if there is one."""
+        time, x, y, yaw = float(time), float(x), float(y), float(yaw)
         went_back = time <= self._time - pose_filter.CLOCK_JUMP
         if went_back and max(abs(x), abs(y), abs(yaw)) < self._robot.wall:
             self.restart()  # the clock and odometry are both at zero: the world was reset
-        if went_back or time > self._time:
-            self._time = time
+        if not (went_back or time > self._time):
+            return
+        self._time = time
         if self._grace:
             heard = self._seen_at > -math.inf
             self._grace = min(self._grace - 1, _OTHER_READINGS) if heard else self._grace - 1
+        yaw_rate = self._gyro.align(time, x, y, yaw, float(yaw_rate))
         self.pose = pose_filter.predict(*self._filter, time, x, y, yaw, yaw_rate)
 
-    def sense(self, stamps: Floats, ranges: Floats) -> None:
+    def sense(self, stamps: ArrayLike, ranges: ArrayLike) -> None:
         """Take in each sensor's newest reading. Those already seen are passed over."""
-        revision = self.revision
-        self.pose, self.revision, self._seen_at, self._obstacle_at, self._lost_at = fusion.fuse(
+        stamps, ranges = np.ascontiguousarray(stamps, float), np.ascontiguousarray(ranges, float)
+        if not stamps.shape == ranges.shape == self._stamps.shape:
+            raise InputError(f"give a stamp and a range for each of {len(self._stamps)} sensors")
+        self._stamps = stamps
+        findings = fusion.fuse(
             self._watch,
+            *self._workspace,
             self._sensors,
-            self._faces,
+            self._queues,
             *self._filter,
             self._log_odds,
             self._lattice,
             stamps,
             ranges,
         )
-        if self.revision != revision and len(self._given):
-            self._check_prior()
-
-    @property
-    def maze(self) -> Maze:
-        """The walls that the robot is sure of. It is the same object until the map changes."""
-        if self._maze_revision != self.revision:
-            self._maze = replace(self._maze, lattice=self._lattice.copy())
-            self._maze_revision = self.revision
-        return self._maze
+        self.pose, self.uncertainty, revision, self._seen_at, self._alarm, self._alarm_at = findings
+        if revision != self.revision:
+            self._publish()
+        if self._alarm == Cause.NOT_MOVING and self._alarm_at == self._time:
+            self._unlearn()
 
     @property
     def probabilities(self) -> Floats:
         """That each wall and post is there, laid out like the maze's lattice."""
-        return 1 / (1 + np.exp(-self._log_odds))
+        is_trusted = (self.maze.lattice == OPEN) & (self._lattice == UNKNOWN)
+        return 1 / (1 + np.exp(belief.PRIOR * is_trusted - self._log_odds))
 
     @property
     def covariance(self) -> Floats:
         """Of x, y and yaw."""
-        return self._filter[2][:3, :3].copy()
+        return self._filter.covariance[:3, :3].copy()
 
     def hazard(self, now: float) -> Fault:
         """Why the robot must not drive now, if it must not."""
         if abs(now - self._seen_at) > self._silence:
-            return STARTING if self._grace and self._seen_at == -math.inf else BLIND
-        if abs(now - self._lost_at) < _LINGER:
-            return LOST
-        if abs(now - self._obstacle_at) < _LINGER:
-            return _MAP_OR_OBSTACLE if len(self._given) else OBSTACLE
+            return self._why_blind(now)
+        if abs(now - self._alarm_at) < _LINGER:
+            return _ALARMS[self._alarm]
         return NO_FAULT
 
     def faults(self, now: float) -> dict[str, str]:
@@ -123,7 +138,7 @@ class Mapper:
             return {}
         found = {}
         for mount, sensor in zip(self._robot.sensors, self._sensors, strict=True):
-            if abs(now - sensor.stamp) > self._silence:
+            if now - sensor.stamp > self._silence:
                 found[mount.name] = "is silent"
             elif fault := health.fault(sensor):
                 found[mount.name] = fault
@@ -142,18 +157,48 @@ class Mapper:
         parts[1::2, 2:-1:2] = regions[1::2, 1:-2:2] != regions[1::2, 3::2]
         parts[2:-1:2, 1::2] = regions[1:-2:2, 1::2] != regions[3::2, 1::2]
         if level < 2:
-            parts &= self._log_odds < belief.CERTAIN - belief.READING
+            parts &= self._log_odds < belief.SURE
         self._forget(parts)
+        self._publish()
 
-    def _check_prior(self) -> None:
-        """A saved map that has proved wrong is not safe to drive by: keep only what is seen."""
-        if (self._lattice[self._prior] != self._given).any():
-            self._given = self._given[:0]
-            self._forget(self._prior & (np.abs(self._log_odds) <= belief.PRIOR))
+    def _why_blind(self, now: float) -> Fault:
+        offset = float(np.fmax.reduce(self._stamps)) - now
+        if self._seen_at > -math.inf:
+            return BLIND
+        if not self._silence < abs(offset) < math.inf:
+            return STARTING if self._grace else BLIND
+        if self._stamp_fault is BLIND:  # the same object each time, though the offset flickers
+            side = "ahead of" if offset > 0 else "behind"
+            text = f"the IR sensors' stamps are {abs(offset):.2f} s {side} the odometry's"
+            self._stamp_fault = Fault(Cause.BLIND, f"{text}: they must be on one clock")
+        return self._stamp_fault
+
+    def _publish(self) -> None:
+        """Make new values of `maze` and `verified`."""
+        prior, lattice = self._prior, self._lattice
+        if prior is not None:
+            gone = (prior == WALL) & (self._log_odds < 0)
+            if (self._inner & (gone | ((prior == OPEN) & (lattice == WALL)))).any():
+                # A saved map that has proved wrong may hide the best route: keep only what is seen.
+                self._forget(self._inner & (prior == WALL) & (self._log_odds <= belief.PRIOR))
+                prior = self._prior = None
+        self.maze = self.verified = replace(self.maze, lattice=lattice.copy())
+        if prior is not None:
+            whole = np.where((lattice == UNKNOWN) & (prior == OPEN), prior, lattice)
+            self.maze = replace(self.maze, lattice=whole)
+        self.revision = self._watch[0].revision = self.revision + 1
 
     def _forget(self, walls: NDArray[np.bool_]) -> None:
         self._lattice[walls], self._log_odds[walls] = UNKNOWN, 0.0
         for sensor in self._sensors:
             sensor.unseen = 0  # the fault may have been the map's
         self._watch[0].travel = -math.inf  # look afresh, though at rest
-        self.revision = self._watch[0].revision = self.revision + 1
+
+    def _unlearn(self) -> None:
+        """What was learnt from a spin that never happened is wrong."""
+        if self._filter.odometer[0].distance < self._robot.cell / 10:
+            self._filter = pose_filter.new_filter(self._robot)
+            self._gyro = GyroDelay(self._robot.cell)
+            self._sensors, self._queues = fusion.new_sensors(self._robot)
+            self.pose = cell_pose(self.maze.start, self.maze.heading, self._robot.cell)
+            pose_filter.place(self._filter, self.pose, self._robot.cell)

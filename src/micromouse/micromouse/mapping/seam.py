@@ -92,6 +92,10 @@ class GuardedMapper:
         return self._fault or self._lookout.hazard(now)
 
     @property
+    def verified(self) -> Maze:
+        return self.maze
+
+    @property
     def probabilities(self) -> Floats:
         return np.choose(self.maze.lattice, (0.0, 1.0, 0.5))
 
@@ -141,7 +145,7 @@ class GuardedMapper:
         maze = self._own.maze
         if not isinstance(maze, Maze) or np.shape(maze.lattice) != self.maze.lattice.shape:
             raise BadAnswer("must have a Maze of the course's size as its maze")
-        walls, seen = maze.lattice.tobytes(), self._lookout.maze
+        walls, seen = maze.lattice.tobytes(), self._lookout.verified
         if walls == self._walls and seen is self._seen:
             return
         if not np.isin(maze.lattice, (OPEN, WALL, UNKNOWN)).all():

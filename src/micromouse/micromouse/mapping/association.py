@@ -1,0 +1,261 @@
+"""Explain one reading: which walls are there, and where exactly did the beam fall?
+
+A hypothesis h says which of the walls in question stand, and, if the beam may be on either side of
+an edge, on which side it is. Each predicts z_h with the Jacobian J_h. With C the covariance of the
+sensor's view, its likelihood is that of the residual z - z_h under the variance J_h C J_hᵀ + noise.
+One more hypothesis is that the reading is wild.
+
+The sum of likelihoods with a wall, against that without it, is the evidence for the wall. For the
+pose, the hypotheses' Kalman updates are merged into one Gaussian: the view's mean moves by C g, and
+its covariance shrinks by C G C, where, averaging by likelihood,
+
+    g = mean(g_h)                        g_h = J_hᵀ residual / variance
+    G = mean(G_h - g_h g_hᵀ) + g gᵀ      G_h = J_hᵀ J_h / variance
+
+So hypotheses that disagree leave the pose vague, and never wrong. This is the probabilistic data
+association filter: Bar-Shalom and Tse, "Tracking in a cluttered environment with probabilistic data
+association" (Automatica 11, 1975).
+"""
+
+import math
+
+from micromouse.jit import kernel
+from micromouse.mapping.beam import trace
+from micromouse.mapping.belief import KNOWN, probability
+from micromouse.mapping.sensor_model import (
+    VIEW,
+    VIEW_AXIS,
+    VIEW_GAIN,
+    VIEW_WIDTH,
+    VIEW_X,
+    VIEW_Y,
+    compress,
+    noise,
+    predict_reading,
+)
+from micromouse.maze.geometry import Floats
+from micromouse.maze.walls import OPEN, UNKNOWN, WALL
+from micromouse.records import Record, Records, record
+
+_WILD = 0.01  # share of readings that have nothing to do with the walls
+_WILD_SPAN = 2.0  # of z, over which they fall
+_DEGREES = 6.0  # of freedom of Student's t: real errors have longer tails than a Gaussian's
+_MOST_IN_QUESTION = 4  # walls, so 16 hypotheses
+_MOST_OFFSETS = 6  # to each side
+
+#: Rows of the working space. The view's covariance C, and G, take `VIEW` rows each.
+MEAN, SCORE, _JACOBIAN, _SIDEWAYS, _SHIFT, _OWN_SCORE = range(6)
+COVARIANCE, INFORMATION, ROWS = 6, 6 + VIEW, 6 + 2 * VIEW
+
+
+def new_explanation() -> Record:
+    return record(
+        z=0.0,  # of the reading; that of the farthest range, for no return
+        is_far=False,
+        noise=0.0,  # its variance
+        wild=0.0,  # likelihoods: of the reading being wild, and of all hypotheses
+        total=0.0,
+        expected=0.0,  # z, by the walls' beliefs alone
+        # Of the likeliest hypothesis
+        best=0.0,
+        misfit=0.0,  # the squared residual, in variances
+        model_error=0.0,  # variance
+        by_x=0.0,
+        by_y=0.0,
+        by_axis=0.0,
+    )
+
+
+@kernel
+def explain(
+    found: Record,
+    view: Floats,
+    sensor: Record,
+    beam: Record,
+    slices: Records,
+    hits: Records,
+    walls: Records,
+    log_odds: Floats,
+    reading: float,
+) -> None:
+    """Given the view's MEAN and COVARIANCE, fill in `found`, g (SCORE) and G (INFORMATION)."""
+    distance = min(reading, sensor.farthest)
+    found.z, found.is_far = compress(sensor, distance), reading >= sensor.farthest
+    found.noise = noise(sensor, distance) ** 2
+    found.total = found.wild = _WILD if found.is_far else _WILD / _WILD_SPAN
+    found.expected = found.best = 0.0
+    beam.width = sensor.width * math.exp(view[MEAN, VIEW_WIDTH])
+    beam.reach, beam.nearest, beam.walls, beam.near_post = sensor.reach, math.inf, 0, False
+
+    # How far the spot may be to the side of where it is thought to be
+    x, y, axis = view[MEAN, VIEW_X], view[MEAN, VIEW_Y], view[MEAN, VIEW_AXIS]
+    lever = min(max(distance, beam.cell / 4), 0.75 * beam.cell)
+    for i in range(VIEW):
+        view[SCORE, i] = view[_SIDEWAYS, i] = 0.0
+        for j in range(VIEW):
+            view[INFORMATION + i, j] = 0.0
+    view[_SIDEWAYS, VIEW_X], view[_SIDEWAYS, VIEW_Y] = -math.sin(axis), math.cos(axis)
+    view[_SIDEWAYS, VIEW_AXIS] = lever
+    variance = _times_covariance(view, _SIDEWAYS, _SHIFT)
+    deviation, spot = math.sqrt(variance), beam.width * lever
+    beam.slack = 2 * deviation
+    trace(beam, slices, hits, walls, log_odds, x, y, axis)
+
+    # If that is more than the spot's size, and an edge is near, one Jacobian will not do: split
+    # the Gaussian into a row of narrow ones. `between` is the share of variance between them.
+    offsets, spacing, between = 0, 0.0, 0.0
+    if beam.near_post and deviation > 1.2 * spot:
+        offsets = min(math.ceil(1.2 * deviation / spot), _MOST_OFFSETS)
+        spacing = 2.6 * deviation / (offsets + 0.5)
+        between = 1 - (spacing / 2) ** 2 / variance
+    blur = variance * (1 - between) / spot**2 if beam.near_post else 0.0
+    for number in range(2 * offsets + 1):
+        offset, prior = 0.0, 1.0
+        if offsets:
+            offset = spacing * ((number + 1) // 2) * (1 if number % 2 else -1)  # 0, 1, -1, 2 ...
+            among = between * variance
+            prior = spacing * math.exp(-(offset**2) / (2 * among)) / math.sqrt(math.tau * among)
+        pull = offset / variance
+        if number > 0:
+            x = view[MEAN, VIEW_X] + pull * view[_SHIFT, VIEW_X]
+            y = view[MEAN, VIEW_Y] + pull * view[_SHIFT, VIEW_Y]
+            axis = view[MEAN, VIEW_AXIS] + pull * view[_SHIFT, VIEW_AXIS]
+            trace(beam, slices, hits, walls, log_odds, x, y, axis)
+        gain = view[MEAN, VIEW_GAIN] + pull * view[_SHIFT, VIEW_GAIN]
+        for hypothesis in range(1 << _choose_questions(beam, walls, sensor)):
+            chance = prior * _suppose(beam, walls, hypothesis)
+            z, error = predict_reading(sensor, beam, slices, hits, walls, gain, view[_JACOBIAN])
+            # Where the prediction bends, as at an edge, it changes with the beam's width.
+            error += min(blur, 4.0) ** 2 / 2 * view[_JACOBIAN, VIEW_WIDTH] ** 2
+            likelihood = _weigh(found, view, sensor, z, error, chance, pull, between / variance)
+            for i in range(beam.walls):
+                wall = walls[i]
+                if wall.bit:
+                    wall.tested += likelihood
+                    if wall.state == WALL:
+                        wall.present += likelihood
+
+    for i in range(VIEW):
+        view[SCORE, i] /= found.total
+    for i in range(VIEW):
+        for j in range(VIEW):
+            mean = view[INFORMATION + i, j] / found.total
+            view[INFORMATION + i, j] = mean + view[SCORE, i] * view[SCORE, j]
+
+
+@kernel
+def wall_odds(found: Record, wall: Record) -> float:
+    """How many times likelier the reading is with the wall than without it."""
+    prior, untested = probability(wall.log_odds), found.total - wall.tested
+    absent = max(wall.tested - wall.present, 0.0)
+    return (wall.present / prior + untested) / (absent / (1 - prior) + untested)
+
+
+@kernel
+def _choose_questions(beam: Record, walls: Records, sensor: Record) -> int:
+    """Give a bit to each of the walls that matter most, and count them."""
+    for i in range(beam.walls):
+        wall = walls[i]
+        wall.bit, wall.state = 0, UNKNOWN
+        if abs(wall.log_odds) >= KNOWN:
+            wall.state = WALL if wall.log_odds > 0 else OPEN
+    for count in range(_MOST_IN_QUESTION):
+        chosen, most = -1, 0.02 / sensor.farthest**2
+        for i in range(beam.walls):
+            if not walls[i].bit and walls[i].light > most:
+                chosen, most = i, walls[i].light
+        if chosen < 0:
+            return count
+        walls[chosen].bit = 1 << count
+    return _MOST_IN_QUESTION
+
+
+@kernel
+def _suppose(beam: Record, walls: Records, hypothesis: int) -> float:
+    """Set the walls in question as the hypothesis's bits say. Returns its prior probability."""
+    chance = 1.0
+    for i in range(beam.walls):
+        wall = walls[i]
+        if wall.bit:
+            stands = hypothesis & wall.bit
+            wall.state = WALL if stands else OPEN
+            chance *= probability(wall.log_odds if stands else -wall.log_odds)
+    return chance
+
+
+@kernel
+def _weigh(
+    found: Record,
+    view: Floats,
+    sensor: Record,
+    z: float,
+    model_error: float,
+    chance: float,
+    pull: float,
+    narrowing: float,
+) -> float:
+    """Add one hypothesis to the sums, and return its likelihood.
+
+    Choosing one Gaussian of the row is itself an update, with g = `pull` and G = `narrowing` along
+    the sideways direction. The reading acts on what is left.
+    """
+    by_x, by_y, by_axis = (
+        view[_JACOBIAN, VIEW_X],
+        view[_JACOBIAN, VIEW_Y],
+        view[_JACOBIAN, VIEW_AXIS],
+    )
+    coupling = 0.0
+    for i in range(VIEW):
+        coupling += view[_JACOBIAN, i] * view[_SHIFT, i]
+    variance = _times_covariance(view, _JACOBIAN, _OWN_SCORE) - narrowing * coupling**2
+    variance += sensor.noise_scale * (found.noise + model_error)
+    residual = found.z - z
+    if found.is_far:  # all that is known is z ≥ found.z; a logistic curve stands for the normal
+        steepness = 1.7 / math.sqrt(variance)
+        likelihood = 1 / (1 + math.exp(min(steepness * residual, 50.0)))
+        score = steepness * (1 - likelihood)
+        information = steepness**2 * likelihood * (1 - likelihood)
+    else:
+        inflation = 1 + residual**2 / (_DEGREES * variance)
+        likelihood = 0.383 / (math.sqrt(variance * inflation) * inflation**3)
+        information = 1 / (variance * inflation)
+        score = information * residual
+    likelihood *= chance
+    found.total += likelihood
+    found.expected += chance * z
+    if likelihood > found.best:
+        found.best, found.misfit, found.model_error = (
+            likelihood,
+            residual**2 / variance,
+            model_error,
+        )
+        found.by_x, found.by_y, found.by_axis = by_x, by_y, by_axis
+    if likelihood < 1e-3 * found.total:
+        return likelihood
+
+    for i in range(VIEW):
+        view[_JACOBIAN, i] -= narrowing * coupling * view[_SIDEWAYS, i]
+        view[_OWN_SCORE, i] = pull * view[_SIDEWAYS, i] + score * view[_JACOBIAN, i]
+    for i in range(VIEW):
+        view[SCORE, i] += likelihood * view[_OWN_SCORE, i]
+        for j in range(i + 1):
+            view[INFORMATION + i, j] += likelihood * (
+                narrowing * view[_SIDEWAYS, i] * view[_SIDEWAYS, j]
+                + information * view[_JACOBIAN, i] * view[_JACOBIAN, j]
+                - view[_OWN_SCORE, i] * view[_OWN_SCORE, j]
+            )
+            view[INFORMATION + j, i] = view[INFORMATION + i, j]
+    return likelihood
+
+
+@kernel
+def _times_covariance(view: Floats, row: int, into: int) -> float:
+    """Put C a into another row, for the vector a in `row`. Returns aᵀ C a."""
+    variance = 0.0
+    for i in range(VIEW):
+        total = 0.0
+        for j in range(VIEW):
+            total += view[COVARIANCE + i, j] * view[row, j]
+        view[into, i] = total
+        variance += view[row, i] * total
+    return variance
