@@ -9,6 +9,7 @@ from micromouse.contest.status import Status
 from micromouse.faults import Fault
 from micromouse.maze.geometry import Floats
 from micromouse.maze.walls import Maze
+from micromouse.robot.description import Robot
 from micromouse.trajectory.trajectory import COLUMNS, Trajectory
 
 #: The columns of each series. There is also `ir/NAME` for each sensor.
@@ -23,7 +24,6 @@ SERIES = {
     "truth": COLUMNS,
 }
 RANGES = ("t", "range")
-BELIEF_PERIOD = 0.2  #: s between looks at the wall beliefs
 
 
 @dataclass
@@ -38,6 +38,11 @@ class Block:
     faults: list[tuple[float, Fault, Fault]] = field(default_factory=list)  #: motion's; the hazard
     #: A node's name and its standing problems, each as "subject: problem"
     problems: list[tuple[float, str, list[str]]] = field(default_factory=list)
+
+
+def belief_period(robot: Robot) -> float:
+    """Seconds between looks at the wall beliefs, each of which takes as long as a tick."""
+    return max(0.2, 20 / robot.control_rate)
 
 
 def percent(probabilities: Floats) -> NDArray[np.int8]:

@@ -10,14 +10,14 @@ import numpy as np
 
 from micromouse.contest.failure import CONTACT
 from micromouse.contest.status import status_of
-from micromouse.recording.block import BELIEF_PERIOD, Block, percent, upper_triangle
+from micromouse.recording.block import Block, belief_period, percent, upper_triangle
 from micromouse.recording.collector import Collector
 from micromouse.recording.setup import Setup
 from micromouse.sim.contest_run import ContestRun
 
 Sink = Callable[[Block], None]
 _TICKS = 1024  # in a block: all that is held in memory, and all that a killed process loses
-_CHECK_PERIOD = 1.0  # s between checks of the sensors' health
+_LOOKS_A_CHECK = 5  # of the sensors' health
 _AT_REST = (math.nan,) * 5
 #: The series that are taken each tick, with how many columns each has beside the time
 _ROW = {
@@ -59,9 +59,8 @@ class _Recorder:
         """Called every tick, so it only appends, and leaves the sorting out to `flush`."""
         sim, stack, block = self._simulator, self._stack, self._block
         mapper, follower, race, now = stack.mapper, stack.follower, stack.race, sim.time
-        reference = getattr(follower, "reference", None)
         self._rows.fromlist([
-            now, *sim.odometry, sim.yaw_rate, v, w, *mapper.pose, *(reference or _AT_REST),
+            now, *sim.odometry, sim.yaw_rate, v, w, *mapper.pose, *(follower.reference or _AT_REST),
             follower.busy, follower.worst_error, *sim.truth,
         ])  # fmt: skip
         self._arrays += sim.stamps.tobytes(), sim.ranges.tobytes(), mapper.covariance.tobytes()
@@ -69,7 +68,7 @@ class _Recorder:
         if (maze := mapper.maze) is not self._maze:
             self._maze = maze
             block.maps.append((now, maze))
-        if (plan := getattr(follower, "trajectory", None)) is not self._plan:
+        if (plan := follower.trajectory) is not self._plan:
             self._plan = plan
             if plan is not None:
                 block.plans.append((now, plan))
@@ -120,10 +119,11 @@ class _Recorder:
     def _look_round(self, now: float) -> None:
         """At what is too slow to read every tick."""
         block, mapper = self._block, self._stack.mapper
-        self._look_at = now + BELIEF_PERIOD
+        period = belief_period(self._stack.robot)
+        self._look_at = now + period
         block.beliefs.append((now, percent(mapper.probabilities)))
         if now >= self._check_at:
-            self._check_at = now + _CHECK_PERIOD
+            self._check_at = now + _LOOKS_A_CHECK * period
             if (faults := mapper.faults(now)) != self._sensor_faults:
                 self._sensor_faults = faults
                 problems = [f"ir/{name}: {fault}" for name, fault in faults.items()]

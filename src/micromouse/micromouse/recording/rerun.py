@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from micromouse.control.differences import Repeats
 from micromouse.errors import InputError
 from micromouse.faults import NO_FAULT, Cause
 from micromouse.hardware.curves import reading_at, to_range
 from micromouse.mapping.gyro import Gyro
 from micromouse.mapping.mapper import Mapper
 from micromouse.maze.geometry import Floats, cell_pose
-from micromouse.recording.block import BELIEF_PERIOD, SERIES, percent, upper_triangle
+from micromouse.recording.block import SERIES, belief_period, percent, upper_triangle
 from micromouse.recording.collector import Changes, as_table
 from micromouse.recording.recording import Event, Kind, Recording, Table, newest
 from micromouse.robot.description import Robot, Sensor
@@ -34,7 +35,7 @@ def rerun(recording: Recording, robot: Robot | None = None, mapper: Any = Mapper
         for column in ("t", "range")
     )
     stamps[np.isnan(stamps)] = -np.inf
-    rates, restarts = _yaw_rates(recording), _restarts(recording)
+    rates, restarts, repeats = _yaw_rates(recording), _restarts(recording), Repeats(robot)
     # A copy, since a user's mapper may write to the lattice that it is given.
     made = mapper(replace(recording.course, lattice=recording.course.lattice.copy()), robot)
     # Beyond move, sense, maze and pose, a user's mapper has what it likes.
@@ -49,7 +50,7 @@ def rerun(recording: Recording, robot: Robot | None = None, mapper: Any = Mapper
     for i, (now, x, y, yaw, _, _) in enumerate(recording.odometry.tolist()):
         if i in restarts and "restart" in has:
             made.restart()
-        made.move(now, x, y, yaw, rates[i])
+        made.move(now, *repeats.drop(now, (x, y, yaw)), rates[i])
         made.sense(stamps[i], ranges[i])
         poses[i] = made.pose
         if (lattice := made.maze.lattice).tobytes() != seen:
@@ -58,7 +59,7 @@ def rerun(recording: Recording, robot: Robot | None = None, mapper: Any = Mapper
         if "covariance" in has:
             covariances[i] = made.covariance
         if "probabilities" in has and now >= look_at:
-            look_at = now + BELIEF_PERIOD
+            look_at = now + belief_period(robot)
             beliefs.add(now, percent(made.probabilities))
         if "hazard" in has and (found := made.hazard(now)) != hazard:
             hazard = found

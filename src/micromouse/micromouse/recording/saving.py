@@ -26,8 +26,8 @@ from micromouse.trajectory.trajectory import COLUMNS
 
 Columns = dict[str, ArrayLike]
 _TF_RATE = 50.0  # Hz, at most
-_MAP_PERIOD = 0.5  # s between pictures of the map, or more for one of over...
-_MAP_BYTES = 100_000  # ...this size
+_MAP_BYTES = 1000  # a tick, on average, that pictures of the map may take
+_MAP_PERIOD = 0.5  # s between them, at least
 _OK, _WARN, _ERROR = range(3)  # levels of a diagnostic
 _NOT_MEASURED = [-1.0] + [0.0] * 8  # a covariance of an Imu's
 
@@ -133,7 +133,8 @@ class BagSaver:
         for i, (time, maze) in enumerate(block.maps, 1):
             if time >= self._next_picture or i == len(block.maps):
                 grid = to_grid(maze, robot.cell, robot.wall)
-                self._next_picture = time + _MAP_PERIOD * max(grid.data.size / _MAP_BYTES, 1)
+                wait = grid.data.size / _MAP_BYTES / robot.control_rate
+                self._next_picture = time + max(wait, _MAP_PERIOD)
                 yield self._grids("map", [(time, grid.data)], grid.resolution)
         if block.beliefs:
             yield self._grids("mapper/beliefs", block.beliefs, robot.cell / 2)

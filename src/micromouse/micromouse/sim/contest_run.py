@@ -135,7 +135,7 @@ class ContestRun:
 
     def _moment(self, time: float, truth: Sequence[float], phase: Phase) -> failure.Moment:
         stack = self.stack
-        poses = stack.pose, getattr(stack.follower, "reference", None), truth
+        poses = stack.pose, stack.follower.reference, truth
         return failure.Moment(time, phase.value, truth[3], *poses)
 
     def _note_contact(self, before: failure.Moment) -> None:

@@ -92,7 +92,7 @@ def test_another_reader_finds_the_topics_of_the_stack(bag):
     with AnyReader([folder]) as reader:
         found = {c.topic[1:]: c for c in reader.connections}
     expected = topic_types(CLUB)
-    assert expected.keys() - found.keys() <= {"diagnostics", "motion/profile"}
+    assert expected.keys() - found.keys() <= {"diagnostics"}
     for name, connection in found.items():
         assert connection.msgtype == expected[name]
         durability = connection.ext.offered_qos_profiles[0].durability.name

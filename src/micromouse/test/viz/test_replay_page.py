@@ -52,6 +52,9 @@ def test_the_page_has_the_recordings_numbers(show, race):
         page.value(f"player.seek({time})")
         walls = page.value("[...scene.map.states.values]")
         assert walls == race.maze_at(time).lattice.ravel().tolist()
+    titles = ["Speed, m/s", "Tracking error, mm", "Pose error, mm", "Ranges, mm"]
+    assert page.texts("figure b") == titles
+    assert float(page.texts("output")[2]) == pytest.approx(race.truth.v[300], abs=0.01)
     assert page.value("performance.getEntriesByType('resource')") == []
 
 
