@@ -30,6 +30,10 @@
     preview: false        # show the three planners' routes for each new maze
     warm_up_grids: true   # compile the planners for maps that are not mazes at start-up
 
+/**/motion:
+  ros__parameters:
+    controller: kanayama  # or your own: mine.py:Name
+
 /**/race:
   ros__parameters:
     rules: ""             # a name or a YAML file; by default uk, or practice for a slow robot

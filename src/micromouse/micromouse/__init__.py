@@ -8,12 +8,14 @@ from typing import Any
 
 _HOMES = {
     "Conditions": "sim.conditions",
+    "Controller": "control.controller",
     "Explorer": "exploration.seam",
     "InputError": "errors",
     "Mapper": "mapping.mapper",
     "MapperLike": "mapping.seam",
     "Maze": "maze.walls",
     "Planner": "planning.seam",
+    "Reference": "control.controller",
     "Robot": "robot.description",
     "Rules": "contest.rules",
     "Stack": "stack",

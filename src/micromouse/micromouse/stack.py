@@ -20,6 +20,7 @@ from micromouse.contest.race import Halt, MotionStatus, Order, Phase, Race
 from micromouse.contest.rules import Rules
 from micromouse.control.differences import Repeats
 from micromouse.control.follower import Refused
+from micromouse.control.seam import own_controller
 from micromouse.control.supervisor import STOPPED, Supervisor
 from micromouse.exploration.navigator import Navigator
 from micromouse.mapping.seam import make_mapper
@@ -32,8 +33,8 @@ class Stack:
     """Mapper, race, navigator and follower behind one call a control tick.
 
     `course` is what the robot is told: the size, start and goal, and any walls of a saved map.
-    With a `target`, it only drives to that cell. `explorer`, `planner` and `mapper` are names, or
-    a user's own objects.
+    With a `target`, it only drives to that cell. `explorer`, `planner`, `controller` and `mapper`
+    are names, or a user's own objects.
     """
 
     def __init__(
@@ -46,12 +47,13 @@ class Stack:
         target: Cell | None = None,
         *,
         planner: Any = "fastest",
+        controller: Any = "kanayama",
         mapper: Any = "kalman",
     ) -> None:
         self.robot = robot
         self.mapper = make_mapper(mapper, course, robot)
         self.navigator = Navigator(robot, explorer, planner)
-        self.supervisor = Supervisor(robot)
+        self.supervisor = Supervisor(robot, own_controller(controller))
         self.follower = self.supervisor.follower
         self.marshal = Marshal(robot, self._obey)
         self.speed_runs: list[tuple[float, float]] = []  #: when each was to start and to end

@@ -65,14 +65,14 @@ def bench(
     from micromouse.bench.ledger import RESULTS, Ledger
     from micromouse.bench.sweep import sweep
     from micromouse.contest.rules import choose_rules
-    from micromouse.sim.conditions_file import load_conditions
+    from micromouse.sim.conditions import named_conditions
 
     outputs.check((out, RESULTS), (plot, outputs.PICTURE), force=force)
     names = list(dict.fromkeys(name for path in paths for name in _mazes_in(path)))
     mice = {name: load_robot(name, complete=True) for name in robots}
     heats = [
         Heat(
-            *(robot, mouse, name, load_conditions(name)),
+            *(robot, mouse, name, named_conditions(name)),
             *(rules or "", choose_rules(rules or "", mouse.speed / mouse.cell), runs),
         )
         for (robot, mouse), name in product(mice.items(), dict.fromkeys(conditions))

@@ -88,7 +88,6 @@ def race(
     from micromouse.recording.mcap_writer import check_folder
     from micromouse.recording.recorder import recording
     from micromouse.recording.setup import Setup
-    from micromouse.sim.conditions_file import load_conditions
     from micromouse.sim.contest_run import ContestRun
     from micromouse.warm_up import on_all_cores
 
@@ -117,7 +116,7 @@ def race(
             contest = ContestRun(
                 truth,
                 mouse,
-                load_conditions(conditions),
+                conditions,
                 seed,
                 runs,
                 rules=rules or "",

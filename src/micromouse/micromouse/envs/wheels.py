@@ -14,8 +14,7 @@ from micromouse.maze.walls import Cell, Maze, neighbour
 from micromouse.planning.cells.flood import downhill
 from micromouse.robot.description import Robot
 from micromouse.robot.reader import load_robot
-from micromouse.sim.conditions import Conditions
-from micromouse.sim.conditions_file import load_conditions
+from micromouse.sim.conditions import Conditions, named_conditions
 from micromouse.sim.simulator import Simulator
 
 Observation = NDArray[np.float32]
@@ -40,7 +39,7 @@ class WheelsEnv(MazeEnv):
         robot = robot if isinstance(robot, Robot) else load_robot(robot, complete=True)
         super().__init__(maze, size, robot, render_mode)
         self.metadata = self.metadata | {"render_fps": robot.control_rate}
-        self._conditions, self._time_limit = load_conditions(conditions), time_limit
+        self._conditions, self._time_limit = named_conditions(conditions), time_limit
         self._reaches = [sensor.max_range for sensor in robot.sensors]
         low = np.array([0] * len(self._reaches) + [-1, -1], np.float32)
         self.observation_space = Box(low, np.ones_like(low))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, Protocol, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from micromouse.errors import InputError
 from micromouse.faults import NO_FAULT, Cause, Failure, Fault
@@ -62,7 +63,7 @@ class GuardedMapper:
         self._found, self._robot = found, robot
         self._guard = Guard("the mapper", _LIMIT)
         self._lookout = Mapper(course, robot)
-        self.maze, self.revision = course, 0
+        self.maze, self.verified, self.revision = course, self._lookout.verified, 0
         self._claimed, self._seen, self._walls = course, course, b""
         self._begin()
 
@@ -77,11 +78,12 @@ class GuardedMapper:
         self._lookout.move(time, x, y, yaw, yaw_rate)
         if self._lookout.restarts != self._restarts:
             self._begin()
-        self._try(self._move, time, x, y, yaw, yaw_rate)
+        if math.isfinite(time + x + y + yaw):  # NaN stands for odometry that did not come
+            self._try(self._move, time, x, y, yaw, yaw_rate)
 
-    def sense(self, stamps: Floats, ranges: Floats) -> None:
+    def sense(self, stamps: ArrayLike, ranges: ArrayLike) -> None:
         self._lookout.sense(stamps, ranges)
-        self._try(self._sense, stamps.copy(), ranges.copy())
+        self._try(self._sense, np.array(stamps, float), np.array(ranges, float))
 
     def doubt(self, level: int) -> None:
         self._lookout.doubt(level)
@@ -92,19 +94,12 @@ class GuardedMapper:
         return self._fault or self._lookout.hazard(now)
 
     @property
-    def verified(self) -> Maze:
-        return self.maze
-
-    @property
     def probabilities(self) -> Floats:
         return np.choose(self.maze.lattice, (0.0, 1.0, 0.5))
 
     def _begin(self) -> None:
-        self._fault, self._restarts, self.pose = (
-            NO_FAULT,
-            self._lookout.restarts,
-            self._lookout.pose,
-        )
+        self._fault, self._restarts = NO_FAULT, self._lookout.restarts
+        self.pose = self._lookout.pose
         course = replace(self.maze, lattice=self.maze.lattice.copy())
         try:
             self._own = self._guard.make(self._found, course, self._robot)
@@ -152,12 +147,16 @@ class GuardedMapper:
             raise BadAnswer("has a wall that is not OPEN, WALL or UNKNOWN")
         self._walls, self._seen = walls, seen
         self._claimed = replace(self.maze, lattice=np.array(maze.lattice, np.uint8, order="C"))
+        maze, verified = self._agreed(self._lookout.maze), self._agreed(seen)
+        if (maze, verified) != (self.maze, self.verified):
+            self.maze, self.verified, self.revision = maze, verified, self.revision + 1
+
+    def _agreed(self, seen: Maze) -> Maze:
         lattice = self._claimed.lattice.copy()
         lattice[(lattice == OPEN) & (seen.lattice != OPEN)] = UNKNOWN
         lattice[[0, -1]] = lattice[:, [0, -1]] = WALL
         lattice[::2, ::2], lattice[1::2, 1::2] = seen.lattice[::2, ::2], OPEN
-        if not np.array_equal(lattice, self.maze.lattice):
-            self.maze, self.revision = replace(self.maze, lattice=lattice), self.revision + 1
+        return replace(self.maze, lattice=lattice)
 
     def _check(self) -> None:
         (x, y, yaw), pitch = self._lookout.pose, self._robot.cell

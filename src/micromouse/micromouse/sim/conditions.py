@@ -2,13 +2,14 @@
 
 import math
 import zlib
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, astuple, dataclass, replace
 from enum import IntEnum
+from pathlib import Path
 
 import numpy as np
 
-from micromouse.errors import InputError
 from micromouse.maze.walls import WALL, Maze
+from micromouse.settings_file import read_settings
 
 CLASSIC_CELL = 0.18  #: the lengths below are for this pitch, and scale with the robot's
 
@@ -67,14 +68,23 @@ class Conditions:
 
 
 SEVERITY = {"ideal": 0, "standard": 1, "harsh": 2}
+# The most that a file may give: beyond any robot that could race, yet short of a figure that was
+# meant in millimetres, degrees or per cent.
+_MOST = {"ir_faulty": 1.0, "misplacement": 0.01, "start_offset": 0.04, "reading_age_periods": 10.0}
+_RANGES = {
+    name: (0.0, _MOST.get(name, 20.0 if "ticks" in name else min(max(25 * usual, 0.1), 0.9)))
+    for name, usual in asdict(Conditions()).items()
+}
 
 
-def named_conditions(name: str | Conditions) -> Conditions:
+def named_conditions(name: str | Path | Conditions) -> Conditions:
+    """`ideal`, `standard`, `harsh`, or a YAML file of the errors that are not standard."""
     if isinstance(name, Conditions):
         return name
-    if name not in SEVERITY:
-        raise InputError(f"unknown conditions {name!r}: choose from {', '.join(SEVERITY)}")
-    return Conditions(*(SEVERITY[name] * value for value in astuple(Conditions())))
+    if isinstance(name, str) and name in SEVERITY:
+        return Conditions(*(SEVERITY[name] * value for value in astuple(Conditions())))
+    base, numbers = read_settings(name, "conditions", SEVERITY, _RANGES)
+    return replace(named_conditions(base or "standard"), **numbers)
 
 
 class Part(IntEnum):

@@ -4,14 +4,17 @@ import csv
 import json
 import shlex
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
+from micromouse import load_maze, load_robot, race
 from micromouse.bench.entrants import expand, snapshot
 from micromouse.cli.main import main
 from micromouse.plugins.registry import EXPLORER
+from micromouse.sim.conditions import named_conditions
 
 SOUND = """
 import random
@@ -127,3 +130,11 @@ def test_own_conditions_are_raced_and_an_edit_is_noticed():
     assert [row["conditions"] for row in rows()] == ["dusty.yaml"] * 2
     Path("dusty.yaml").write_text("ir_noise: 2")
     assert "line 1: ir_noise is 2, but must be" in bench("--conditions", "dusty.yaml").output
+
+
+def test_python_and_the_command_take_the_same_conditions():
+    Path("c.yaml").write_text("based_on: ideal\nlag: 0.02")
+    mine = replace(named_conditions("ideal"), lag=0.02)
+    done = CliRunner().invoke(main, "race small-1 --conditions c.yaml --json")
+    result = race(load_maze("small-1"), load_robot("club"), mine)
+    assert json.loads(done.stdout)["search_s"] == result.search_s

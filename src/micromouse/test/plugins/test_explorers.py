@@ -8,7 +8,9 @@ from itertools import count, groupby
 import numpy as np
 import pytest
 
-from micromouse import OPEN, UNKNOWN, WALL, Maze, flood, load_robot, neighbour, race
+from micromouse import NORTH, OPEN, UNKNOWN, WALL, Maze, flood, load_robot, neighbour, race
+from micromouse.exploration.guide import Guide
+from micromouse.faults import Failure
 from micromouse.maze.generator import generate
 from micromouse.sim.contest_run import ContestRun
 
@@ -87,8 +89,13 @@ def test_it_is_not_asked_while_its_answer_holds():
         asked.append(cell)
         return [(0, y) for y in range(cell[1], 12)] if cell[1] < 11 else []
 
-    assert race(corridor, CLUB, explorer=straight_on, known=corridor).finished
-    assert asked == [(0, 0), (0, 11)]
+    guide, cells = Guide(straight_on, CLUB), [(0, y) for y in range(12)]
+    for entered in range(1, 10):
+        assert guide.way(corridor, cells[:entered], entered, NORTH).cells == cells[entered - 1 :]
+    assert asked == [(0, 0)]
+    guide.way(corridor.unexplored(), cells[:10], 10, NORTH)
+    guide.way(corridor, cells[:11], 11, NORTH)
+    assert asked == [(0, 0), (0, 9), (0, 10), (0, 11)]
 
 
 def test_writing_on_the_maze_spoils_nothing():
@@ -166,8 +173,8 @@ def test_a_constructor_that_fails_costs_the_race():
 
 
 def test_a_search_without_end_is_ended_though_there_is_no_time_limit():
-    def pace(maze, cell, heading):
-        return [cell, (0, 1 - cell[1])]
-
-    result = race(MAZE, CLUB, explorer=pace, rules="practice")
-    assert "moves with nothing new to see" in result.message
+    guide = Guide(lambda maze, cell, heading: [cell, (0, 1 - cell[1])], CLUB)
+    trail = [MAZE.start]
+    with pytest.raises(Failure, match="1,001 moves with nothing new to see"):
+        for _ in range(2000):
+            trail = [*trail, guide.way(MAZE, trail, len(trail), NORTH).cells[1]]

@@ -8,14 +8,13 @@ import pytest
 from micromouse_msgs.msg import RaceStatus
 from micromouse_msgs.srv import Plan
 
+from micromouse.plugins.registry import SEAMS
 from micromouse.ros.node import LATCHED
 from micromouse_testing import ros_scenarios as scenarios
 from micromouse_testing.ros_rig import SHORT, Rig
 
 TOP = Path(__file__).parents[4]
-EXAMPLES = {
-    seam: str(TOP / "examples" / f"{seam}.py") for seam in ("explorer", "planner", "mapper")
-}
+EXAMPLES = {seam.kind: str(TOP / "examples" / f"{seam.kind}.py") for seam in SEAMS}
 needs_launch = pytest.mark.skipif(not shutil.which("ros2"), reason="needs launch and ros2cli")
 
 
@@ -34,6 +33,21 @@ def test_a_broken_file_stops_the_robot_and_its_mended_self_is_raced(ros, tmp_pat
     file.write_text(sound)
     status = rig.status(rig.race(explorer=str(file), runs=0))
     assert status.finished and not rig.simulator.contacts, status.message
+
+
+def test_each_race_has_a_new_controller_and_a_nan_stops_the_robot(ros, tmp_path):
+    file = tmp_path / "mine.py"
+    file.write_text(
+        "class Tiring:\n    ticks = 0\n    def command(self, reference, pose):\n"
+        "        self.ticks += 1\n"
+        "        return reference.v, reference.w if self.ticks < 40 else float('nan')\n"
+    )
+    rig = Rig(ros, controller=str(file))
+    for _ in range(2):
+        before = rig.simulator.pose[0]
+        assert "the controller returned a NaN" in rig.status(rig.race()).message
+        rig.until_at_rest()
+        assert rig.simulator.pose[0] > before + 0.01 and not rig.simulator.contacts
 
 
 def test_a_request_cannot_have_any_code_run(ros, tmp_path):

@@ -17,10 +17,12 @@ from std_srvs.srv import Trigger
 from micromouse import warm_up
 from micromouse.contest.race import MotionStatus
 from micromouse.control.follower import Refused
+from micromouse.control.seam import own_controller
 from micromouse.control.supervisor import Supervisor
 from micromouse.errors import InputError
 from micromouse.faults import NO_FAULT, Cause, Fault
 from micromouse.mapping.pose_filter import CLOCK_JUMP
+from micromouse.plugins.registry import CONTROLLER
 from micromouse.ros.commands import CommandTopic
 from micromouse.ros.conversions import convert, packed
 from micromouse.ros.conversions.motion_state import MotionState, state_message
@@ -40,7 +42,11 @@ class MotionNode(RobotNode):
     def __init__(self, **options: Any):
         super().__init__("motion", **options)
         warm_up.following(self.robot)
-        self._supervisor = Supervisor(self.robot)
+        choice = self.parameter("controller", CONTROLLER.default, "Your own: mine.py:Name")
+        self._controller, self._racing = own_controller(choice), False
+        if self._controller:
+            self.create_subscription(msg.RaceStatus, "race/status", self._note_race, LATCHED)
+        self._supervisor = Supervisor(self.robot, self._controller)
         self._follower = self._supervisor.follower
         self._period = 1 / self.robot.control_rate
         self._frame = self.frame("map", "map")
@@ -91,6 +97,12 @@ class MotionNode(RobotNode):
         self._follower.observe_odometry(*odometry[:4])
         if self._unused_pose is not None:
             self._act_on(self._unused_pose)
+
+    def _note_race(self, status: msg.RaceStatus) -> None:
+        """A race ends at rest, so that is when the next one's controller can be made."""
+        if self._controller and self._racing and not status.running:
+            self._controller.renew()
+        self._racing = status.running
 
     def _take_hazard(self, message: msg.Fault) -> None:
         self._supervisor.observe_hazard(Fault(Cause(message.cause), message.text))
