@@ -50,7 +50,9 @@ def mapper_tick(choice):
         mapper.move(world.time, *world.odometry[:3], world.yaw_rate)
         mapper.sense(world.stamps, world.ranges)
 
-    return microseconds(tick, 5000)
+    cost = microseconds(tick, 5000)
+    assert not mapper.hazard(world.time), mapper.hazard(world.time)
+    return cost
 
 
 def steps_a_second(name, action, **options):

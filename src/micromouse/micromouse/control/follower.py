@@ -145,7 +145,9 @@ class Follower:
             self._tracker, *self._drive, self._table, self._mode, now, self._pose, self._odometry
         )
         if fault:
-            self.stop(_FAULTS[fault])
+            cause, text = _FAULTS[fault]
+            blame = "your controller has lost the trajectory, or else " if self._controller else ""
+            self.stop(Fault(cause, blame + text))
         if error > self.worst_error:
             self.worst_error = error
         v = w = 0.0

@@ -51,6 +51,10 @@ class Navigator:
         for explorer in ("flood", "modified-flood"):
             spare.plan(Request(Task.SEARCH, empty, x, y, yaw, explorer=explorer))
 
+    def expire(self) -> None:
+        """Have the next race load a user's files afresh, even if it is the first."""
+        self._race = -1, None
+
     def plan(self, request: Request) -> Leg:
         explorer, planner = self._choices
         race = request.race, request.explorer or explorer

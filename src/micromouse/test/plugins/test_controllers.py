@@ -45,3 +45,4 @@ def test_a_fault_at_speed_is_named_and_the_robot_brakes_clear_of_the_walls(fault
 def test_one_that_never_moves_the_robot_fails_soon():
     result = race(MAZE, CLUB, controller=lambda reference, pose: (0, 0))
     assert not result.finished and not result.contacts and result.simulated_s < 30
+    assert "your controller" in result.message

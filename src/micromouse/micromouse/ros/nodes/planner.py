@@ -91,7 +91,9 @@ class PlannerNode(RobotNode):
         except InputError as error:
             self.report("racing", str(error), WARN)
             return str(error)
-        return Navigator(self.robot, self._explorer, self._planner)  # or refuse the parameters
+        navigator = Navigator(self.robot, self._explorer, self._planner)  # or refuse the parameters
+        navigator.expire()
+        return navigator
 
     def _hear_unlatched_map(self) -> None:
         publishers = self.get_publishers_info_by_topic(self.resolve_topic_name("map"))
