@@ -1,4 +1,8 @@
-"""Driving while searching: down the middle of each corridor, turning from cell edge to edge."""
+"""Driving while searching: from a corridor's centre line, along known cells, and to rest.
+
+First the route is cut into turns, with straights between them. Then a backward pass finds how fast
+each turn may be entered, and a forward pass drives them.
+"""
 
 import math
 from dataclasses import dataclass
@@ -7,16 +11,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from micromouse.exploration.bends import Bend, shape_bend
+from micromouse.exploration.corner import QUARTER, Corner, quickest_corner
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats, Pose, cell_at, cell_pose, wrap
-from micromouse.maze.walls import OPEN, STEPS, WALL, Cell, Maze, heading_between, neighbour
+from micromouse.maze.walls import OPEN, STEPS, Cell, Maze, heading_between, neighbour
 from micromouse.robot.description import Robot
-from micromouse.trajectory.check import least_gap
 from micromouse.trajectory.primitives import Pieces
-from micromouse.trajectory.trajectory import YAW, Trajectory, V, W, X, Y
+from micromouse.trajectory.straights import driving
+from micromouse.trajectory.trajectory import YAW, T, Trajectory, V, W, X, Y
 
-QUARTER = math.pi / 2
 _ROUNDING = 1e-5  # m
+_ABOUT = 2  # quarter turns
+_EASE = 1.0  # the most cells before its first turn and after its last that a bend takes up
+_LEADS = 8  # lengths of lead in a cell: few, so that a plan made a little later has the same bend
+_LONGEST_BEND = 24  # cells, in which the robot cannot change its mind
 
 
 @dataclass(frozen=True)
@@ -29,25 +38,21 @@ class Lane:
     speed: float
 
 
-@dataclass(frozen=True)
-class Corner:
-    """A quarter turn from the middle of one side of a cell to the middle of the next."""
+class Turn(NamedTuple):
+    """What ends a straight. Distances are along the route's centre line, from the robot."""
 
-    length: float
-    easing: float  #: share of the length over which the curvature builds up
-    speed: float
-
-
-class Straight(NamedTuple):
-    length: float
-    speed: float  #: the greatest at its end
-    angle: float  #: to turn by there
+    begins: float
+    ends: float
+    speed: float  #: the most at which it may be entered
+    angle: float = 0.0  #: none for a place that is only to be passed slowly
+    shape: Corner | Bend | None = None  #: none for a spin
 
 
 class Cruise:
-    def __init__(self, robot: Robot) -> None:
-        self._robot = robot
-        self._corner = _quickest_corner(robot)
+    def __init__(self, robot: Robot, cutting: Robot | None = None) -> None:
+        """`cutting` is the robot as its bends are planned. Without it, it keeps to the middle."""
+        self._robot, self._cutting, self._ramps = robot, cutting, driving(robot)
+        self._corner = quickest_corner(robot)
 
     def lane(self, maze: Maze, pose: Pose, speed: float) -> Lane | None:
         """Place the robot on a centre line. None if it is not on one, with a clear way ahead."""
@@ -67,7 +72,7 @@ class Cruise:
             return None
         if speed == 0 and abs(distance) < near:
             distance = 0.0
-        while distance < speed**2 / (2 * self._robot.accel) - _ROUNDING:
+        while distance < self._ramps.stopping_length(speed) - _ROUNDING:
             if maze.wall(cell, heading) != OPEN:
                 return None
             cell, distance = neighbour(cell, heading), distance + pitch
@@ -93,54 +98,128 @@ class Cruise:
             lane, ways = self._turn_back(pieces, lane, ways)
         elif unsure and not ways and lane.distance == 0:  # face the wall, to see it
             pieces.spin(wrap((heading_between(*cells[:2]) - lane.heading) * QUARTER))
-        self._follow(pieces, lane, ways, unsure)
-        return pieces.trajectory()
+        quarters = [(b - a + 1) % 4 - 1 for a, b in pairwise([lane.heading, *ways])]
+
+        # The robot may be too fast for the best way to take the first turn. It can always stop.
+        for first in (Bend, Corner, None):
+            turns = self._turns(lane, quarters, first)
+            turns += self._ending(lane, turns, len(ways), unsure)
+            exits, entry = self._limits(turns)
+            if self._can_slow(lane.speed, entry, turns[0].begins):
+                break
+        return self._follow(pieces, start, lane.speed, turns, exits)
 
     def _turn_back(self, pieces: Pieces, lane: Lane, ways: list[int]) -> tuple[Lane, list[int]]:
         """Stop and spin at once, since there is nothing to be had further on."""
-        braking = lane.speed**2 / (2 * self._robot.accel)
+        braking = self._ramps.stopping_length(lane.speed)
         pieces.straight(braking)
         pieces.spin(math.pi)
         distance = max(self._robot.cell - (lane.distance - braking), 0.0)
         return Lane(neighbour(lane.cell, ways[0]), ways[0], distance, 0.0), ways[1:]
 
-    def _follow(self, pieces: Pieces, lane: Lane, ways: list[int], unsure: bool) -> None:
-        pitch, corner, accel = self._robot.cell, self._corner, self._robot.accel
-        straights: list[Straight] = []
-        length, heading, speed = lane.distance, lane.heading, lane.speed
-        for way in ways:
-            if way != heading:
-                angle, run_up = wrap((way - heading) * QUARTER), length - pitch / 2
-                reach = 2 * accel * run_up
-                smooth = (
-                    corner is not None
-                    and way != heading ^ 2
-                    and run_up > -_ROUNDING
-                    and speed**2 - reach < corner.speed**2 + 2 * accel * _ROUNDING
-                    and speed**2 + reach > corner.speed**2 / 4  # a crawl is slower than a spin
-                )
-                if corner is not None and smooth:
-                    speed = min(corner.speed, math.sqrt(speed**2 + max(reach, 0.0)))
-                    straights.append(Straight(max(run_up, 0.0), speed, angle))
-                    length = -pitch / 2
-                else:
-                    straights.append(Straight(length, 0.0, angle))
-                    length = speed = 0.0
-            length, heading = length + pitch, way
+    def _turns(self, lane: Lane, quarters: list[int], first: type | None) -> list[Turn]:
+        """Given the quarter turns to make in each cell, and the best shape for the first."""
+        pitch, corner = self._robot.cell, self._corner
+        turns: list[Turn] = []
+        for i, quarter in enumerate(quarters):
+            middle = lane.distance + i * pitch
+            free, speed = (turns[-1].ends, turns[-1].speed) if turns else (0.0, lane.speed)
+            if quarter == 0 or (turns and middle < free):
+                continue
+            best, run_up = Bend if turns else first, middle - pitch / 2 - free
+            if (
+                corner is None
+                or best is None
+                or quarter == _ABOUT
+                or run_up < -_ROUNDING
+                or self._ramps.speed_after(run_up, speed) < corner.speed / 2  # slower than a spin
+            ):
+                turns.append(Turn(middle, middle, 0.0, wrap(quarter * QUARTER)))
+            elif best is Bend and (bend := self._bend(quarters, i, middle, run_up)):
+                turns.append(bend)
+            else:
+                edges = middle - pitch / 2, middle + pitch / 2
+                turns.append(Turn(*edges, corner.speed, quarter * QUARTER, corner))
+        return turns
+
+    def _bend(self, quarters: list[int], first: int, middle: float, run_up: float) -> Turn | None:
+        """The turn in cell `first`, with those that follow too closely to straighten up between."""
+        if self._cutting is None:
+            return None
+        pitch, last, beyond = self._robot.cell, first, first + 1
+        while beyond < len(quarters) and beyond - last - 1 <= _EASE + 0.5:
+            if quarters[beyond] == _ABOUT or (quarters[beyond] and beyond - first > _LONGEST_BEND):
+                break
+            last, beyond = beyond if quarters[beyond] else last, beyond + 1
+        # The walls of a new cell are seen from the middle of the one before: be straight by then.
+        tail = min(max(beyond - last - 1.5, 0.0), _EASE)
+        lead = min(math.floor(_LEADS * (run_up + _ROUNDING) / pitch) / _LEADS, _EASE)
+        if tail == 0 and (last == first or last - first + lead <= 1):  # no room to gain anything
+            return None
+        bend = shape_bend(self._cutting, tuple(quarters[first : last + 1]), lead, tail)
+        if bend is None:
+            return None
+        before, after = (lead + 0.5) * pitch, (last - first + 0.5 + tail) * pitch
+        speed = math.sqrt(2 * self._ramps.braking * before)  # until then, it may yet have to stop
+        return Turn(middle - before, middle + after, speed, bend.end[2], bend)
+
+    def _ending(self, lane: Lane, turns: list[Turn], moves: int, unsure: bool) -> list[Turn]:
+        middle = lane.distance + moves * self._robot.cell
+        edge, stop = middle - self._robot.cell / 2, Turn(middle, middle, 0.0)
+        if not unsure or self._corner is None or edge < _ROUNDING:
+            return [stop]
         # Enter the last cell slowly enough to turn in it, should a wall prove to be open.
-        if unsure and corner is not None and length > pitch / 2 + _ROUNDING:
-            reach = 2 * accel * (length - pitch / 2)
-            if speed**2 - reach < corner.speed**2 + 2 * accel * _ROUNDING:
-                straights.append(
-                    Straight(length - pitch / 2, min(corner.speed, (speed**2 + reach) ** 0.5), 0.0)
-                )
-                length = pitch / 2
-        for straight, speed, angle in [*straights, Straight(length, 0.0, 0.0)]:
-            pieces.straight(straight, speed)
-            if angle and speed and corner is not None:
-                pieces.turn(angle, corner.length, corner.easing)
-            elif angle:
-                pieces.spin(angle)
+        speed = self._corner.speed
+        in_time = turns or self._can_slow(lane.speed, speed, edge)
+        return [Turn(edge, edge, speed), stop] if in_time else [stop]
+
+    def _limits(self, turns: list[Turn]) -> tuple[list[float], float]:
+        """The greatest speed at the end of each turn, and at the start of the first."""
+        exits, entry, begins = [], 0.0, turns[-1].ends
+        for turn in reversed(turns):
+            speed = math.sqrt(entry**2 + 2 * self._ramps.braking * max(begins - turn.ends, 0.0))
+            exits.append(speed)
+            if isinstance(turn.shape, Bend):
+                speed = turn.shape.speeds(turn.speed, speed)[0].item()
+            entry, begins = min(speed, turn.speed), turn.begins
+        return exits[::-1], entry
+
+    def _can_slow(self, speed: float, to: float, length: float) -> bool:
+        return speed**2 < to**2 + 2 * self._ramps.braking * (max(length, 0.0) + _ROUNDING)
+
+    def _follow(
+        self, pieces: Pieces, pose: Pose, speed: float, turns: list[Turn], exits: list[float]
+    ) -> Trajectory | None:
+        parts: list[Trajectory | None] = []
+        done = 0.0
+        for turn, most in zip(turns, exits, strict=True):
+            length, done = max(turn.begins - done, 0.0), turn.ends
+            speed = min(self._ramps.speed_after(length, speed), turn.speed)
+            if isinstance(turn.shape, Bend):
+                speeds = turn.shape.speeds(speed, most)
+                pieces.straight(length, speeds[0].item())
+                straight = pieces.trajectory()
+                bend = turn.shape.trajectory(straight.end_pose if straight else pose, speeds)
+                parts += [straight, bend]
+                pose, speed = bend.end_pose, speeds[-1].item()
+                pieces = Pieces(self._robot, pose, speed)
+                continue
+            speed = min(speed, most)
+            pieces.straight(length, speed)
+            if turn.shape is not None:
+                pieces.turn(turn.angle, turn.shape.length, turn.shape.easing)
+            elif turn.angle:
+                pieces.spin(turn.angle)
+        return _chain([part for part in (*parts, pieces.trajectory()) if part is not None])
+
+
+def _chain(parts: list[Trajectory]) -> Trajectory | None:
+    """Each part is timed from 0, and begins with the last sample of the one before."""
+    if len(parts) < 2:
+        return parts[0] if parts else None
+    for before, part in pairwise(parts):
+        part.table[:, T] += before.table[-1, T]
+    return Trajectory(np.concatenate([parts[0].table, *(part.table[1:] for part in parts[1:])]))
 
 
 @kernel
@@ -156,30 +235,3 @@ def joins(table: Floats, pitch: float) -> Floats:
                     found[count, column] = row[column]
                 count += 1
     return found[:count]
-
-
-def _quickest_corner(robot: Robot) -> Corner | None:
-    """None if the body does not fit round one: such a robot stops to turn."""
-    half = robot.cell / 2
-    bend = Maze.filled(2, 2, WALL)
-    bend.lattice[1, 2] = bend.lattice[2, 3] = OPEN
-    corners = []
-    for easing in (0.2, 0.25, 0.3, 0.35, 0.4):
-        pieces = Pieces(robot, (0.0, 0.0, 0.0), 1.0)
-        pieces.turn(QUARTER, 1.0, easing)
-        unit = pieces.trajectory()
-        assert unit is not None
-        length = half / unit.table[-1, X]
-        curvature = QUARTER / (length * (1 - easing))
-        speed = min(
-            robot.speed,
-            math.sqrt(robot.lateral / curvature),
-            robot.yaw_rate / curvature,
-            math.sqrt(robot.yaw_accel * easing * length / curvature),
-            math.sqrt(2 * robot.accel * half),  # to stop in the next cell's middle
-        )
-        path = unit.table.copy()
-        path[:, X], path[:, Y] = robot.cell + length * path[:, X], half + length * path[:, Y]
-        if least_gap(Trajectory(path), bend, robot) > robot.margin:
-            corners.append(Corner(length, easing, speed))
-    return min(corners, key=lambda corner: corner.length / corner.speed, default=None)

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from micromouse.errors import InputError
-from micromouse.exploration.cruise import QUARTER, Cruise, Lane
+from micromouse.exploration.corner import QUARTER
+from micromouse.exploration.cruise import Cruise, Lane
 from micromouse.exploration.explorer import UNKNOWN_PENALTY, Stage
 from micromouse.exploration.fitness import refuse_unfit, room_to_spin
 from micromouse.exploration.guide import Guide
@@ -33,7 +34,7 @@ class Navigator:
         refuse_unfit(robot)
         self._robot = robot
         self._racer = as_raced(robot)
-        self._cruise = Cruise(robot)
+        self._cruise = cruise_for(robot)
         self._choices = explorer, planner
         self._guide, self._planner = Guide(explorer, self._racer), planners.load(planner)
         self._race: tuple[int, Any] | None = None  # that those two serve, and its explorer
@@ -146,6 +147,19 @@ def as_raced(robot: Robot, margin: float = 0.0) -> Robot:
     margin = max(robot.margin, min(least, 0.9 * room_to_spin(robot)))
     braking = min(robot.accel, robot.braking or robot.accel)
     return replace(robot, margin=margin, lateral=min(robot.lateral, 3 * braking))
+
+
+def cruise_for(robot: Robot) -> Cruise:
+    """How the robot drives when it is not on a speed run.
+
+    It leaves the centre line only if it has a gyro to hold its heading by, and numba to shape the
+    bends in time. They keep further from the walls than a speed run, since they are not timed.
+    """
+    robot = replace(robot, speed=min(robot.speed, robot.search_speed))
+    if not robot.gyro or numba is None:
+        return Cruise(robot)
+    racer = as_raced(robot)
+    return Cruise(robot, replace(racer, margin=racer.margin + robot.cell / 45))
 
 
 def _extended(trail: tuple[Cell, ...], lane: Lane) -> list[Cell]:

@@ -1,0 +1,113 @@
+"""Bends: several turns through known cells, driven as one line that cuts corners and zigzags.
+
+A bend leaves a corridor's centre line and comes back to one. It is shaped for the worst case, with
+a wall wherever the route does not pass, so it depends on its turns alone and is made only once.
+"""
+
+import cmath
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from micromouse.exploration.elastic_band import HELD, as_clothoids, tighten
+from micromouse.maze.geometry import Floats, Pose
+from micromouse.maze.walls import OPEN, WALL, Maze
+from micromouse.robot.description import Robot
+from micromouse.trajectory.check import least_gap
+from micromouse.trajectory.limits import Limits
+from micromouse.trajectory.profile import STEP, speed_profile
+from micromouse.trajectory.sampling import driving_clothoids
+from micromouse.trajectory.trajectory import T, Trajectory, V, W, X
+
+_SPACING = 0.2  # cells between control points
+_SLACKS = (
+    0.004,
+    0.015,
+)  # cells added to the margin, since the band looks at the walls only in places
+_GRIP = 0.98  # of each limit: the rest is for closing the gap that the clothoids leave
+
+
+@dataclass(frozen=True, eq=False)
+class Bend:
+    """A chain of clothoids, in the frame of the robot as it enters."""
+
+    lengths: Floats
+    curvature: Floats
+    end: Pose
+    limits: Limits
+    step: float  #: between samples
+
+    def speeds(self, first: float, last: float) -> Floats:
+        """The greatest at the ends of the clothoids, given the most at the first and last."""
+        ceiling = np.full(len(self.curvature), math.inf)
+        ceiling[0], ceiling[-1] = first, last
+        return speed_profile(self.lengths, self.curvature, ceiling, self.limits)
+
+    def trajectory(self, pose: Pose, speeds: Floats) -> Trajectory:
+        duration, fill = driving_clothoids(pose, self.lengths, self.curvature, speeds)
+        table = np.zeros((math.ceil(duration / self.step) + 1, 6))
+        share = np.arange(len(table)) / (len(table) - 1)
+        table[:, T] = duration * share
+        fill(table)
+        # The clothoids miss the spline's end by a fraction of a millimetre. Ease that out.
+        place = complex(*pose[:2]) + complex(*self.end[:2]) * cmath.exp(1j * pose[2])
+        miss = np.array((place.real, place.imag, pose[2] + self.end[2])) - table[-1, X:V]
+        table[:, X:V] += np.outer(share**2 * (3 - 2 * share), miss)
+        table[0, W] = table[-1, W] = 0.0
+        table[-1, V] = speeds[-1]
+        return Trajectory(table)
+
+
+@lru_cache(maxsize=1024)
+def shape_bend(robot: Robot, turns: tuple[int, ...], lead: float, tail: float) -> Bend | None:
+    """None if no line is found that keeps the robot's margin.
+
+    `turns` has 1, 0 or -1 for each cell: left, straight on or right. The bend begins `lead` cells
+    before the first of them, and ends `tail` cells after the last.
+    """
+    corridor, centre_line, heading = _corridor(turns, lead, tail)
+    centre_line *= robot.cell
+    along = np.append(0, np.cumsum(abs(np.diff(centre_line))))
+    spans = max(round(along[-1] / (_SPACING * robot.cell)), 2 * HELD)
+    spacing, start, end = along[-1] / spans, centre_line[0], centre_line[-1]
+    guess = np.interp(spacing * np.arange(-1, spans + 2), along, centre_line)
+    held = spacing * np.arange(-1, 2)
+    guess[:HELD], guess[-HELD:] = start + held, end + heading * held
+    points = np.column_stack((guess.real, guess.imag))
+
+    limits = Limits.of(robot)
+    spared = ("accel", "braking", "lateral", "yaw_rate", "yaw_accel", "stall_accel")
+    limits = limits._replace(**{name: _GRIP * getattr(limits, name) for name in spared})
+    limits = limits._replace(speed=_GRIP * limits.speed)
+    shift, step = complex(end - start), max(STEP, 1 / robot.control_rate)
+    for slack in _SLACKS:
+        tighten(points, corridor.lattice, robot.footprint, robot.margin + slack * robot.cell)
+        end_pose = shift.real, shift.imag, sum(turns) * math.pi / 2
+        bend = Bend(*as_clothoids(points), end_pose, limits, step)
+        trial = bend.trajectory((start.real, start.imag, 0.0), bend.speeds(math.inf, math.inf))
+        if least_gap(trial, corridor, robot) >= robot.margin:
+            return bend
+    return None
+
+
+def _corridor(turns: tuple[int, ...], lead: float, tail: float) -> tuple[Maze, np.ndarray, complex]:
+    """A maze of the route alone, its centre line in cells as x + iy, and its last heading."""
+    cell, heading = 0j, 1 + 0j
+    cells = [cell - i for i in range(int(lead) + 1, -1, -1)]
+    line = [cell - 0.5 - lead]
+    for turn in turns:
+        onward = heading * 1j**turn
+        line += [cell - heading / 2, cell + 0.15 * (onward - heading), cell + onward / 2]
+        cell, heading = cell + onward, onward
+        cells.append(cell)
+    line.append(cell + heading * (tail - 0.5))
+    cells += [cell + heading * i for i in range(1, int(tail) + 1)]
+
+    corner = complex(min(c.real for c in cells), min(c.imag for c in cells))
+    middles = 2 * (np.array(cells) - corner) + 1 + 1j  # in the lattice
+    maze = Maze.filled(int(middles.real.max()) // 2 + 1, int(middles.imag.max()) // 2 + 1, WALL)
+    crossed = (middles[1:] + middles[:-1]) / 2
+    maze.lattice[crossed.imag.astype(np.int64), crossed.real.astype(np.int64)] = OPEN
+    return maze, np.array(line) - corner + 0.5 + 0.5j, heading
