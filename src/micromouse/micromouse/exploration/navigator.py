@@ -48,7 +48,9 @@ class Navigator:
         x, y, yaw = cell_pose(empty.start, empty.heading, self._robot.cell)
         spare = Navigator(self._robot)  # a user's code is for races only
         spare.plan(Request(Task.SPEED_RUN, empty, x, y, yaw))
+        spare.plan(Request(Task.TRAVEL, empty, x, y, yaw, target=(2, 2)))  # round a bend
         spare.plan(Request(Task.SEARCH, empty.unexplored(), x, y, yaw, trail=empty.goals))
+        recentre(empty, self._robot, (x, y, yaw + QUARTER / 2))
         for explorer in ("flood", "modified-flood"):
             spare.plan(Request(Task.SEARCH, empty, x, y, yaw, explorer=explorer))
 
