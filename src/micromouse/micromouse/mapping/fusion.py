@@ -62,6 +62,7 @@ _WALL_PLACE = 0.004  # cells
 _SHADE_LENGTH = 0.7  # cells that the spot moves before a wall's errors are another's
 _MODEL_LENGTH = 0.07  # the same for the errors of the model itself
 _LEAST_STEP, _LONGEST_GAP = 1 / 50, 0.019  # cells and seconds between readings worth using
+_CALM_STRIDES = 4  # times as much, along a plain wall that is known
 _MOST_TRUST = 0.7  # η; even a reading that fits may be wild
 _QUEUE = 256  # readings of one sensor that can wait for odometry to catch up with them
 _LONGEST_WAIT = 0.3  # s
@@ -85,6 +86,7 @@ def new_sensors(robot: Robot) -> tuple[Records, Floats]:
             # At the last reading that was used: its stamp and range, and the odometer's totals
             "used_at": -math.inf,
             "used": 0.0,
+            "is_calm": False,
             "distance": 0.0,
             "rotation": 0.0,
             **optics(sensor, robot),
@@ -149,7 +151,8 @@ def fuse(
             rolled = odometer.distance - sensor.distance
             swept = distance * (odometer.rotation - sensor.rotation)
             step = (rolled + swept) / odometer.cell
-            if step < _LEAST_STEP and 0 <= stamp - sensor.used_at < _LONGEST_GAP:
+            strides = _CALM_STRIDES if sensor.is_calm else 1
+            if step < strides * _LEAST_STEP and 0 <= stamp - sensor.used_at < strides * _LONGEST_GAP:
                 continue
             motion = motion_at(odometer, mean, history, min(time, odometer.time + odometer.tick))
             if math.isnan(motion[0]):
@@ -174,6 +177,7 @@ def fuse(
                     fits = fits_a_wall
                 if fits:
                     break
+            sensor.is_calm = fits and not (beam.walls or beam.near_post or watch.is_checking)
             if sensor.folds_back and beam.nearest < 1.15 * sensor.min_range:  # it reads that as far
                 continue
             health.check_movement(watch, sensor, odometer, found, motion[2])

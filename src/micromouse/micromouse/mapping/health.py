@@ -47,6 +47,7 @@ def new_watch(robot: Robot, revision: int, has_seen: bool) -> Record:
         quorum=1 if has_seen else 2,
         # Since it last rested: where that was, and readings that do and do not show a turn
         rested_at=0.0,
+        is_checking=True,
         moved_votes=0,
         still_votes=0,
         alarm=0,
@@ -146,6 +147,7 @@ def check_movement(
     watch: Record, sensor: Record, odometer: Record, found: Record, yaw: float
 ) -> None:
     """When the wheels report a spin from rest, see that the view changes as it should."""
+    watch.is_checking = watch.moved_votes < _MOVED_VOTES
     turn, sensor.turned = odometer.turned - sensor.turned, odometer.turned
     if odometer.still > 0.15:
         is_far_off = not abs(found.z - sensor.resting) < 0.2
