@@ -25,7 +25,10 @@ LOGS = {
 }
 FITTED_TO = 0.3  # m along the log
 CELL = 0.09
-SIDES = [Sensor(name, 0.015, s * 0.01, s * 1.06, 0.005, 0.085, beam=0.22) for name, s in (("left", 1), ("right", -1))]
+SIDES = [
+    Sensor(name, 0.015, s * 0.01, s * 1.06, 0.005, 0.085, beam=0.22)
+    for name, s in (("left", 1), ("right", -1))
+]
 ROBOT = replace(load_robot("halfsize"), sensors=tuple(SIDES), control_rate=1000.0, gyro=False)
 
 
@@ -56,8 +59,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
-    starts = [(0.0, 0.0)] + [(0.003 * math.cos(a), 0.003 * math.sin(a)) for a in np.arange(8) * math.tau / 8]
-    print("| Log, 9 starts | Wrong walls | Unknown | Worst error, mm | At the end, mm |\n|---|---|---|---|---|")
+    starts = [(0.0, 0.0)] + [
+        (0.003 * math.cos(a), 0.003 * math.sin(a)) for a in np.arange(8) * math.tau / 8
+    ]
+    print("| Log, 9 starts | Wrong walls | Unknown | Worst error, mm | At the end, mm |")
+    print("|---|---|---|---|---|")
     for name, facts in LOGS.items():
         log = np.loadtxt(folder / f"{name}.tsv", encoding="utf-8")
         rows = np.array([replay(log, *facts, np.array(start)) for start in starts])

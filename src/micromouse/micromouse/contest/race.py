@@ -27,7 +27,8 @@ _LOOK = 0.4  # s at rest before each
 _MOST_HALTS = 5  # in a row, with no cell gained
 _MOST_SPOILT_RUNS = 3
 _MOST_VISITS = 30  # to each cell of the maze, on average, before a search or a trip is given up
-_MARGIN_DEVIATIONS = 3.0  # of the usual uncertainty of the position
+_DEVIATIONS = 3.5  # of the position, that a speed run keeps from walls beyond its tracking error
+_USUAL_ALLOWANCE = 1 / 20  # cells
 _LONGEST_WAIT = 60.0  # s in one cell, beyond the time that it takes to cross it
 _WALL_APPEARED = Fault(Cause.WALL_APPEARED, "a wall has appeared on the route")
 _FATAL = USER_FAULTS | {Cause.NOT_MOVING}
@@ -107,9 +108,9 @@ class Race:
         self._deadline = math.inf  # for entering another cell
         self._blind_since = math.inf
         self._looks = self._spoilt_runs = self._moves = 0
-        self._has_glanced = False
+        self._has_glanced = self._has_run = False
         self._pose: Pose = (0.0, 0.0, 0.0)
-        self._uncertainties: deque[float] = deque(maxlen=200)  # on entering each cell
+        self._strayings: deque[float] = deque(maxlen=200)  # on entering each cell
         self._ending: str | None = None  # why the race will have failed, once the robot rests
         self.rules = choose_rules(rules, robot.speed / robot.cell)
         self.stopwatch = Stopwatch(course, robot.cell, slack=robot.cell / 100)
@@ -128,7 +129,8 @@ class Race:
         self._pose = pose
         pilot.observe(now, motion.behind if motion.busy else 0.0)
         if self.stopwatch.watch(now, pose[0], pose[1]):
-            self._uncertainties.append(motion.uncertainty)
+            if self.phase == Phase.SEARCH:
+                self._strayings.append(_DEVIATIONS * motion.uncertainty + motion.tracking_error)
             self._enter_cell(now)
         elif now > self._deadline:
             self._deadline = math.inf
@@ -310,14 +312,19 @@ class Race:
             trail=tuple(self._trail) if self.phase == Phase.SEARCH else (),
             target=self._target or (0, 0),
             pace=self._pace,
-            margin=self._margin() if self.phase == Phase.SPEED_RUN else 0.0,
+            margin=self._allowance() if self.phase == Phase.SPEED_RUN else 0.0,
             race=self._number,
         )
 
-    def _margin(self) -> float:
-        """What the search has shown that the pose needs, in whole steps so that a plan lasts."""
-        step = self._robot.cell / 180
-        return step * round(_MARGIN_DEVIATIONS * median(self._uncertainties or [0.0]) / step)
+    def _allowance(self) -> float:
+        """How far the body may stray from its line, by what the search has measured."""
+        step = self._robot.cell / 360  # whole steps, so that a plan lasts
+        return step * round(median(self._strayings or [0.0]) / step)
+
+    def _prudence(self) -> float:
+        """The pace for a first run. A robot that strays more than most has less grip to spare."""
+        usual = _USUAL_ALLOWANCE * self._robot.cell
+        return max((usual / max(self._allowance(), usual)) ** 0.25, 0.7)
 
     def _next_phase(self, now: float, tracking_error: float) -> None:
         if self.phase == Phase.TRAVEL:
@@ -338,6 +345,8 @@ class Race:
                 self._end(Phase.FINISHED, "finished")
         elif self._runs_left:
             self.stopwatch.searching = False
+            if not self._has_run:
+                self._has_run, self._pace = True, min(self._pace, self._prudence())
             self._begin(Phase.SPEED_RUN, now)
             self.message, self._hold_until = "waiting at the start", now + self.rules.wait
         else:

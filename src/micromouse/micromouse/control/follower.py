@@ -180,15 +180,17 @@ class Follower:
         """Why the robot cannot join the trajectory from where it is, if it cannot."""
         if self._mode == BRAKING:
             return f"the robot is braking: {self.fault}"
-        time, x, y, yaw = self._pose
-        wanted_x, wanted_y, wanted_yaw, v, _ = trajectory.at(time - self.behind * self.busy)
         robot = self._robot
-        if math.hypot(wanted_x - x, wanted_y - y) > robot.cell / 6 + abs(v) * (now - time):
+        if self.busy:  # it has to go on from the trajectory in hand
+            time = now - self.behind
+            x, y, yaw, v, _ = Trajectory(self._table).at(time)
+        else:
+            (time, x, y, yaw), v = self._pose, 0.0
+        wanted_x, wanted_y, wanted_yaw, wanted_v, _ = trajectory.at(time)
+        if math.hypot(wanted_x - x, wanted_y - y) > robot.cell / 6:
             return "the trajectory does not start where the robot is"
-        if abs(wrap(wanted_yaw - yaw)) > 0.5 + robot.yaw_rate * (now - time):
+        if abs(wrap(wanted_yaw - yaw)) > 0.5:
             return "the trajectory does not start the way that the robot faces"
-        # By the last command, since odometry may be late or in coarse steps
-        expected = self._tracker[0].rate * v if self.busy else v
-        if abs(expected - self._command[0]) > 0.2 * robot.speed + 2 * robot.accel * self._timeout:
+        if abs(wanted_v - v) > 0.1 * robot.speed + robot.accel * self._timeout:
             return "the trajectory does not start at the robot's speed"
         return ""

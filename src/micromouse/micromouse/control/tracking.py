@@ -30,10 +30,13 @@ RESTING, FOLLOWING, BRAKING = range(3)
 FINE, OFF_LINE, STALLED = range(3)
 _RESERVE = 1.18  # multiple of the planners' limits that feedback may use
 _BRAKING_RESERVE = 1.1  # and that slowing the clock may
+_KEPT_FOR_BRAKING = 0.45
 _SETTLING = 0.25  # s after a trajectory's end, at most, to take out the last error
 _MOST_TICKS_AHEAD = 2  # that the trajectory is read; a longer delay just makes the robot late
 _SLACK_LENGTH, _SLACK_ANGLE = 1 / 40, 0.15  # cells and rad of lag beyond which the clock waits
 _WAIT_RATE = 20.0  # 1/s, at which it takes up the rest
+_SLIP_SPAN = 0.015  # s either way, over which the slip angle is smoothed
+_WIDE, _WIDE_PACE = 1 / 25, 0.85  # cells off the line, at which it eases off to this pace
 _OFF_LINE = 1 / 6, 0.6, 1 / 2  # cells across, radians, cells along
 
 Reading = tuple[float, float, float]  #: time, v and w
@@ -98,12 +101,15 @@ def look_ahead(
     due_x, due_y, due_yaw, v, w = _sample(tracker, table, clock - drive.delay * drive.tick)
     due = due_x, due_y, due_yaw, tracker.rate * v, tracker.rate * w
     wanted_x, wanted_y, wanted_yaw, v, w = _sample(tracker, table, clock)
+    lead = tracker.rate * aim_ahead(drive, tracker.rate * v)
+    _, _, _, v, w = _sample(tracker, table, clock + lead)
     # Tyres slide outward in a turn, so the body has to point into it.
+    span = max(_SLIP_SPAN, drive.tick)
+    _, _, _, v_before, w_before = _sample(tracker, table, clock + lead / 2 - span)
+    _, _, _, v_after, w_after = _sample(tracker, table, clock + lead / 2 + span)
     slip_angle = drive.side_slip * tracker.rate**2 / tracker.lateral
-    wanted_yaw += slip_angle * v * w
-    _, _, _, v, w = _sample(
-        tracker, table, clock + tracker.rate * aim_ahead(drive, tracker.rate * v)
-    )
+    wanted_yaw += slip_angle * (v_before * w_before + v_after * w_after) / 2
+    slip_rate = slip_angle * (v_after * w_after - v_before * w_before) / (2 * span)
 
     cos, sin = math.cos(wanted_yaw), math.sin(wanted_yaw)
     along_track = cos * (wanted_x - x) + sin * (wanted_y - y)
@@ -126,13 +132,14 @@ def look_ahead(
         wanted_x, wanted_y = x - sin * share * cross_track, y + cos * share * cross_track
         wanted_yaw = yaw + share * heading_error
     else:
-        _pace_clock(tracker, drive.tick, v, w, along_track, heading_error)
+        pace = tracker.pace * (_WIDE_PACE if abs(cross_track) > _WIDE * tracker.cell else 1.0)
+        _pace_clock(tracker, drive.tick, pace, v, w, along_track, heading_error)
     over = clock - table[-1, T]
     settled = over > _SETTLING or (
         abs(along_track) < tracker.cell / 180 and abs(heading_error) < 0.01
     )
     tracker.arrived = tracker.rate == 0 or (over > 0 and settled)
-    reference = wanted_x, wanted_y, wanted_yaw, tracker.rate * v, tracker.rate * w
+    reference = wanted_x, wanted_y, wanted_yaw, tracker.rate * v, tracker.rate * (w + slip_rate)
     error = abs(cross_track) + tracker.nose * abs(heading_error)
     return reference, (x, y, yaw), due, fault, error, tracker.behind
 
@@ -241,13 +248,19 @@ def _sample(tracker: Record, table: Floats, time: float) -> Motion:
 
 @kernel
 def _pace_clock(
-    tracker: Record, tick: float, v: float, w: float, along_track: float, heading_error: float
+    tracker: Record,
+    tick: float,
+    pace: float,
+    v: float,
+    w: float,
+    along_track: float,
+    heading_error: float,
 ) -> None:
     """Bring the clock's rate to the pace with the grip that is spare, and wait for the robot."""
     grip = min(tracker.accel, tracker.braking)
     spare = min(grip / max(abs(v), 1e-9), tracker.yaw_accel / max(abs(w), 1e-9))
     change = (_BRAKING_RESERVE - tracker.rate**2) * spare * tick
-    tracker.rate += min(max(tracker.pace - tracker.rate, -change), change)
+    tracker.rate += min(max(pace - tracker.rate, -change), change)
 
     # A robot that turned on time, though it was behind, would turn too soon.
     error, slack, speed = along_track, _SLACK_LENGTH * tracker.cell, v
@@ -281,8 +294,14 @@ def _brake_clock(tracker: Record, tick: float, v: float, w: float) -> None:
 def _within_grip(
     tracker: Record, tick: float, v_now: float, w_now: float, v: float, w: float
 ) -> tuple[float, float]:
-    """The nearest speeds that the tyres can reach in a tick. Steering comes first."""
-    most = min(_RESERVE * tracker.yaw_rate, _RESERVE * tracker.lateral / max(abs(v_now), 1e-9))
+    """The nearest speeds that the tyres can reach in a tick.
+
+    Steering comes first, but leaves some grip for braking: a robot that is too fast for a turn
+    can steer round it only by slowing.
+    """
+    braking = min(max((abs(v_now) - abs(v)) / (tracker.braking * tick), 0.0), _KEPT_FOR_BRAKING)
+    lateral = math.sqrt(_RESERVE**2 - braking**2) * tracker.lateral
+    most = min(_RESERVE * tracker.yaw_rate, lateral / max(abs(v_now), 1e-9))
     change = 1.6 * tracker.yaw_accel * tick
     w = min(max(min(max(w, -most), most), w_now - change), w_now + change)
     cornering = v_now * w / tracker.lateral

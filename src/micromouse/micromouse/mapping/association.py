@@ -78,14 +78,19 @@ def explain(
     log_odds: Floats,
     reading: float,
 ) -> None:
-    """Given the view's MEAN and COVARIANCE, fill in `found`, g (SCORE) and G (INFORMATION)."""
+    """Given the view's MEAN and COVARIANCE, fill in `found`, g (SCORE) and G (INFORMATION).
+
+    If `beam.is_decided`, the walls stay as `decide_walls` left them, and none is in question.
+    """
     distance = min(reading, sensor.farthest)
     found.z, found.is_far = compress(sensor, distance), reading >= sensor.farthest
     found.noise = noise(sensor, distance) ** 2
     found.total = found.wild = _WILD if found.is_far else _WILD / _WILD_SPAN
     found.expected = found.best = 0.0
     beam.width = sensor.width * math.exp(view[MEAN, VIEW_WIDTH])
-    beam.reach, beam.nearest, beam.walls, beam.near_post = sensor.reach, math.inf, 0, False
+    beam.reach, beam.nearest, beam.near_post = sensor.reach, math.inf, False
+    if not beam.is_decided:
+        beam.walls = 0
 
     # How far the spot may be to the side of where it is thought to be
     x, y, axis = view[MEAN, VIEW_X], view[MEAN, VIEW_Y], view[MEAN, VIEW_AXIS]
@@ -109,6 +114,7 @@ def explain(
         spacing = 2.6 * deviation / (offsets + 0.5)
         between = 1 - (spacing / 2) ** 2 / variance
     blur = variance * (1 - between) / spot**2 if beam.near_post else 0.0
+    questions = 0 if beam.is_decided else _MOST_IN_QUESTION
     for number in range(2 * offsets + 1):
         offset, prior = 0.0, 1.0
         if offsets:
@@ -122,7 +128,7 @@ def explain(
             axis = view[MEAN, VIEW_AXIS] + pull * view[_SHIFT, VIEW_AXIS]
             trace(beam, slices, hits, walls, log_odds, x, y, axis)
         gain = view[MEAN, VIEW_GAIN] + pull * view[_SHIFT, VIEW_GAIN]
-        for hypothesis in range(1 << _choose_questions(beam, walls, sensor)):
+        for hypothesis in range(1 << _choose_questions(beam, walls, sensor, questions)):
             chance = prior * _suppose(beam, walls, hypothesis)
             z, error = predict_reading(sensor, beam, slices, hits, walls, gain, view[_JACOBIAN])
             # Where the prediction bends, as at an edge, it changes with the beam's width.
@@ -152,14 +158,33 @@ def wall_odds(found: Record, wall: Record) -> float:
 
 
 @kernel
-def _choose_questions(beam: Record, walls: Records, sensor: Record) -> int:
+def decide_walls(found: Record, beam: Record, walls: Records) -> bool:
+    """Take each wall in question to be as it is likelier. True if any was a close call.
+
+    A reading that bears on a wall, and yet leaves it in question, favours the poses that would
+    explain it either way. That is fair once. But the next readings would count the same doubt
+    again, and drag the pose away from the wall. So for the pose, such a reading is explained anew.
+    """
+    is_close = False
+    for i in range(beam.walls):
+        wall = walls[i]
+        evidence = math.log(wall_odds(found, wall))
+        log_odds = wall.log_odds + evidence
+        if abs(evidence) > 0.03:
+            is_close = is_close or abs(log_odds) < KNOWN
+            wall.log_odds = KNOWN if log_odds > (0.0 if found.is_far else -0.7) else -KNOWN
+    return is_close
+
+
+@kernel
+def _choose_questions(beam: Record, walls: Records, sensor: Record, questions: int) -> int:
     """Give a bit to each of the walls that matter most, and count them."""
     for i in range(beam.walls):
         wall = walls[i]
         wall.bit, wall.state = 0, UNKNOWN
         if abs(wall.log_odds) >= KNOWN:
             wall.state = WALL if wall.log_odds > 0 else OPEN
-    for count in range(_MOST_IN_QUESTION):
+    for count in range(questions):
         chosen, most = -1, 0.02 / sensor.farthest**2
         for i in range(beam.walls):
             if not walls[i].bit and walls[i].light > most:
@@ -167,7 +192,7 @@ def _choose_questions(beam: Record, walls: Records, sensor: Record) -> int:
         if chosen < 0:
             return count
         walls[chosen].bit = 1 << count
-    return _MOST_IN_QUESTION
+    return questions
 
 
 @kernel

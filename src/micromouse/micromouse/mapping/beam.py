@@ -31,6 +31,7 @@ def new_beam(robot: Robot) -> tuple[Record, Records, Records, Records]:
         sure=0.0,  # log odds from which a wall is not in question
         slack=0.0,  # how far to the side of the beam a post counts as near
         near_post=False,
+        is_decided=False,
         nearest=0.0,  # distance to anything that may be there
         slices=0,
         walls=0,

@@ -19,10 +19,11 @@ from micromouse.mapping.association import (
     INFORMATION,
     MEAN,
     SCORE,
+    decide_walls,
     explain,
     wall_odds,
 )
-from micromouse.mapping.belief import FIXED, READING, SURE, add_evidence, probability
+from micromouse.mapping.belief import FIXED, READING, SURE, add_evidence
 from micromouse.mapping.pose_filter import (
     AIM,
     CLOCK_JUMP,
@@ -57,6 +58,7 @@ from micromouse.robot.description import Robot
 
 # Errors of pose repeat from one reading to the next, so weak hints must not add up to a wall.
 _DECISIVE = 20.0
+_PLAUSIBLE = 4.0  # times the likelihood of a wild reading, for one to fit
 _WALL_SHADE = 0.035  # of a reflective sensor's range, from one wall to the next
 _WALL_PLACE = 0.004  # cells
 _SHADE_LENGTH = 0.7  # cells that the spot moves before a wall's errors are another's
@@ -64,6 +66,7 @@ _MODEL_LENGTH = 0.07  # the same for the errors of the model itself
 _LEAST_STEP, _LONGEST_GAP = 1 / 50, 0.019  # cells and seconds between readings worth using
 _CALM_STRIDES = 4  # times as much, along a plain wall that is known
 _MOST_TRUST = 0.7  # η; even a reading that fits may be wild
+_GUESS_TRUST = 0.3  # its factor, when a wall had to be guessed
 _QUEUE = 256  # readings of one sensor that can wait for odometry to catch up with them
 _LONGEST_WAIT = 0.3  # s
 _STAMP, _RANGE = range(2)
@@ -152,7 +155,10 @@ def fuse(
             swept = distance * (odometer.rotation - sensor.rotation)
             step = (rolled + swept) / odometer.cell
             strides = _CALM_STRIDES if sensor.is_calm else 1
-            if step < strides * _LEAST_STEP and 0 <= stamp - sensor.used_at < strides * _LONGEST_GAP:
+            if (
+                step < strides * _LEAST_STEP
+                and 0 <= stamp - sensor.used_at < strides * _LONGEST_GAP
+            ):
                 continue
             motion = motion_at(odometer, mean, history, min(time, odometer.time + odometer.tick))
             if math.isnan(motion[0]):
@@ -167,39 +173,38 @@ def fuse(
             sensor.distance, sensor.rotation = odometer.distance, odometer.rotation
 
             shared = _look(view, sensor, first, odometer, mean, covariance, motion, distance)
-            fits = fits_a_wall = False
-            # If the map cannot explain the reading, see whether other walls could.
-            for sure in (SURE, FIXED / 2):
-                beam.sure = sure
+            beam.sure, beam.is_decided = SURE, False
+            explain(found, view, sensor, beam, slices, hits, walls, log_odds, reading)
+            fits = found.total > _PLAUSIBLE * found.wild
+            if not fits:  # see whether walls other than the map's could explain it
+                beam.sure = FIXED / 2
                 explain(found, view, sensor, beam, slices, hits, walls, log_odds, reading)
-                fits_a_wall = found.total > 4 * found.wild
-                if beam.sure == SURE:
-                    fits = fits_a_wall
-                if fits:
-                    break
-            sensor.is_calm = fits and not (beam.walls or beam.near_post or watch.is_checking)
+            fits_a_wall = found.total > _PLAUSIBLE * found.wild
+            sensor.is_calm = fits and not (beam.walls > 0 or beam.near_post or watch.is_checking)
             if sensor.folds_back and beam.nearest < 1.15 * sensor.min_range:  # it reads that as far
                 continue
             health.check_movement(watch, sensor, odometer, found, motion[2])
             if not health.keep_watch(watch, sensor, odometer, found, previous, fits, fits_a_wall):
                 continue
 
-            ambiguity = 0.0
-            for i in range(beam.walls):
-                wall = walls[i]
-                odds = wall_odds(found, wall)
-                ambiguity += _ambiguity(wall, odds)
-                weight = _evidence(odds, fits, reading) if watch.misfit < health.LOST / 2 else 0.0
-                if weight and add_evidence(log_odds, lattice, wall.row, wall.column, weight):
-                    watch.revision += 1
-            if watch.misfit > health.LOST / 2:
+            if watch.misfit < health.LOST / 2:
+                watch.revision += _map(found, beam, walls, log_odds, lattice, fits, reading)
+            else:
                 _widen(covariance, odometer.cell)
-            if fits and ambiguity < 1:
-                _correct(view, shared, mean, covariance, found, step, 1 - ambiguity)
+            if fits:
+                beam.is_decided = decide_walls(found, beam, walls)
+                if beam.is_decided:
+                    explain(found, view, sensor, beam, slices, hits, walls, log_odds, reading)
+                _correct(view, shared, mean, covariance, found, step, beam.is_decided)
                 if not found.is_far:  # the noise is whatever makes the residuals as large as this
                     scale = sensor.noise_scale * (1 + (min(found.misfit, 6.0) - 0.7) / 200)
                     sensor.noise_scale = min(max(scale, 1.0), 9.0)
-    pose, deviation = (mean[X], mean[Y], mean[YAW]), position_deviation(covariance)
+    # Sensors that are noisier than they should be are a sign that all else is less exact, too.
+    roughness = 0.0
+    for number in range(len(sensors)):
+        roughness += sensors[number].noise_scale / len(sensors)
+    pose = mean[X], mean[Y], mean[YAW]
+    deviation = position_deviation(covariance) * math.sqrt(roughness)
     return pose, deviation, watch.revision, watch.seen_at, watch.alarm, watch.alarm_at
 
 
@@ -265,14 +270,14 @@ def _correct(
     covariance: Floats,
     found: Record,
     step: float,
-    clarity: float,
+    is_guess: bool,
 ) -> None:
     """The filter's update, for a spot that has moved `step` cells since the last."""
     if found.is_far and found.total > 0.98:  # as expected, which says nothing
         return
     repeats = min(max(_MODEL_LENGTH / max(step, 1e-9), 1.0), 20.0)
     trust = (found.noise + found.model_error) / (found.noise + repeats * found.model_error)
-    trust = min(trust, _MOST_TRUST) * clarity
+    trust = min(trust, _MOST_TRUST) * (_GUESS_TRUST if is_guess else 1.0)
     for i in range(VIEW):
         view[SCORE, i] *= trust
         for j in range(VIEW):
@@ -282,27 +287,29 @@ def _correct(
 
 
 @kernel
-def _ambiguity(wall: Record, odds: float) -> float:
-    """From 0, to 1 or more if the reading bears on a wall and yet leaves it in question.
-
-    Such a reading favours the poses that would explain it either way. That is fair once, but the
-    next readings would count the same doubt again, and drag the pose away from the wall.
-    """
-    evidence = math.log(odds)
-    chance = probability(wall.log_odds + evidence)
-    return 15 * (chance * (1 - chance) - 0.002) * min(abs(evidence) / 0.1, 1.0)
-
-
-@kernel
-def _evidence(odds: float, fits: bool, reading: float) -> float:
-    """What a reading that is `odds` times likelier with a wall adds to the wall's log odds."""
-    if 1 / _DECISIVE < odds < _DECISIVE:
-        return 0.0
-    weight = READING if fits else READING / 3  # it takes many to overturn what was well seen
-    if reading < math.inf:
-        return weight if odds > 1 else -weight
-    # No return is also what a dead sensor gives, so it counts less.
-    return -0.7 * weight if odds < 1 else 0.0
+def _map(
+    found: Record,
+    beam: Record,
+    walls: Records,
+    log_odds: Floats,
+    lattice: Lattice,
+    fits: bool,
+    reading: float,
+) -> int:
+    """Count the reading for or against each wall that it decides. Returns the map's changes."""
+    changes = 0
+    for i in range(beam.walls):
+        wall = walls[i]
+        odds = wall_odds(found, wall)
+        weight = READING if fits else READING / 3  # it takes many to overturn what was well seen
+        if odds < 1 / _DECISIVE:
+            # No return is also what a dead sensor gives, so it counts less.
+            weight *= -0.7 if reading == math.inf else -1.0
+        elif odds < _DECISIVE or reading == math.inf:
+            continue
+        if add_evidence(log_odds, lattice, wall.row, wall.column, weight):
+            changes += 1
+    return changes
 
 
 @kernel
