@@ -6,6 +6,7 @@ just the part that differs, and kept if it is quicker, so that the choice may ho
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -17,7 +18,7 @@ from micromouse.planning.racing_line.balance import balanced
 from micromouse.planning.racing_line.initial_guess import first_turn, initial_guess
 from micromouse.planning.racing_line.solver import FAIR, optimise
 from micromouse.planning.route.costs import mismatch
-from micromouse.planning.route.fastest_route import Route
+from micromouse.planning.route.fastest_route import Route, fastest_route
 from micromouse.planning.route.graph import Ints
 from micromouse.robot.description import Robot
 from micromouse.trajectory.straights import spin
@@ -30,7 +31,7 @@ EFFORT = 4  #: cells optimised, at most, for each cell of the route
 CONTEXT = 7  #: cells optimised before and after a detour
 #: The error that a cost may have: this many cells' time, by the root of the cells that differ.
 COST_ERROR = 0.2
-FAR_OFF = 10  #: the mismatch from which whole routes are compared too
+FAR_OFF = 4  #: the mismatch from which whole routes are compared too
 MOST_RIVALS = 10  #: of those, and fewer if they are over 100 cells long
 
 Path = tuple[Cell, ...]
@@ -56,11 +57,18 @@ def whole_rivals(maze: Maze, robot: Robot, chosen: Ints) -> list[Ints]:
     """Routes to be optimised in full, for a robot so ill-matched that coarse lines misjudge it."""
     if mismatch(robot) < FAR_OFF:
         return []
-    near = islice(Alternatives(maze, robot, 1.3).routes(), MOST_RIVALS)
-    routes = [as_path(route.cells) for route in near]
-    routes.insert(1, tuple(flood_route(maze, flood(maze))))
+    # The costs misjudge most what a straight gains, so ask them about other accelerations too.
+    others = (_with_accel(robot, by) for by in (1 / 3, 1 / 10, 3))
+    found = [fastest_route(maze, other) for other in others]
+    found += islice(Alternatives(maze, robot, 1.3).routes(), MOST_RIVALS)
+    routes = [tuple(flood_route(maze, flood(maze)))]
+    routes += [as_path(route.cells) for route in found if route]
     rivals = [np.array(path) for path in dict.fromkeys(routes) if path != as_path(chosen)]
-    return rivals[: 100 * MOST_RIVALS // len(chosen)]
+    return rivals[: 100 * MOST_RIVALS // max(len(chosen), 100)]
+
+
+def _with_accel(robot: Robot, by: float) -> Robot:
+    return replace(robot, accel=by * robot.accel, braking=robot.braking and by * robot.braking)
 
 
 def close_calls(alternatives: Alternatives, scale: float = 1.0) -> Iterator[Path]:

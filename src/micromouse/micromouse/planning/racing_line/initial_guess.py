@@ -34,8 +34,10 @@ def _centre_line(maze: Maze, robot: Robot, cells: Ints, density: float) -> Line:
     centres = (np.vstack((cells, *run_out(maze, cells))) + 0.5) @ (1, 1j)
     corners = np.concatenate((centres[:1], (centres[1:] + centres[:-1]) / 2, centres[-1:]))
     middles = (corners[1:] + corners[:-1]) / 2
-    if diagonal_play(robot) < 0:  # swing wide of each post, on a quarter circle
-        middles += (math.sqrt(2) - 1) * (centres - middles)
+    if (overlap := -diagonal_play(robot) / robot.cell) > 0:
+        # Swing wide of each post: on a quarter circle, or wider still if that is what it takes.
+        share = np.clip((overlap + 0.08) * 2 * math.sqrt(2), math.sqrt(2) - 1, 0.9)
+        middles += share * (centres - middles)
     corners = np.insert(corners, np.arange(1, len(corners)), middles)
     entry = 2 * (len(cells) - 1)
     distance = np.append(0, np.cumsum(np.abs(np.diff(corners))))

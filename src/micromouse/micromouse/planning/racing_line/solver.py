@@ -98,8 +98,8 @@ def optimise(line: Line, lattice: Lattice, robot: Robot, precision: Precision) -
         if (step := problem.newton_step(damping)) is None:
             break
         share = problem.advance(step, barrier)
-        if sound and barrier <= 2 * precision.last and share > 0.7:
-            return problem.line.joined()  # so near the end, a long step needs no second look
+        if sound and barrier <= 2 * precision.last and share > 0.7 and _slight(step, robot.cell):
+            return problem.line.joined()  # so near the end, such a step needs no second look
         # Some second derivatives are left out, so the last steps can circle. Damping ends that.
         if barrier <= precision.last and share > 0.5:
             damping *= 2
@@ -197,6 +197,11 @@ class _Problem:
                 drive_terms(knots, normals, self._limits, self._most_turn, terms)
                 wall_terms(knots, normals, self._lattice, self._body, self._margin, terms)
             yield slice(first, first + BATCH), terms
+
+
+def _slight(step: Floats, cell: float) -> bool:
+    offsets, curvatures = np.abs(step[::UNKNOWNS]), np.abs(step[1::UNKNOWNS])
+    return bool(offsets.max() < 0.02 * cell and curvatures.max() < 0.3 / cell)
 
 
 def _pad(robot: Robot) -> float:
