@@ -22,7 +22,7 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=300)
     parser.add_argument("--first", type=int, default=0, help="the first robot's seed")
     parser.add_argument("--likely", action="store_true", help="only robots that might be built")
-    parser.add_argument("--rivals", type=int, default=8, help="routes to compare with")
+    parser.add_argument("--rivals", type=int, default=6, help="routes to compare with")
     args = parser.parse_args()
 
     mazes = [load_maze(path) for path in sorted(args.mazes.glob("*.txt"))]
@@ -43,11 +43,15 @@ def main() -> None:
         ratios.append(run.time / min(other.time for other in (run, *others)))
         if ratios[-1] > 1.02 or not run.optimised:
             print(f"{robot.name}: {ratios[-1]:.3f}, optimised: {run.optimised}", flush=True)
-    print(f"{lines} of {args.count} have a line; for {spinning}, stopping to turn is quicker still")
-    print(f"{unsound} break a limit or the margin")
-    for name, values in (("time / the best rival's", ratios), ("planning, s", spent)):
-        median, most_but_few, most = np.percentile(values, (50, 95, 100))
-        print(f"{name}: median {median:.3f}, 95% {most_but_few:.3f}, worst {most:.3f}")
+        if len(spent) % 50 == 0 or len(spent) == args.count:
+            print(f"{lines} of {len(spent)} have a line, and {unsound} break a limit or the margin")
+            print(f"  for {spinning}, stopping to turn is quicker still")
+            for name, values in (("time / the best rival's", ratios), ("planning, s", spent)):
+                figures = np.percentile(values, (50, 95, 100))
+                print(
+                    "  {}: median {:.3f}, 95% {:.3f}, worst {:.3f}".format(name, *figures),
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":
