@@ -24,10 +24,20 @@ from micromouse.trajectory.trajectory import Trajectory
 
 
 def mapping(robot: Robot) -> None:
+    predicting(robot)
+    sensing(robot)
+
+
+def predicting(robot: Robot) -> None:
+    from micromouse.mapping.mapper import Mapper
+
+    Mapper(Maze.filled(2, 2, UNKNOWN), robot).move(0.0, 0.0, 0.0, 0.0, 0.0)
+
+
+def sensing(robot: Robot) -> None:
     from micromouse.mapping.mapper import Mapper
 
     spare, count = Mapper(Maze.filled(2, 2, UNKNOWN), robot), len(robot.sensors)
-    spare.move(0.0, 0.0, 0.0, 0.0, 0.0)
     spare.sense(np.full(count, -np.inf), np.full(count, np.nan))
 
 
@@ -93,7 +103,7 @@ def searching(robot: Robot) -> None:
 
 
 #: What a race needs, the slowest to compile first. They are dealt out to and fro.
-PARTS = (optimising, mapping, routing, following, searching, simulating, racing)
+PARTS = (sensing, optimising, simulating, routing, following, predicting, searching, racing)
 
 
 @contextmanager
