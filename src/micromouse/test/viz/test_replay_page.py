@@ -86,11 +86,13 @@ def test_a_phone_follows_the_robot_until_it_is_dragged_away(show, race):
     _, x, y, *_ = race.truth[round(time_of(page) * 100)]
     assert page.value("board.centre") == pytest.approx([x / 0.18, y / 0.18], abs=0.51)
     assert [page.box(part) for part in ("#board", "nav", "#charts", "#events")] == places
-    page.drag([(200, 200), (230, 220), (260, 240)], by="touch")
-    assert page.value("follow.ariaPressed") == "false"
     before = time_of(page)
     page.click("#events button", by="touch")
     assert time_of(page) == 0 < before
+    page.value("scrollTo(0, 0)")
+    # Last, because Chromium may take a tap that follows a flick as one that only stops it.
+    page.drag([(200, 200), (230, 220), (260, 240)], by="touch")
+    assert page.value("follow.ariaPressed") == "false"
 
 
 def test_a_crash_opens_at_the_crash_and_fits_every_screen(show, crash):
