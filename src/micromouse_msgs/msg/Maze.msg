@@ -16,6 +16,8 @@ uint16 height
 # 2 * height + 1 rows, from the south, of 2 * width + 1 values. Cell (x, y) is at row 2y + 1 and
 # column 2x + 1; its walls are beside it and its posts at its corners.
 uint8[] lattice
+# The same, less a saved map's openings that the robot has yet to see. Empty if there are none.
+uint8[] verified
 
 Cell start
 uint8 heading  # which way the robot faces at the start

@@ -43,8 +43,10 @@ o---o---o---o---o
 
 
 def quick_robot(folder, rate=50.0):
-    """`club`, by default at half its control rate, and so at half the cost."""
-    description = yaml.safe_load(find("club", ROBOTS).read_text()) | {"control_rate": rate}
+    """`club`, by default at half its control rate and cost, and slow enough to reach top speed
+    through walls that it has yet to see."""
+    changes = {"control_rate": rate, "speed": 0.8}
+    description = yaml.safe_load(find("club", ROBOTS).read_text()) | changes
     file = folder / str(rate) / "club.yaml"
     file.parent.mkdir(exist_ok=True)
     file.write_text(yaml.safe_dump(description, sort_keys=False))

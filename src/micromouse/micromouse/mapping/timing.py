@@ -1,41 +1,12 @@
-"""Sensors that report on topics of their own, each with its own delay and perhaps its own clock."""
+"""Noticing a source whose stamps come from another clock."""
 
 import math
 from collections import deque
 
-import numpy as np
-
 from micromouse.faults import NO_FAULT, Cause, Fault
-from micromouse.mapping.pose_filter import CLOCK_JUMP
 from micromouse.robot.description import Robot
 
 _PROOF = 5  # samples in a row; fewer may be only the backlog after a stall
-
-
-class RangeQueue:
-    """Holds each reading until odometry, which may come later, has reached its moment."""
-
-    def __init__(self, robot: Robot) -> None:
-        count = len(robot.sensors)
-        self.stamps, self.ranges = np.full(count, -np.inf), np.full(count, np.nan)
-        self._tick = 1 / robot.control_rate
-        self._newest = [-math.inf] * count
-        self._waiting: deque[tuple[float, int, float]] = deque(maxlen=256 * count)
-
-    def add(self, sensor: int, time: float, distance: float) -> None:
-        if not 0 <= self._newest[sensor] - time < CLOCK_JUMP:  # not repeated, nor overtaken
-            self._newest[sensor] = time
-            self._waiting.append((time, sensor, distance))
-
-    def advance(self, time: float) -> None:
-        """Bring `stamps` and `ranges` up to the time of an odometry message."""
-        waiting = self._waiting
-        for _ in range(len(waiting)):
-            stamp, sensor, distance = reading = waiting.popleft()
-            if self._tick < stamp - time < CLOCK_JUMP:
-                waiting.append(reading)
-            else:
-                self.stamps[sensor], self.ranges[sensor] = stamp, distance
 
 
 class ClockCheck:

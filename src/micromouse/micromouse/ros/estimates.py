@@ -5,6 +5,7 @@ import math
 import numpy as np
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from nav_msgs.msg import Odometry
+from std_msgs.msg import Float64
 from tf2_msgs.msg import TFMessage
 
 from micromouse.mapping.mapper import Mapper
@@ -28,17 +29,19 @@ class Estimates:
         kind = PoseWithCovarianceStamped
         self._every_tick = node.outlet(kind, "pose_with_covariance", 100, self._estimate_message)
         self._latched = node.outlet(kind, "estimate", LATCHED, self._estimate_message)
+        self._uncertainty = node.outlet(Float64, "mapper/uncertainty", LATCHED)
         self._tf = node.create_publisher(TFMessage, "tf", 100)
         self._latched_throttle, self._tf_throttle = Throttle(10.0), Throttle(TF_RATE)
         self._first_odometry = node.create_subscription(Odometry, "odom", self._name_frames, NEWEST)
         node.add_chore(self._stop_listening)
 
     def publish(self, time: float, mapper: Mapper, wheels: Pose) -> None:
+        if self._latched_throttle.is_due(time):
+            self._latched.send((time, mapper))
+            self._uncertainty.send(Float64(data=float(mapper.uncertainty)))
         x, y, yaw = self._newest = mapper.pose
         self._pose_topic.send((time, x, y, convert.oriented(yaw)))
         self._every_tick.send((time, mapper))
-        if self._latched_throttle.is_due(time):
-            self._latched.send((time, mapper))
         if self._tf_throttle.is_due(time) and self._tf.get_subscription_count():
             self._publish_correction(time, mapper.pose, wheels)
 

@@ -4,13 +4,14 @@ import math
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Imu, Range
 
 from micromouse.faults import NO_FAULT, Fault
 from micromouse.mapping.gyro import Gyro
 from micromouse.mapping.pose_filter import CLOCK_JUMP
-from micromouse.mapping.timing import ClockCheck, RangeQueue
+from micromouse.mapping.timing import ClockCheck
 from micromouse.maze.geometry import Pose
 from micromouse.ros.conversions import convert, packed
 from micromouse.ros.node import SENSOR, WARN, RobotNode
@@ -18,9 +19,11 @@ from micromouse.ros.node import SENSOR, WARN, RobotNode
 
 class Sensors:
     def __init__(self, node: RobotNode, tick: Callable[[float, Pose, float], None]):
-        """`tick` gets the time, the wheels' pose and the yaw rate, once `queue` is up to then."""
+        """`tick` gets the time, the wheels' pose and the yaw rate, with each odometry message."""
         self._node, self._robot, self._tick = node, node.robot, tick
-        self.queue, self._gyro = RangeQueue(node.robot), Gyro()
+        count = len(node.robot.sensors)
+        self.stamps, self.ranges = np.full(count, -np.inf), np.full(count, np.nan)  #: the newest
+        self._gyro = Gyro()
         self.time, self.moving = -math.inf, False
         self.clock_fault: Fault = NO_FAULT  #: stamps are too far off the clock to drive by
         self._held: tuple[float, ...] | None = None  # odometry, until the gyro has caught up
@@ -37,8 +40,8 @@ class Sensors:
 
     def _range(self, number: int, reading: tuple[float, float, float, float]) -> None:
         time, least, most, distance = reading
-        reach = self._robot.sensors[number].max_range
-        self.queue.add(number, time, convert.rep_117(distance, least, most, reach))
+        if not 0 <= self.stamps.item(number) - time < CLOCK_JUMP:  # not repeated, nor overtaken
+            self.stamps[number], self.ranges[number] = time, convert.rep_117(distance, least, most)
         if self._ir_clocks[number].is_due(time):
             self._check(self._ir_clocks[number], time)
 
@@ -67,7 +70,6 @@ class Sensors:
             return
         wheel_speed = abs(v) + abs(w) * self._robot.track / 2
         self.time, self.moving = time, wheel_speed > self._robot.speed / 50  # encoders flicker
-        self.queue.advance(time)
         self._tick(time, (x, y, yaw), self._gyro.take(time))
 
     def _check(self, clock: ClockCheck, stamp: float) -> None:

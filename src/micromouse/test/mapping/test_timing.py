@@ -2,19 +2,9 @@ import pytest
 
 from micromouse import load_robot
 from micromouse.faults import Cause
-from micromouse.mapping.timing import ClockCheck, RangeQueue
+from micromouse.mapping.timing import ClockCheck
 
 CLUB = load_robot("club")
-
-
-def test_a_reading_waits_for_late_odometry_but_not_for_another_clock():
-    queue = RangeQueue(CLUB)
-    for time, distance in (1.0, 0.1), (1.03, 0.2), (1.02, 0.9), (1.06, 0.3):
-        queue.add(0, time, distance)
-    queue.add(1, 50.0, 0.25)
-    for odometry, distance in (1.0, 0.1), (1.025, 0.2), (1.04, 0.2), (1.06, 0.3):
-        queue.advance(odometry)
-        assert list(queue.ranges[:2]) == [distance, 0.25]
 
 
 def fault_after(offsets):

@@ -1,6 +1,7 @@
 """Conversions, parameters and the other parts that the nodes share."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -54,7 +55,15 @@ def test_a_request_for_a_leg_comes_back_the_same():
     maze = load_maze("small-1").with_ends((4, 0), [(0, 4), (1, 4)]).unexplored()
     trail = ((4, 0), (4, 1))
     request = legs.Request(legs.Task.TRAVEL, maze, 0.1, 0.2, 3, 0.5, "flood", trail, (2, 3), 0.9)
+    request = replace(request, margin=0.012, race=7)
     assert read_request(sent(request_message(request))) == request
+
+
+def test_a_saved_map_comes_with_the_part_that_may_be_driven_by():
+    whole = load_maze("small-1")
+    for seen in whole, whole.unexplored():
+        message = sent(convert.maze_message(HEADER, whole, seen))
+        assert (convert.read_maze(message), convert.read_maze(message, True)) == (whole, seen)
 
 
 @pytest.mark.parametrize(
@@ -83,7 +92,7 @@ def test_ranges_survive_single_precision_and_both_spellings_of_no_return():
 
     assert read(1.3) == read(math.inf) == math.inf
     assert 0.04 <= read(0.04) < read(0.299) < 0.3
-    assert read(0.3) == read(0.31) == convert.rep_117(0.3, 0.0, 0.0, reach=0.3) == math.inf
+    assert read(0.3) == read(0.31) == math.inf
 
 
 @pytest.mark.parametrize("length", range(9))

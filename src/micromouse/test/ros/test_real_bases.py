@@ -69,7 +69,6 @@ def test_odometry_that_arrives_50_ms_late_with_true_stamps(ros):
     assert_races(rig)
 
 
-@pytest.mark.xfail(reason="the follower does not yet learn the rate")
 @pytest.mark.parametrize(("base", "described"), [(50.0, 100.0), (100.0, 50.0)])
 def test_odometry_at_another_rate_than_the_control_rate(ros, base, described):
     rig = Rig(

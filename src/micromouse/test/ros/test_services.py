@@ -127,7 +127,6 @@ def test_a_half_explored_map_is_saved_loaded_and_raced_on(ros, tmp_path):
     assert rig.simulator.contacts == 0
 
 
-@pytest.mark.xfail(reason="the mapper does not yet check its view of the start")
 def test_the_everyday_calls_in_their_order_touch_no_wall(ros, tmp_path):
     rig = Rig(ros, SHORT)
     statuses = ros.listen(RaceStatus, "race/status", LATCHED)

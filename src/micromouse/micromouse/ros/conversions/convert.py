@@ -85,12 +85,9 @@ def read_range(message: Range) -> float:
     return rep_117(message.range, message.min_range, message.max_range)
 
 
-def rep_117(distance: float, least: float, most: float, reach: float = math.inf) -> float:
-    """A Range's distance, with +inf for no return. `reach` is the description's max_range.
-
-    Many drivers spell "no return" as the maximum, or as more: Gazebo's bridge may add a metre.
-    """
-    if distance >= (most if 0 < most < reach else reach * (1 - 1e-6)):  # single precision
+def rep_117(distance: float, least: float, most: float) -> float:
+    """A Range's distance, with +inf for no return, which many drivers spell as `most` or more."""
+    if distance >= most > 0:
         return math.inf
     return distance + 1e-7 if distance == least else distance  # it may have been rounded down
 
@@ -115,18 +112,21 @@ def read_grid(message: GridMessage) -> OccupancyGrid:
     return OccupancyGrid(data, resolution, read_pose(info.origin))
 
 
-def maze_message(head: Header, maze: Maze) -> msg.Maze:
+def maze_message(head: Header, maze: Maze, verified: Maze | None = None) -> msg.Maze:
     message = msg.Maze(header=head, width=maze.width, height=maze.height, heading=int(maze.heading))
     message.lattice = _packed("B", maze.lattice)
+    if verified is not None and verified is not maze:
+        message.verified = _packed("B", verified.lattice)
     message.start, *goals = (msg.Cell(x=int(x), y=int(y)) for x, y in (maze.start, *maze.goals))
     message.goals = goals
     return message
 
 
-def read_maze(message: msg.Maze) -> Maze:
+def read_maze(message: msg.Maze, verified: bool = False) -> Maze:
+    """The whole map or, if `verified`, only what may be driven by."""
     check_size(message.width, message.height)
     rows, columns = 2 * message.height + 1, 2 * message.width + 1
-    values = np.array(message.lattice, np.uint8)
+    values = np.array((verified and message.verified) or message.lattice, np.uint8)
     if values.size != rows * columns or values.max() > UNKNOWN or message.heading > SOUTH:
         raise InputError(f"that is not a {message.width}x{message.height} maze")
     start, *goals = ((cell.x, cell.y) for cell in (message.start, *message.goals))

@@ -17,6 +17,7 @@ def request_message(request: Request) -> PlanLeg.Request:
         task=int(request.task),
         maze=convert.maze_message(Header(), request.maze),
         **{name: float(getattr(request, name)) for name in ("x", "y", "yaw", "speed", "pace")},
+        margin=float(request.margin),
         explorer=request.explorer,
         race=request.race,
         trail=[part for cell in request.trail if request.maze.contains(cell) for part in cell],
@@ -32,9 +33,12 @@ def read_request(message: PlanLeg.Request) -> Request:
         raise InputError(f"there is no task {message.task}")
     if not (math.isfinite(sum(state)) and 0 < message.pace <= 1 and all(map(maze.contains, trail))):
         raise InputError("the state must be finite, the pace up to 1, and the trail in the maze")
+    if not 0 <= message.margin < math.inf:
+        raise InputError(f"the margin cannot be {message.margin}")
     target = message.target.x, message.target.y
     task, explorer, pace = Task(message.task), message.explorer, message.pace
-    return Request(task, maze, *state, explorer, trail, target, pace, race=message.race)
+    more = {"race": message.race, "margin": message.margin}
+    return Request(task, maze, *state, explorer, trail, target, pace, **more)
 
 
 def leg_message(leg: Leg) -> PlanLeg.Response:

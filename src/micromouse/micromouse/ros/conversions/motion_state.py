@@ -25,10 +25,11 @@ def state_message(
     status, message = state.status, msg.MotionState(header=convert.header(state.time, frame))
     message.x, message.y, message.yaw = state.pose
     message.speed, message.worst_error = float(speed), float(status.tracking_error)
+    message.behind, message.uncertainty = float(status.behind), float(status.uncertainty)
     message.busy, message.stopped = status.busy, state.stopped
     message.fault_cause, message.fault = int(status.fault.cause), status.fault.text
     message.hazard_cause, message.hazard = int(status.hazard.cause), status.hazard.text
-    x, y, yaw, v, w = reference or [math.nan] * 5
+    x, y, yaw, v, w = map(float, reference or [math.nan] * 5)
     message.reference_x, message.reference_y, message.reference_yaw = x, y, yaw
     message.reference_v, message.reference_w = v, w
     return message
@@ -40,6 +41,8 @@ def read_state(message: msg.MotionState) -> MotionState:
     return MotionState(
         convert.seconds(message.header.stamp),
         (message.x, message.y, message.yaw),
-        MotionStatus(message.busy, fault, hazard, message.worst_error),
+        MotionStatus(
+            message.busy, fault, hazard, message.worst_error, message.behind, message.uncertainty
+        ),
         message.stopped,
     )

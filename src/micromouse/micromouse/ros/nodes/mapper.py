@@ -17,6 +17,7 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from micromouse import outputs, warm_up
+from micromouse.control.differences import Repeats
 from micromouse.errors import InputError
 from micromouse.faults import Cause, Fault
 from micromouse.mapping.seam import make_mapper
@@ -43,6 +44,7 @@ class MapperNode(RobotNode):
         self._choice = self.parameter("mapper", MAPPER.default, "Your own class: mine.py:Name")
         warm_up.mapping(self.robot)
         self._hazard: Fault | None = None
+        self._repeats = Repeats(self.robot)
         self._estimates = Estimates(self)
         self._maze_topic = self.outlet(msg.Maze, "maze", LATCHED)
         self._hazard_topic = self.create_publisher(String, "hazard", LATCHED)
@@ -67,9 +69,8 @@ class MapperNode(RobotNode):
         }
 
     def settled(self) -> bool:
-        return not self._sensors.moving or not self.count_publishers(
-            self.resolve_topic_name("odom")
-        )
+        odom = self.resolve_topic_name("odom")
+        return not self._sensors.moving or not self.count_publishers(odom)
 
     def _course(self) -> Maze:
         declare = self.parameter
@@ -97,9 +98,9 @@ class MapperNode(RobotNode):
         self._shown.begin()
 
     def _tick(self, time: float, wheels: Pose, yaw_rate: float) -> None:
-        mapper, readings = self._mapper, self._sensors.queue
+        mapper, readings = self._mapper, self._sensors
         restarts = mapper.restarts
-        mapper.move(time, *wheels, yaw_rate)
+        mapper.move(time, *self._repeats.drop(time, wheels), yaw_rate)
         if mapper.restarts != restarts:
             self.get_logger().info("the clock and odometry went back to zero: the world was reset")
             self._shown.begin()
@@ -126,7 +127,9 @@ class MapperNode(RobotNode):
     def _publish_map(self) -> None:
         header = convert.header(self.now(), self._estimates.frame)
         self._revision = self._mapper.revision
-        self._maze_topic.send(convert.maze_message(header, self._mapper.maze))
+        self._maze_topic.send(
+            convert.maze_message(header, self._mapper.maze, self._mapper.verified)
+        )
         self._shown.walls(header, self._mapper)
 
     def _check_sensors(self) -> None:

@@ -1,7 +1,7 @@
 """The `motion` node: follows trajectories, and brings the robot to rest whatever happens.
 
-Takes `pose`, `odom`, `mapper/hazard` and the action `motion/follow`. Gives `cmd_vel`,
-`motion/state` each control tick, `motion/profile` (latched) and the service `motion/stop`.
+Takes `pose`, `odom`, `mapper/hazard`, `mapper/uncertainty` and the action `motion/follow`. Gives
+`cmd_vel`, `motion/state` each tick, `motion/profile` (latched) and the service `motion/stop`.
 """
 
 import math
@@ -12,10 +12,12 @@ from micromouse_msgs import msg
 from micromouse_msgs.action import FollowTrajectory
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
+from std_msgs.msg import Float64
 from std_srvs.srv import Trigger
 
 from micromouse import warm_up
 from micromouse.contest.race import MotionStatus
+from micromouse.control.differences import Repeats
 from micromouse.control.follower import Refused
 from micromouse.control.seam import own_controller
 from micromouse.control.supervisor import Supervisor
@@ -52,18 +54,19 @@ class MotionNode(RobotNode):
         self._frame = self.frame("map", "map")
         self._pose = (math.nan, math.nan, math.nan)
         self._goal: Goal | None = None
-        self._trajectory: Trajectory | None = None
+        self._repeats, self._is_repeat = Repeats(self.robot), False
         self._fed_back_at = self._ticked_at = self._wheels_at = self._posed_at = -math.inf
         self._gaps = self._period, self._period  # between the last three poses
         self._unused_pose: float | None = None  # its stamp, until the odometry of then has come
         self._on_timer = self._stopped = False
-        self._zeros_left = 0
+        self._zeros_left, self._end = 0, -math.inf
 
         self._commands = CommandTopic(self)
         self._state_topic = self.outlet(msg.MotionState, "motion/state", 100, self._state_message)
         self._profile_topic = self.create_publisher(msg.Trajectory, "motion/profile", LATCHED)
         self.listen(Odometry, "odom", self._take_odometry, SENSOR, packed.read_odometry)
         self.listen(msg.Fault, "mapper/hazard", self._take_hazard, LATCHED)
+        self.listen(Float64, "mapper/uncertainty", self._take_uncertainty, LATCHED)
         self.listen(PoseStamped, "pose", self._take_pose, SENSOR, packed.read_pose)
         self.create_service(Trigger, "motion/stop", self._stop)
         serve_goals(self, FollowTrajectory, "motion/follow", self._begin, self._cancel)
@@ -92,9 +95,11 @@ class MotionNode(RobotNode):
         return self._ticked_at if 0 < self._ticked_at - now < 10 * self._period else now
 
     def _take_odometry(self, odometry: tuple[float, ...]) -> None:
-        if not 0 <= self._wheels_at - odometry[0] < CLOCK_JUMP:
-            self._wheels_at = odometry[0]
-        self._follower.observe_odometry(*odometry[:4])
+        stamp = odometry[0]
+        if not 0 <= self._wheels_at - stamp < CLOCK_JUMP:
+            x, y, yaw = self._repeats.drop(stamp, odometry[1:4])
+            self._wheels_at, self._is_repeat = stamp, math.isnan(x)
+            self._follower.observe_odometry(stamp, x, y, yaw)
         if self._unused_pose is not None:
             self._act_on(self._unused_pose)
 
@@ -107,18 +112,22 @@ class MotionNode(RobotNode):
     def _take_hazard(self, message: msg.Fault) -> None:
         self._supervisor.observe_hazard(Fault(Cause(message.cause), message.text))
 
+    def _take_uncertainty(self, message: Float64) -> None:
+        self._supervisor.observe_uncertainty(message.data)
+
     def _take_pose(self, stamped: tuple[float, float, float, float]) -> None:
         """A fresh pose sets off the tick, so that no time passes between sensing and acting."""
         stamp, self._pose = stamped[0], stamped[1:]
         gap, self._posed_at = stamp - self._posed_at, stamp
         self._gaps = self._gaps[1], min(gap, _LONGEST_GAP)
-        self._follower.observe_pose(*stamped)
         if stamp > self._wheels_at + 1e-5:  # it has overtaken the odometry that it was made from
             self._unused_pose = stamp
         else:
             self._act_on(stamp)
 
     def _act_on(self, stamp: float) -> None:
+        if not self._is_repeat:
+            self._follower.observe_pose(stamp, *self._pose)
         self._unused_pose, self._on_timer, now = None, False, self.now()
         if self.simulated and (0 < stamp - now < 0.14 or not now):  # /clock is behind
             now = stamp
@@ -149,7 +158,9 @@ class MotionNode(RobotNode):
             self._zeros_left -= 1
             self._commands.send(now, v, w)
         stopped, self._stopped = self._stopped, False
-        status = MotionStatus(busy, fault, self._supervisor.hazard, follower.worst_error)
+        hazard, uncertainty = self._supervisor.hazard, self._supervisor.uncertainty
+        error = follower.worst_error
+        status = MotionStatus(busy, fault, hazard, error, follower.behind, uncertainty)
         self._state_topic.send(MotionState(now, self._pose, status, stopped))
 
         requested = fault.cause in _REQUESTED
@@ -157,15 +168,13 @@ class MotionNode(RobotNode):
         if self._goal and not busy:
             failure = Result.STOPPED if requested else Result.FAULT
             self._end_goal(failure if fault else Result.ARRIVED, fault)
-        elif self._goal and self._trajectory and abs(now - self._fed_back_at) >= _FEEDBACK_PERIOD:
-            self._fed_back_at, remaining = now, max(float(self._trajectory.t[-1]) - now, 0.0)
+        elif self._goal and abs(now - self._fed_back_at) >= _FEEDBACK_PERIOD:
+            self._fed_back_at, remaining = now, max(self._end + follower.behind - now, 0.0)
             feedback = FollowTrajectory.Feedback(remaining=remaining, speed=float(follower.speed))
             self._goal.publish_feedback(feedback)
 
     def _state_message(self, state: MotionState) -> msg.MotionState:
-        following = state.status.busy and not state.status.fault
-        reference = self._trajectory.at(state.time) if self._trajectory and following else None
-        return state_message(state, self._frame, self._follower.speed, reference)
+        return state_message(state, self._frame, self._follower.speed, self._follower.reference)
 
     def _begin(self, goal: Goal) -> None:
         now, message = self._now(), goal.request.trajectory
@@ -180,7 +189,7 @@ class MotionNode(RobotNode):
         self.report("refused", "")
         if self._goal:
             self._end_goal(Result.REPLACED, NO_FAULT._replace(text="a newer trajectory took over"))
-        self._goal, self._trajectory, self._fed_back_at = goal, trajectory, now
+        self._goal, self._end, self._fed_back_at = goal, float(trajectory.t[-1]), now
         self._profile_topic.publish(message)
 
     def _read(self, message: msg.Trajectory, now: float) -> Trajectory:

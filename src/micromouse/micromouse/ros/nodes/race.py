@@ -148,7 +148,7 @@ class RaceNode(RobotNode):
 
     def _take_maze(self, message: msg.Maze) -> None:
         try:
-            self._maze = convert.read_maze(message)
+            self._maze = convert.read_maze(message, verified=True)
         except InputError as error:
             self.report("maze", str(error))
 
