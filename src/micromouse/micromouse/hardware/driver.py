@@ -218,6 +218,8 @@ class Driver:
         slack = 2 + top_count_rate(self.robot) * 25 * self.link.byte_time
         if any(abs(wrapped(a - b)) > slack for a, b in zip(first, second, strict=True)):
             raise LinkError("two readings of the encoders disagree")
+        if self.odometer.misread(asked_at, self._mirrored(first)):  # both lost the same digit
+            raise LinkError("the encoders' counts have leapt")
         values = {sensor: (asked_at, value) for sensor, (value,) in zip(sensors, dark, strict=True)}
         for pin in self._emitters():
             lit = [sensor for sensor in sensors if sensor.emitter == pin]

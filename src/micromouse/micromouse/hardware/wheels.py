@@ -80,6 +80,12 @@ class Odometer:
         if elapsed > 0:
             self.v, self.w = distance / elapsed, turn / elapsed
 
+    def misread(self, time: float, counts: Counts) -> bool:
+        """Whether the counts have leapt, and too soon for the board to have restarted."""
+        last, elapsed = self._last or counts, time - self.time
+        step = max(abs(wrapped(new - old)) for new, old in zip(counts, last, strict=True))
+        return 0 <= elapsed < _RESTART_TIME and self._restarted(counts, step, elapsed)
+
     def _restarted(self, counts: Counts, step: int, elapsed: float) -> bool:
         from_zero = max(map(abs, counts))
         if from_zero < min(step, _AT_ZERO / count_length(self._robot)) and elapsed > _RESTART_TIME:

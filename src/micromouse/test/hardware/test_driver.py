@@ -175,6 +175,16 @@ def test_bad_replies_cause_no_jump_in_odometry(fault):
     assert_no_jump(bench)
 
 
+def test_a_digit_lost_from_both_readings_of_the_encoders_is_no_restart():
+    bench = Bench(GRIPPY)
+    bench.run(2, FORWARD)
+    bench.cable.garble = lambda data: data[1:] if b" " in data else data
+    assert bench.run(0.001, FORWARD) == []
+    bench.cable.garble = bytes
+    assert bench.run(0.5, (0.0, 0.0))[-1].odometry[0] == pytest.approx(travelled(bench), abs=1e-4)
+    assert bench.driver.odometer.restarts == 0
+
+
 def test_one_bad_reply_after_a_pause_is_not_a_lost_board():
     bench = Bench()
     bench.sleep(30)
