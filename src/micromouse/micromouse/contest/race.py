@@ -28,7 +28,7 @@ _MOST_HALTS = 5  # in a row, with no cell gained
 _MOST_SPOILT_RUNS = 3
 _MOST_VISITS = 30  # to each cell of the maze, on average, before a search or a trip is given up
 _DEVIATIONS = 3.5  # of the position, that a speed run keeps from walls beyond its tracking error
-_USUAL_ALLOWANCE = 1 / 20  # cells
+_USUAL_ALLOWANCE = 1 / 16  # cells
 _LONGEST_WAIT = 60.0  # s in one cell, beyond the time that it takes to cross it
 _WALL_APPEARED = Fault(Cause.WALL_APPEARED, "a wall has appeared on the route")
 _FATAL = USER_FAULTS | {Cause.NOT_MOVING}
@@ -194,6 +194,8 @@ class Race:
             self._hold_until = now + _SETTLE
             pilot.drop(now)
             return [Doubt(self._doubts)]
+        elif self._doubts and self.phase == Phase.SEARCH:  # and it cannot go back to look
+            self._end(Phase.FAILED, "no route")
         else:
             self._end(Phase.FAILED, leg.message)
         return []
@@ -324,7 +326,7 @@ class Race:
     def _prudence(self) -> float:
         """The pace for a first run. A robot that strays more than most has less grip to spare."""
         usual = _USUAL_ALLOWANCE * self._robot.cell
-        return max((usual / max(self._allowance(), usual)) ** 0.25, 0.7)
+        return max((usual / max(self._allowance(), usual)) ** 0.4, 0.7)
 
     def _next_phase(self, now: float, tracking_error: float) -> None:
         if self.phase == Phase.TRAVEL:

@@ -159,7 +159,11 @@ def actuate(
     v_now, w_now = on_ground(drive, wheels[drive.lag, 0], wheels[drive.lag, 1])
     if tracker.arrived:
         v = w = 0.0
-        if abs(v_now) + tracker.nose * abs(w_now) < tracker.braking * drive.tick / 4:
+        v_late, w_late = ground_speeds(drive, past, 1)  # the delay has to pass too
+        speed = max(
+            abs(v_now) + tracker.nose * abs(w_now), abs(v_late) + tracker.nose * abs(w_late)
+        )
+        if speed < tracker.braking * drive.tick / 4:
             mode = RESTING
     if mode == RESTING:
         v = w = 0.0

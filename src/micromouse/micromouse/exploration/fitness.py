@@ -1,11 +1,13 @@
 """Whether a robot can race at all. One that cannot is refused before it moves."""
 
 import math
+from dataclasses import replace
 
 from micromouse.errors import InputError
 from micromouse.robot.description import Kind, Robot, Sensor
 
 _LEAST_ROOM = 1 / 30  # cells: the start, the walls and the estimate are each a little out
+_HARMLESS_SLIDE = 1 / 400  # cells
 _AHEAD = 0.3  # rad from a wall's normal, within which a sensor faces it
 _SIDEWAYS = 1.25  # the same for a side wall, which a diagonal sensor sees well enough
 _RANGE_IN_HAND = 1.3  # a wall may be dark, and the robot off the middle
@@ -14,6 +16,25 @@ _RANGE_IN_HAND = 1.3  # a wall may be dark, and the robot off the middle
 def room_to_spin(robot: Robot) -> float:
     """The gap between the body and the walls as it turns in the middle of a cell."""
     return (robot.cell - robot.wall) / 2 - robot.spin_radius
+
+
+def within_control(robot: Robot) -> Robot:
+    """The robot with the grip that its control rate lets it use.
+
+    After a command that misses its tick, the next asks for twice the change in speed, and the
+    tyres slide. The slide's length goes with accel / rate², and only spare grip can end it.
+    """
+    slide = max(robot.accel, robot.braking or 0.0) / robot.control_rate**2
+    share = max((_HARMLESS_SLIDE * robot.cell / slide) ** 0.3, 0.6)
+    if share >= 1:
+        return robot
+    return replace(
+        robot,
+        accel=share * robot.accel,
+        braking=robot.braking and share * robot.braking,
+        lateral=share * robot.lateral,
+        yaw_accel=share * robot.yaw_accel,
+    )
 
 
 def refuse_unfit(robot: Robot) -> None:

@@ -8,7 +8,7 @@ from micromouse.errors import InputError
 from micromouse.exploration.corner import QUARTER
 from micromouse.exploration.cruise import Cruise, Lane
 from micromouse.exploration.explorer import UNKNOWN_PENALTY, Stage
-from micromouse.exploration.fitness import refuse_unfit, room_to_spin
+from micromouse.exploration.fitness import refuse_unfit, room_to_spin, within_control
 from micromouse.exploration.guide import Guide
 from micromouse.exploration.legs import Leg, LegStatus, Request, Task
 from micromouse.exploration.manoeuvre import recentre
@@ -32,6 +32,7 @@ class Navigator:
     def __init__(self, robot: Robot, explorer: Any = "fastest", planner: Any = "fastest") -> None:
         """`explorer` and `planner` are names, or a user's own objects."""
         refuse_unfit(robot)
+        robot = within_control(robot)
         self._robot = robot
         self._racer = as_raced(robot)
         self._cruise = cruise_for(robot)

@@ -10,7 +10,7 @@ A ray goes on past any wall that is in question, and notes each as a `hit` that 
 import math
 
 from micromouse.jit import kernel
-from micromouse.mapping.belief import FIXED, KNOWN
+from micromouse.mapping.belief import FIXED, KNOWN, SURE
 from micromouse.maze.geometry import Floats
 from micromouse.records import Record, Records, record, records
 from micromouse.robot.description import Robot
@@ -263,6 +263,8 @@ def _wall_index(beam: Record, walls: Records, row: int, column: int, log_odds: f
         return SOLID
     wall = walls[beam.walls]
     wall.row, wall.column, wall.log_odds = row, column, log_odds
+    if beam.sure > SURE:  # the map has failed to explain the reading, and may be wrong all over
+        wall.log_odds = min(max(log_odds, -KNOWN), KNOWN) / 2
     wall.light = wall.tested = wall.present = 0.0
     beam.walls += 1
     return beam.walls - 1

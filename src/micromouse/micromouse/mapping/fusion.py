@@ -59,6 +59,7 @@ from micromouse.robot.description import Robot
 # Errors of pose repeat from one reading to the next, so weak hints must not add up to a wall.
 _DECISIVE = 20.0
 _PLAUSIBLE = 4.0  # times the likelihood of a wild reading, for one to fit
+_FAINTEST = 0.92  # of its range; beyond, noise and posts are enough to make a reading
 _WALL_SHADE = 0.035  # of a reflective sensor's range, from one wall to the next
 _WALL_PLACE = 0.004  # cells
 _SHADE_LENGTH = 0.7  # cells that the spot moves before a wall's errors are another's
@@ -68,7 +69,7 @@ _CALM_STRIDES = 4  # times as much, along a plain wall that is known
 _MOST_TRUST = 0.7  # η; even a reading that fits may be wild
 _GUESS_TRUST = 0.3  # its factor, when a wall had to be guessed
 _QUEUE = 256  # readings of one sensor that can wait for odometry to catch up with them
-_LONGEST_WAIT = 0.3  # s
+_LONGEST_WAIT = 0.13  # s between a stamp and the odometry's; any more, and the clocks differ
 _STAMP, _RANGE = range(2)
 
 
@@ -130,7 +131,7 @@ def fuse(
         sensor, queue, first = sensors[number], queues[number], SENSORS + PER_SENSOR * number
         stamp = stamps[number]
         is_new = not sensor.stamp - CLOCK_JUMP < stamp <= sensor.stamp
-        if is_new and abs(stamp - odometer.time) < _LONGEST_WAIT:
+        if is_new and abs(stamp - odometer.time) < max(_LONGEST_WAIT, sensor.period):
             sensor.stamp = stamp
             queue[sensor.queued % _QUEUE, _STAMP] = stamp
             queue[sensor.queued % _QUEUE, _RANGE] = ranges[number]
@@ -143,7 +144,7 @@ def fuse(
                 queue[sensor.taken % _QUEUE, _RANGE],
             )
             time = stamp + mean[ODOMETRY_LAG] - mean[first + DELAY]
-            if odometer.tick < time - odometer.time < 2 * _LONGEST_WAIT:
+            if odometer.tick < time - odometer.time < CLOCK_JUMP:
                 break
             sensor.taken += 1
             if reading >= 0.995 * sensor.max_range:  # as many bases say "no return"
@@ -187,10 +188,10 @@ def fuse(
             if not health.keep_watch(watch, sensor, odometer, found, previous, fits, fits_a_wall):
                 continue
 
-            if watch.misfit < health.LOST / 2:
-                watch.revision += _map(found, beam, walls, log_odds, lattice, fits, reading)
-            else:
+            if watch.misfit > health.LOST / 2:
                 _widen(covariance, odometer.cell)
+            elif odometer.still > 0.15 or not watch.is_checking:  # it may not really be turning
+                watch.revision += _map(found, sensor, beam, walls, log_odds, lattice, fits, reading)
             if fits:
                 beam.is_decided = decide_walls(found, beam, walls)
                 if beam.is_decided:
@@ -289,6 +290,7 @@ def _correct(
 @kernel
 def _map(
     found: Record,
+    sensor: Record,
     beam: Record,
     walls: Records,
     log_odds: Floats,
@@ -305,7 +307,7 @@ def _map(
         if odds < 1 / _DECISIVE:
             # No return is also what a dead sensor gives, so it counts less.
             weight *= -0.7 if reading == math.inf else -1.0
-        elif odds < _DECISIVE or reading == math.inf:
+        elif odds < _DECISIVE or reading > _FAINTEST * sensor.farthest:
             continue
         if add_evidence(log_odds, lattice, wall.row, wall.column, weight):
             changes += 1

@@ -11,7 +11,8 @@ LOST = 0.6  #: share of recent readings that fit no wall, beyond which the robot
 _MOST_BAD = 12  # readings in a row before a sensor is reported
 _WARY = 0.3  # s after an odd reading at rest, in which none is trusted
 _OBSTACLE_NEARER = 0.25  # than the map has it, as the log of a ratio
-_STILL_VOTES, _MOVED_VOTES = 10, 3
+_LONG_REST = 5.0  # s, in which somebody may have switched the motors off
+_PROOF = 9.0  # log odds, that the robot does or does not move
 _LOST, _OBSTACLE = int(Cause.LOST), int(Cause.OBSTACLE)
 _MISPLACED, _NOT_MOVING = int(Cause.MISPLACED), int(Cause.NOT_MOVING)
 
@@ -40,16 +41,15 @@ def new_watch(robot: Robot, revision: int, has_seen: bool) -> Record:
         proof=max(3, round(0.016 / period)),
         settling=max(0.3, 15 * period),  # s at rest by which all that is in view has been seen
         travel=-math.inf,  # the odometer's when the robot last moved
-        # Until the robot has left the start: sensors that do not fit it, and how many are too many
+        # Until the robot has left the start: the sensors that do not fit it
         at_start=True,
         start_travel=math.nan,
         dissenters=0,
-        quorum=1 if has_seen else 2,
-        # Since it last rested: where that was, and readings that do and do not show a turn
+        has_seen=has_seen,
+        # Since it last rested: where that was, and the test of whether it really turns
         rested_at=0.0,
         is_checking=True,
-        moved_votes=0,
-        still_votes=0,
+        stillness=0.0,
         alarm=0,
         **dict.fromkeys(("moved_at", "odd_at", "seen_at", "alarm_at"), -math.inf),
     )
@@ -104,24 +104,27 @@ def keep_watch(
     if now < watch.moved_at or watch.travel == -math.inf:
         watch.travel, watch.moved_at = travel, now
     settled = now - watch.moved_at > watch.settling
+    if math.isnan(watch.start_travel):
+        watch.start_travel = travel
+    watch.at_start = watch.at_start and travel - watch.start_travel < 0.05
+    # A saved map may be wrong about the start, and one sensor may be broken.
+    agrees = fits_a_wall if watch.at_start and not watch.has_seen else fits
     dissented = sensor.misfits >= watch.proof
-    sensor.misfits = 0 if fits else sensor.misfits + 1
+    sensor.misfits = 0 if agrees else sensor.misfits + 1
     watch.dissenters += int(sensor.misfits >= watch.proof) - int(dissented)
     if found.is_far:
         fits_a_wall = False
         if not fits:
             sensor.unseen += 1
 
-    if math.isnan(watch.start_travel):
-        watch.start_travel = travel
-    watch.at_start = watch.at_start and travel - watch.start_travel < 0.05
     if watch.at_start:
-        if watch.dissenters >= watch.quorum:
+        if watch.dissenters >= (1 if watch.has_seen else 2):
             watch.alarm, watch.alarm_at = _MISPLACED, now
         if not fits:
             watch.odd_at = now
         was_misplaced = watch.alarm == _MISPLACED and now - watch.alarm_at < _WARY
-        return fits and not was_misplaced and not (settled and now - watch.odd_at < _WARY)
+        is_carried = settled and now - watch.odd_at < _WARY
+        return agrees and sensor.unseen < 2 and not (was_misplaced or is_carried)
 
     is_steady = abs(sensor.used - previous) < 0.15 * previous + 3 * abs(odometer.v) * odometer.tick
     if fits or found.z > found.expected - _OBSTACLE_NEARER:
@@ -146,24 +149,31 @@ def keep_watch(
 def check_movement(
     watch: Record, sensor: Record, odometer: Record, found: Record, yaw: float
 ) -> None:
-    """When the wheels report a spin from rest, see that the view changes as it should."""
-    watch.is_checking = watch.moved_votes < _MOVED_VOTES
+    """When the wheels report a spin from rest, see that the view changes as it should.
+
+    This is a sequential test: `stillness` is the log of how much likelier the readings are if the
+    robot has stayed where it was.
+    """
     turn, sensor.turned = odometer.turned - sensor.turned, odometer.turned
-    if odometer.still > 0.15:
+    is_fresh = -_PROOF < watch.stillness <= 0
+    if odometer.still > (0.15 if is_fresh else _LONG_REST):
         is_far_off = not abs(found.z - sensor.resting) < 0.2
         sensor.resting = found.z if is_far_off else sensor.resting + (found.z - sensor.resting) / 4
-        sensor.expected, watch.rested_at = 0.0, odometer.rolled
-        watch.moved_votes = watch.still_votes = 0
+        sensor.expected, watch.rested_at, watch.stillness = 0.0, odometer.rolled, 0.0
     elif abs(odometer.rolled - watch.rested_at) > odometer.cell / 30:
-        watch.moved_votes = _MOVED_VOTES
-    elif watch.moved_votes < _MOVED_VOTES and not found.is_far:
+        watch.stillness = -_PROOF
+    elif watch.stillness > -_PROOF and not found.is_far:
         cos, sin = math.cos(yaw), math.sin(yaw)
         arm_x, arm_y = cos * sensor.x - sin * sensor.y, sin * sensor.x + cos * sensor.y
-        sensor.expected += turn * (found.by_axis + found.by_y * arm_x - found.by_x * arm_y)
-        change, noise = abs(found.z - sensor.resting), math.sqrt(sensor.noise_scale * found.noise)
-        if change > 3 * noise:
-            watch.moved_votes += 1
-        elif abs(sensor.expected) > max(2.5 * noise, 2.5 * change, 0.07):
-            watch.still_votes += 1
-        if watch.still_votes >= _STILL_VOTES + 10 * watch.moved_votes:
+        by_turn = found.by_axis + found.by_y * arm_x - found.by_x * arm_y
+        # Near an edge there is no telling what to expect.
+        sensor.expected += turn * by_turn if abs(by_turn) < 2.5 else math.nan
+        change, variance = found.z - sensor.resting, 2 * sensor.noise_scale * found.noise
+        if change**2 > 9 * variance + 0.05**2:
+            watch.stillness -= 2.0
+        elif abs(sensor.expected) > 0.06:
+            evidence = sensor.expected * (sensor.expected / 2 - change) / variance
+            watch.stillness += min(max(evidence, -1.0), 1.0)
+        if watch.stillness >= _PROOF and odometer.still == 0:
             watch.alarm, watch.alarm_at = _NOT_MOVING, odometer.time
+    watch.is_checking = watch.stillness > -_PROOF

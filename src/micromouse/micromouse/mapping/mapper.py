@@ -165,7 +165,7 @@ class Mapper:
         offset = float(np.fmax.reduce(self._stamps)) - now
         if self._seen_at > -math.inf:
             return BLIND
-        if not self._silence < abs(offset) < math.inf:
+        if not _SILENCE < abs(offset) < math.inf:
             return STARTING if self._grace else BLIND
         if self._stamp_fault is BLIND:  # the same object each time, though the offset flickers
             side = "ahead of" if offset > 0 else "behind"

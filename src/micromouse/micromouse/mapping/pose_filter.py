@@ -54,6 +54,7 @@ _BIAS_WALK = 8e-8  # (rad/s)² a second
 _WHEEL_TURN_NOISE, _WHEEL_ROLL_NOISE = 6e-5, 2e-5  # rad² for each radian, and each cell
 _STAND_IN = 25  # times as much, when wheels whose errors are not known stand in for the gyro
 _SCRUB, _CREEP = 5e-6, 1.5e-5  # cells² for each cell: in any direction, and along the way
+_GRIP, _SLIDE_TIME = 1.2, 0.05  # times `accel` at which a slide may begin; s for which it is alike
 
 _HISTORY = 512  # odometry samples kept, for readings that come late
 _TIME, _X, _Y, _YAW, _V, _W = range(6)  # its columns
@@ -97,6 +98,7 @@ def new_filter(robot: Robot) -> Filter:
         gyro_turn=0.0,  # since the last odometry
         # The last odometry, and the speeds
         **dict.fromkeys(("x", "y", "yaw", "v", "w"), 0.0),
+        sliding=0.0,  # m/s by which the wheels may be ahead of the body
         still=0.0,  # s since the wheels moved
         # Totals: by the wheels, with signs; and without, of distance and of turn
         **dict.fromkeys(("rolled", "turned", "distance", "rotation"), 0.0),
@@ -180,6 +182,10 @@ def _advance(
     odometer.still = odometer.still + dt if abs(rolled) + abs(wheel_turn) < 1e-6 else 0.0
     blend = dt / max(dt, odometer.smoothing)
     v = odometer.v + blend * (rolled / dt - odometer.v)
+    # Wheels that change speed faster than the tyres can grip leave the body behind.
+    gap = odometer.sliding + v - odometer.v
+    closed = _GRIP * odometer.accel * dt + 2 * odometer.count * blend / dt
+    odometer.sliding = math.copysign(max(abs(gap) - closed, 0.0), gap)
     turn, w = wheel_turn, odometer.w + blend * (wheel_turn / dt - odometer.w)
 
     # The Jacobian: how much each error in the state adds to the distance or the turn
@@ -231,7 +237,7 @@ def _advance(
             p[Y] += sin * farther + cos * slid + dx * (p[YAW] + turned / 2) - dy * p[ASPECT]
             p[YAW] += turned
     scrub = _SCRUB * cell * (abs(rolled) + cell * abs(w) * dt)
-    creep = _CREEP * cell * abs(rolled)
+    creep = _CREEP * cell * abs(rolled) + odometer.sliding**2 * dt * _SLIDE_TIME
     covariance[X, X] += scrub + creep * cos * cos
     covariance[Y, Y] += scrub + creep * sin * sin
     covariance[X, Y] += creep * cos * sin

@@ -6,15 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from micromouse import fastest_trajectory, load_robot
+from micromouse import fastest_trajectory, load_maze, load_robot
 from micromouse.contest.pilot import PendingRequest
 from micromouse.contest.race import Phase
 from micromouse.contest.rules import RULES
 from micromouse.contest.stopwatch import Stopwatch
+from micromouse.faults import Cause, Fault
 from micromouse.mapping.mapper import Mapper
 from micromouse.maze.generator import generate
 from micromouse.maze.geometry import cell_at
-from micromouse.maze.walls import EAST, NORTH, OPEN, WALL, Maze, wall_index
+from micromouse.maze.walls import EAST, NORTH, OPEN, WALL, Maze, heading_between, wall_index
 from micromouse.planning.catalogue import EXPLORERS
 from micromouse.sim.contest_run import ContestRun
 from micromouse.stack import Stack
@@ -136,7 +137,7 @@ def test_a_false_wall_that_seals_the_route_is_looked_at_again():
 def test_the_saved_map_of_another_maze_costs_no_contact(seed):
     result = ContestRun(generate(10, 10, seed), CLUB, known=generate(10, 10, seed + 100)).run()
     assert not result.contacts
-    assert result.finished or "the saved map is wrong" in result.message
+    assert result.finished
 
 
 @pytest.mark.parametrize("name", ["club", "lab"])
@@ -145,6 +146,36 @@ def test_a_true_saved_map_is_kept_whole(name):
     contest = ContestRun(maze, load_robot(name), "harsh", known=maze)
     assert_clean(contest)
     assert contest.stack.mapper.maze == maze
+
+
+@pytest.mark.parametrize("name", ["club", "racer", "lab"])
+@pytest.mark.parametrize("share", [0.3, 0.7])
+def test_a_new_wall_across_a_saved_maps_route_is_never_hit(name, share):
+    robot, old = load_robot(name), generate(8, 8, 1)
+    cells = [tuple(cell) for cell in fastest_trajectory(old, robot).cells.tolist()]
+    cell, following = cells[int(share * len(cells)) :][:2]
+    result = ContestRun(
+        with_walls(old, [(cell, heading_between(cell, following))]), robot, known=old
+    ).run()
+    assert not result.contacts and result.message in ("finished", "no route")
+
+
+@pytest.mark.parametrize("name", ["club", "racer"])
+@pytest.mark.parametrize("seed", range(3))
+def test_it_gets_home_from_wherever_a_speed_run_ends(name, seed):
+    assert_clean(ContestRun(load_maze(f"small-{seed + 2}"), load_robot(name), seed=seed, runs=2))
+
+
+def test_a_speed_run_that_is_halted_every_time_is_given_up():
+    contest = ContestRun(SMALL, CLUB, rules="practice")
+    stack = contest.stack
+
+    def spoil():
+        if stack.race.phase == Phase.SPEED_RUN and contest.simulator.pose[1] > 0.2:
+            stack.follower.stop(Fault(Cause.OBSTACLE, "a fly"))
+
+    run_until(contest, lambda: False, spoil)
+    assert stack.message == "cannot get on: a fly" and len(stack.speed_runs) == 3
 
 
 def time_spent_proving(maze):

@@ -84,7 +84,7 @@ def test_max_range_is_no_return(name, share):
 
 @pytest.mark.parametrize("counts", [20, 48, 64])
 def test_coarse_encoders(counts):
-    assert race(replace(LAB, encoder_counts=counts), counts).finished
+    assert race(replace(LAB, encoder_counts=counts), counts).message == "finished"
 
 
 @pytest.mark.parametrize("name", ["club", "lab", "pico", "tof"])

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,9 +7,10 @@ import pytest
 from micromouse import load_robot
 from micromouse.control.drive_model import LAGS
 from micromouse.control.follower import Follower, Refused
-from micromouse.control.supervisor import STOPPED
+from micromouse.control.supervisor import STOPPED, Supervisor
 from micromouse.faults import NO_FAULT
 from micromouse.maze.walls import OPEN, Maze
+from micromouse.sim.conditions import named_conditions
 from micromouse.sim.simulator import Simulator
 from micromouse.trajectory.primitives import Pieces
 from micromouse.trajectory.trajectory import T, Trajectory, V, X
@@ -67,10 +69,35 @@ def test_it_arrives_and_rests(name, conditions):
     assert rig.sim.pose[2] == pytest.approx(trajectory.end_pose[2], abs=0.03)
 
 
-@pytest.mark.parametrize("conditions, delay, lag", [("standard", 1, 0.015), ("harsh", 2, 0.03)])
-def test_it_learns_the_delay_and_the_lag(conditions, delay, lag):
-    response = Rig(conditions=conditions).at_full_speed().follower._response[0][0]
-    assert (response.delay, LAGS[response.lag]) == (delay, lag)
+@pytest.mark.parametrize("delay, lag", [(1, 0.015), (2, 0.03), (7, 0.02)])
+def test_it_learns_the_delay_and_the_lag(delay, lag):
+    conditions = replace(named_conditions("ideal"), delay_ticks=delay, lag=lag)
+    drive = Rig(conditions=conditions).at_full_speed().follower._drive[0][0]
+    # The simulator draws its lag within a quarter of that.
+    learnt = drive.delay * drive.tick + LAGS[drive.lag]
+    assert learnt == pytest.approx(delay * drive.tick + lag, abs=lag / 4 + 0.003)
+
+
+def test_a_robot_that_is_found_to_be_behind_still_turns_in_the_right_place():
+    rig = Rig().at_full_speed()
+    rig.run(until=1.3)
+    rig.sim._drive.y -= 0.05
+    path = rig.follower.trajectory
+    while rig.follower.busy:
+        rig.tick()
+        assert np.hypot(path.x - rig.sim.pose[0], path.y - rig.sim.pose[1]).min() < 0.01
+    assert not rig.follower.fault
+
+
+@pytest.mark.parametrize("uncertainty, pace", [(0.003, 1.0), (0.03, 0.55)])
+def test_a_vague_pose_slows_it(uncertainty, pace):
+    rig, supervisor = Rig(), Supervisor(CLUB)
+    rig.follower = supervisor.follower
+    rig.tick()
+    rig.at_full_speed()
+    supervisor.observe_uncertainty(uncertainty)
+    rig.run(until=1.5)
+    assert rig.sim.truth[3] == pytest.approx(pace * CLUB.speed, rel=0.03)
 
 
 @pytest.mark.parametrize("conditions, slip", [("ideal", 0), ("standard", 0.02), ("harsh", 0.04)])
@@ -83,7 +110,7 @@ def test_it_learns_how_the_tyres_slip(conditions, slip):
     pieces.straight(0.4)
     rig.follower.follow(pieces.trajectory().starting_at(rig.sim.time + 0.04), rig.sim.time)
     rig.run()
-    assert rig.follower._response[0][0].slip == pytest.approx(slip, rel=0.3, abs=0.003)
+    assert rig.follower._drive[0][0].slip == pytest.approx(slip, rel=0.3, abs=0.003)
 
 
 def test_a_stop_brakes_as_hard_as_grip_allows():

@@ -101,7 +101,7 @@ def test_walls_correct_a_misplaced_start(seed):
     mapper = Mapper(maze.unexplored(), CLUB)
     x = 0.09 + np.random.default_rng(seed).uniform(-0.008, 0.008)
     stand(mapper, CLUB, maze, 100, pose=(x, 0.09, math.pi / 2))
-    assert mapper.pose[0] == pytest.approx(x, abs=0.002)
+    assert abs(mapper.pose[0] - x) < 0.003  # a wall that is 10% darker reads 3 mm farther
 
 
 def test_repeated_old_or_restarted_odometry_does_not_move_the_pose():
@@ -109,7 +109,7 @@ def test_repeated_old_or_restarted_odometry_does_not_move_the_pose():
     for time, x in [(5.0, 0), (5.01, 0.01), (5.01, 0.01), (5.0, 0), (5.02, 0.02)]:
         mapper.move(time, x, 0.0, 0.0, 0.0)
     assert mapper.pose[1] == pytest.approx(0.11)
-    for time, x in [(5.03, 7.0), (5.04, math.nan), (0.0, 0.0), (0.01, 0.01)]:
+    for time, x in [(5.03, 7.0), (5.04, math.nan), (0.0, 3.0), (0.01, 3.01)]:
         mapper.move(time, x, 0.0, 0.0, 0.0)
     assert mapper.pose[1] == pytest.approx(0.12)
 
