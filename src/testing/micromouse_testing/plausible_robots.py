@@ -64,3 +64,15 @@ def plausible_robot(seed):
             Sensor(f"ir{i}", nose, y, yaw, kind=kind, **optics) for i, (y, yaw) in enumerate(mounts)
         ),
     )
+
+
+def coarsen_beams(simulator, robot, rays=7, spread=1.5):
+    """Make the simulator's beams a few rays with no tails: unlike the mapper's model of them."""
+    for sensor, mount in zip(simulator._ir.sensors, robot.sensors, strict=True):
+        shares = np.linspace(-spread, spread, rays)
+        weights = 0.5 ** (shares**2)
+        sensor.rays, sensor.weight[:rays] = rays, weights / weights.sum()
+        sensor.cos[:rays], sensor.sin[:rays] = (
+            np.cos(shares * mount.beam),
+            np.sin(shares * mount.beam),
+        )

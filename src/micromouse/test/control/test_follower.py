@@ -100,8 +100,8 @@ def test_a_vague_pose_slows_it(uncertainty, pace):
     assert rig.sim.truth[3] == pytest.approx(pace * CLUB.speed, rel=0.03)
 
 
-@pytest.mark.parametrize("conditions, slip", [("ideal", 0), ("standard", 0.02), ("harsh", 0.04)])
-def test_it_learns_how_the_tyres_slip(conditions, slip):
+@pytest.mark.parametrize("conditions", ["ideal", "standard", "harsh"])
+def test_it_learns_how_the_tyres_slip(conditions):
     rig = Rig(conditions=conditions)
     pieces = Pieces(CLUB, rig.sim.pose)
     pieces.straight(0.4, 1.2)
@@ -110,7 +110,9 @@ def test_it_learns_how_the_tyres_slip(conditions, slip):
     pieces.straight(0.4)
     rig.follower.follow(pieces.trajectory().starting_at(rig.sim.time + 0.04), rig.sim.time)
     rig.run()
-    assert rig.follower._drive[0][0].slip == pytest.approx(slip, rel=0.3, abs=0.003)
+    learnt, true = rig.follower._drive[0][0], rig.sim._drive
+    assert learnt.slip == pytest.approx(true.slip, rel=0.15, abs=0.002)
+    assert learnt.side_slip == pytest.approx(true.side_slip, rel=0.15, abs=0.002)
 
 
 def test_a_stop_brakes_as_hard_as_grip_allows():

@@ -21,6 +21,7 @@ IDEAL = named_conditions("ideal")
 
 def learnt(spoil=lambda *readings: readings, true_robot=CLUB, conditions=IDEAL):
     sim, stack = Simulator(MAZE, true_robot, conditions), Stack(MAZE.unexplored(), CLUB)
+    sim._drive.slip = conditions.slip  # the whole of it, and not a random share
     while not stack.done:
         yaw_rate, stamps, ranges = spoil(sim.yaw_rate, sim.stamps, sim.ranges)
         sim.step(*stack.step(sim.time, sim.odometry[:3], yaw_rate, stamps, ranges))
@@ -63,7 +64,9 @@ def test_it_learns_the_gyros_lead_and_scale():
 
 
 def test_it_learns_how_the_tyres_slip():
-    mean, _ = learnt(conditions=replace(IDEAL, lag=0.01, slip=0.04, least_side_slip=0.05, side_slip=0.05))
+    mean, _ = learnt(
+        conditions=replace(IDEAL, lag=0.01, slip=0.04, least_side_slip=0.05, side_slip=0.05)
+    )
     assert mean[state.SLIP] == pytest.approx(0.04, abs=0.015)
     assert mean[state.SIDE_SLIP] == pytest.approx(0.05, abs=0.015)
 
