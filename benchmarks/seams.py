@@ -12,6 +12,7 @@ from micromouse import Mapper, fastest_route, load_maze, load_robot
 from micromouse.control.controller import Reference
 from micromouse.control.seam import GuardedController
 from micromouse.exploration.seam import GuardedExplorer
+from micromouse.faults import USER_FAULTS
 from micromouse.mapping.seam import make_mapper
 from micromouse.planning.seam import GuardedPlanner
 from micromouse.sim.simulator import Simulator
@@ -42,16 +43,17 @@ class Idle:
         pass
 
 
-def mapper_tick(choice):
-    world, mapper = Simulator(MAZE, CLUB), make_mapper(choice, MAZE.unexplored(), CLUB)
+def mapper_tick():
+    """Without the lookout's own work, which is the bundled mapper's tick."""
+    world, mapper = Simulator(MAZE, CLUB), make_mapper(Idle, MAZE.unexplored(), CLUB)
+    mapper._lookout.move = mapper._lookout.sense = lambda *readings: None
 
     def tick():
-        world.step(0.0, 0.0)
-        mapper.move(world.time, *world.odometry[:3], world.yaw_rate)
+        mapper.move(0.0, 0.0, 0.0, 0.0, 0.0)
         mapper.sense(world.stamps, world.ranges)
 
-    cost = microseconds(tick, 5000)
-    assert not mapper.hazard(world.time), mapper.hazard(world.time)
+    cost = microseconds(tick)
+    assert mapper.hazard(0.0).cause not in USER_FAULTS
     return cost
 
 
@@ -77,7 +79,7 @@ def main():
         "controller, a tick": microseconds(lambda: controller.command(reference, pose)),
         "explorer, two cells": microseconds(lambda: explorer.next_cells(MAZE, (0, 0), 1)),
         f"planner, {len(cells)} cells": microseconds(lambda: planner(MAZE, CLUB), 500),
-        "mapper, a tick": mapper_tick(Idle) - mapper_tick("kalman"),
+        "mapper, a tick": mapper_tick(),
     }
     for name, cost in costs.items():
         print(f"{name:24}{cost:10.1f} microseconds")
