@@ -1,6 +1,6 @@
-"""Whole races against the reference figures: safety, search length and driven time.
+"""Whole races: safety, the search's length and the driven time.
 
-DATA is a folder with mazes/*/*.txt and reference.csv.
+It races generated mazes, and those of a collection too if one is given.
 """
 
 import argparse
@@ -11,7 +11,9 @@ from itertools import product
 from pathlib import Path
 from statistics import median
 
-from micromouse import fastest_trajectory, flood, load_maze, load_robot
+from common import KINDS, add_collection, solvable_mazes
+
+from micromouse import fastest_trajectory, flood, load_robot
 from micromouse.exploration.navigator import as_raced
 from micromouse.maze.generator import generate
 from micromouse.sim.contest_run import ContestRun
@@ -30,6 +32,8 @@ def race(job):
             fastest_trajectory(m, as_raced(robot)) for m in (contest.stack.maze, maze)
         )
         row["explored"] = explored.time / full.time if full.time else 1.0
+        row["planned_s"] = fastest_trajectory(maze, robot).time
+        row["shortest"] = int(flood(maze)[maze.start[::-1]])
     return row
 
 
@@ -56,9 +60,14 @@ def report(rows, reference):
     if moves := paired("search_moves", "peer_search_moves"):
         ours, peer = map(sum, zip(*moves, strict=True))
         print(f"  moves / peer's      {ours / peer:.3f} ({len(moves)} races)")
-    if classic := [row["search_s"] for row in good if row["maze"].startswith("classic")]:
-        print(f"  search, classic     median {median(classic):.1f} s")
+    for kind in ("classic", "generated 16x16"):
+        if times := [row["search_s"] for row in good if row["maze"].startswith(kind)]:
+            print(f"  search              median {median(times):.1f} s ({kind})")
     if good:
+        moves, shortest = (sum(row[key] for row in good) for key in ("search_moves", "shortest"))
+        print(f"  moves / shortest    {moves / shortest:.2f}")
+        driven = median(row["best_run_s"] / row["planned_s"] for row in good)
+        print(f"  run / best plan     median {driven:.3f}")
         worst = max(good, key=lambda row: row["explored"])
         ratios = [row["explored"] for row in good]
         print(
@@ -75,7 +84,12 @@ def report(rows, reference):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
+    add_collection(parser)
+    parser.add_argument(
+        "--reference",
+        type=Path,
+        help="a CSV to compare with: maze, robot, best_known_s, peer_search_moves",
+    )
     parser.add_argument("--robots", nargs="+", default=["club", "racer", "halfsize"])
     parser.add_argument("--conditions", nargs="+", default=["standard"])
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1])
@@ -84,17 +98,12 @@ def main():
     parser.add_argument("--jobs", type=int)
     arguments = parser.parse_args()
 
-    folder = arguments.data / "mazes"
-    mazes = [
-        (path.relative_to(folder).as_posix(), load_maze(path))
-        for path in sorted(folder.glob("*/*.txt"))
-    ]
+    mazes = list(solvable_mazes(arguments.mazes, tuple(KINDS)).items()) if arguments.mazes else []
     for seed in range(1000, 1000 + arguments.generated):
         side = (16, 5, 16, 8, 16, 11, 16, 20, 16, 32)[seed % 10]
         mazes.append((f"generated {side}x{side} {seed}", generate(side, side, seed)))
-    mazes = [(name, maze) for name, maze in mazes if flood(maze)[maze.start[::-1]] >= 0]
-    with open(arguments.data / "reference.csv", newline="") as file:
-        table = list(csv.DictReader(file))
+    lines = arguments.reference.read_text(encoding="utf-8") if arguments.reference else ""
+    table = list(csv.DictReader(lines.splitlines()))
 
     with ProcessPoolExecutor(arguments.jobs) as pool:
         for name, conditions in product(arguments.robots, arguments.conditions):

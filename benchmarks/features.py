@@ -6,16 +6,15 @@ and `motion`, the decision for `planner`, and the conversions to and from an occ
 
 import argparse
 import os
-import runpy
 import subprocess
 import sys
 import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
+from common import seconds_a_call, yardstick
 
-from micromouse import fastest_route, fastest_trajectory, flood, grid_path, load_maze, load_robot
+from micromouse import fastest_route, fastest_trajectory, flood, grid_path, load_robot
 from micromouse.exploration.legs import Task
 from micromouse.maze.generator import generate
 from micromouse.maze.grid import locate_maze, to_grid
@@ -24,17 +23,6 @@ from micromouse.sim.contest_run import ContestRun
 
 CLUB = load_robot("club")
 SIDES = (5, 16, 32, 128)
-
-
-def seconds_a_call(function, inputs):
-    """The best of three rounds, with another input each call."""
-    rounds = []
-    for _ in range(3):
-        began = time.process_time()
-        for one in inputs:
-            function(one)
-        rounds.append((time.process_time() - began) / len(inputs))
-    return min(rounds)
 
 
 def row(name, cells):
@@ -62,14 +50,16 @@ def through_python(seed):
     }
     row("Python, ms", [f"{side}x{side}" for side in SIDES])
     for name, function in features.items():
-        row(name, [f"{1e3 * seconds_a_call(function, some):.3g}" for some in mazes])
+        row(name, [f"{1e3 * seconds_a_call(function, some, rounds=3):.3g}" for some in mazes])
 
     sides, cells = (256, 1024, 4096), []
     row("", [f"{side}x{side} px" for side in sides])
     for side in sides:
         free = np.random.default_rng(seed).random((side, side)) > 0.25
         free[:4, :4] = free[-4:, -4:] = True
-        spent = seconds_a_call(lambda grid: grid_path(grid, (0, 0), (len(grid) - 1,) * 2), [free])
+        spent = seconds_a_call(
+            lambda grid: grid_path(grid, (0, 0), (len(grid) - 1,) * 2), [free], rounds=3
+        )
         cells.append(f"{1e3 * spent:.3g}")
     row("grid_path, corner to corner, 25% blocked", cells)
 
@@ -104,7 +94,8 @@ class TimedRace(ContestRun):
             self.tick()
 
 
-def in_a_race(seed, yardstick):
+def in_a_race(seed):
+    unit = yardstick()
     ContestRun(generate(5, 5), CLUB).run()
     row("In a race, club", ["median, ms", "99th, ms", "99th, yardst."])
     for side, count in ((16, 6), (32, 2)):
@@ -113,7 +104,7 @@ def in_a_race(seed, yardstick):
             TimedRace(generate(side, side, seed + i), CLUB).run_timed(ticks, decisions)
         for name, times in (("control tick", ticks), ("decision and trajectory", decisions)):
             middle, slow = np.percentile(times, (50, 99))
-            share = f"{slow / yardstick:.3g}" if yardstick else ""
+            share = f"{slow / unit:.3g}"
             row(f"{name}, {side}x{side}", [f"{1e3 * middle:.3g}", f"{1e3 * slow:.3g}", share])
 
 
@@ -160,27 +151,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=5000, help="of the first generated maze")
     parser.add_argument("--only", choices=["python", "race", "commands"])
-    parser.add_argument("--yardstick", type=Path, help="a script with read() and yardstick()")
-    parser.add_argument("--mazes", type=Path, help="the folder of classic mazes that it runs on")
     arguments = parser.parse_args()
 
-    yardstick = None
-    if arguments.yardstick and arguments.mazes:
-        script = runpy.run_path(str(arguments.yardstick))
-        paths = sorted(arguments.mazes.glob("*.txt"))
-        yardstick = seconds_a_call(script["yardstick"], [script["read"](path) for path in paths])
-        mazes = [load_maze(path) for path in paths]
-        row(f"Classic mazes; a yardstick is {1e6 * yardstick:.1f} µs", ["µs", "yardsticks"])
-        for name, function in (
-            ("flood", flood),
-            ("fastest_route", lambda m: fastest_route(m, CLUB)),
-        ):
-            spent = min(seconds_a_call(function, mazes) for _ in range(10))
-            row(name, [f"{1e6 * spent:.1f}", f"{spent / yardstick:.3f}"])
     if arguments.only in (None, "python"):
         through_python(arguments.seed)
     if arguments.only in (None, "race"):
-        in_a_race(arguments.seed, yardstick)
+        in_a_race(arguments.seed)
     if arguments.only in (None, "commands"):
         with tempfile.TemporaryDirectory() as folder:
             os.chdir(folder)

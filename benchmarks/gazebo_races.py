@@ -1,7 +1,7 @@
 """Race in real Gazebo through the ROS nodes, beside the embedded simulator.
 
 Needs the built workspace, Gazebo's Python bindings, and the tests' stand-in bridge:
-PYTHONPATH=src/micromouse/test:$PYTHONPATH python benchmarks/gazebo_races.py MAZE... --out DIR
+PYTHONPATH=src/testing:$PYTHONPATH python benchmarks/gazebo_races.py MAZE... --out DIR
 """
 
 from pathlib import Path

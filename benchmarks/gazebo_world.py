@@ -1,6 +1,6 @@
 """Measure a standing robot in Gazebo, or photograph the maze. Needs Gazebo's Python bindings.
 
-PYTHONPATH=src/micromouse/test:$PYTHONPATH python benchmarks/gazebo_world.py creep
+PYTHONPATH=src/testing:$PYTHONPATH python benchmarks/gazebo_world.py creep
 """
 
 import contextlib

@@ -12,12 +12,12 @@ import time
 import warnings
 from dataclasses import replace
 from itertools import product
-from pathlib import Path
 
 import casadi
 import numpy as np
+from common import add_collection, solvable_mazes
 
-from micromouse import Maze, Robot, fastest_trajectory, flood, load_maze, load_robot
+from micromouse import Maze, Robot, fastest_trajectory, flood, load_robot
 from micromouse.maze.walls import OPEN
 from micromouse.planning.speed_run import SpeedRun, run_out
 from micromouse.trajectory.check import least_gap, limit_use
@@ -137,16 +137,16 @@ def improve(maze: Maze, robot: Robot, run: SpeedRun, start: Trajectory) -> tuple
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("mazes", type=Path, help="a folder of drawn mazes")
+    add_collection(parser)
     parser.add_argument("--count", type=int, default=10)
     args = parser.parse_args()
 
     warnings.simplefilter("ignore", FutureWarning)  # casadi's, about NumPy's functions
     rng = random.Random(0)
-    mazes = {path.stem: load_maze(path) for path in sorted(args.mazes.glob("*.txt"))}
+    mazes = solvable_mazes(args.mazes)
     names = [name for name, maze in mazes.items() if 20 < flood(maze)[maze.start[::-1]] < 70]
     print(
-        f"{'maze':28}{'robot':7}{'ours':>8}{'IPOPT':>8}{'ratio':>8}{'motors':>8}{'gap':>6}{'CPU':>6}"
+        f"{'maze':40}{'robot':7}{'ours':>8}{'IPOPT':>8}{'ratio':>8}{'motors':>8}{'gap':>6}{'CPU':>6}"
     )
     for number, name in enumerate(rng.sample(names, args.count)):
         maze, robot = mazes[name], load_robot(("club", "racer")[number % 2])
@@ -162,7 +162,7 @@ def main() -> None:
         motors, gap = limit_use(run, robot)["motors"], least_gap(line, maze, robot) / robot.margin
         checks = f"{motors:8.3f}{gap:6.2f}"
         print(
-            f"{name:28}{robot.name:7}{figures}{checks}{time.process_time() - began:6.0f}",
+            f"{name:40}{robot.name:7}{figures}{checks}{time.process_time() - began:6.0f}",
             flush=True,
         )
 

@@ -4,8 +4,9 @@ import argparse
 import time
 
 import numpy as np
+from common import add_collection, solvable_mazes
 
-from micromouse import flood, load_maze, load_robot
+from micromouse import flood, load_robot
 from micromouse.maze.walls import centre_cells
 from micromouse.mms.mouse import Mouse
 from micromouse.mms.protocol import Failed, Simulator
@@ -14,8 +15,8 @@ from micromouse_testing.mms_server import Server
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("mazes", nargs="+")
-    mazes = [load_maze(path) for path in parser.parse_args().mazes]
+    add_collection(parser)
+    mazes = solvable_mazes(parser.parse_args().mazes).values()
     robot = load_robot("club")
     print("| Diagonals | Finished | No route | Mean score | Mean last run | Median CPU time, s |")
     print("|---|---|---|---|---|---|")

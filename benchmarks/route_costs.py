@@ -5,13 +5,13 @@ import random
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, islice
-from pathlib import Path
 
 import numpy as np
+from common import KINDS, add_collection, solvable_mazes
 from scipy.optimize import least_squares
 from scipy.sparse import csr_array
 
-from micromouse import Maze, Robot, flood, load_maze, load_robot
+from micromouse import Maze, Robot, flood, load_robot
 from micromouse.planning.alternatives import Alternatives
 from micromouse.planning.fastest import trajectory_along
 from micromouse.planning.route.costs import EDGES, FIT, Edge, Fit, modelled_costs
@@ -120,14 +120,14 @@ def report(samples: list[Sample], edges: tuple[Edge, ...], fit: Fit) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("mazes", type=Path, help="a folder, searched for drawn mazes")
+    add_collection(parser)
     parser.add_argument("--count", type=int, default=80, help="mazes for each robot")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--fit", action="store_true", help="print new constants for costs.py")
     args = parser.parse_args()
 
     rng = random.Random(args.seed)
-    mazes = [load_maze(path) for path in sorted(args.mazes.rglob("*.txt"))]
+    mazes = list(solvable_mazes(args.mazes, tuple(KINDS)).values())
     mazes = [m for m in mazes if max(m.width, m.height) <= SIDE and flood(m)[m.start[::-1]] > 0]
     counts = dict.fromkeys(map(load_robot, ("club", "racer", "halfsize", "lab")), args.count)
     seeds = rng.sample(range(1000, 100_000), 260 if args.fit else 40)
