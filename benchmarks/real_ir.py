@@ -29,7 +29,7 @@ SIDES = [
     Sensor(name, 0.015, s * 0.01, s * 1.06, 0.005, 0.085, beam=0.22)
     for name, s in (("left", 1), ("right", -1))
 ]
-ROBOT = replace(load_robot("halfsize"), sensors=tuple(SIDES), control_rate=1000.0, gyro=False)
+ROBOT = replace(load_robot("halfsize"), sensors=tuple(SIDES), control_rate=1000.0)
 
 
 def replay(log, ahead, left, walled, start_error):
@@ -38,12 +38,14 @@ def replay(log, ahead, left, walled, start_error):
     mapper = Mapper(Maze.filled(5, 8, UNKNOWN, start=(2, 1), goals=[(0, 7)]), ROBOT)
     first = np.array([CELL / 2 + ahead, left])
     believed = first + start_error
-    for tick, share in enumerate(np.linspace(0, 1, 200)):  # roll it there blind
-        mapper.move(tick / 1000, *(share * believed), 0.0)
-    errors = []
-    for tick, row in enumerate(log[log[:, 5] < 1000 * FITTED_TO], 200):
+    for tick, share in enumerate(
+        np.sin(np.linspace(0, math.pi / 2, 300)) ** 2
+    ):  # roll it there blind
+        mapper.move(tick / 1000, *(share * believed), 0.0, 0.0)
+    errors, rates = [], np.diff(log[:, 9], prepend=0) * 1000  # its yaw is the gyro's
+    for tick, row in enumerate(log[log[:, 5] < 1000 * FITTED_TO], 300):
         moved = row[[5, 7]] / 1000
-        mapper.move(tick / 1000, *(believed + moved), row[9])
+        mapper.move(tick / 1000, *(believed + moved), row[9], rates[tick - 300])
         mapper.sense([tick / 1000] * 2, 0.036 * np.sqrt([908, 511] / (row[[10, 13]] + 79)))
         north, west = first + moved
         errors.append(math.dist(mapper.pose[:2], (2.5 * CELL - west, 1.5 * CELL + north)))

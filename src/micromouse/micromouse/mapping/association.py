@@ -82,8 +82,8 @@ def explain(
 
     If `beam.is_decided`, the walls stay as `decide_walls` left them, and none is in question.
     """
-    distance = min(reading, sensor.farthest)
-    found.z, found.is_far = compress(sensor, distance), reading >= sensor.farthest
+    distance = min(reading, sensor.limit)
+    found.z, found.is_far = compress(sensor, distance), reading >= sensor.limit
     found.noise = noise(sensor, distance) ** 2
     found.total = found.wild = _WILD if found.is_far else _WILD / _WILD_SPAN
     found.expected = found.best = 0.0
@@ -104,7 +104,9 @@ def explain(
     variance = _times_covariance(view, _SIDEWAYS, _SHIFT)
     deviation, spot = math.sqrt(variance), beam.width * lever
     beam.slack = 2 * deviation
+    beam.is_central = True
     trace(beam, slices, hits, walls, log_odds, x, y, axis)
+    beam.is_central = False
 
     # If that is more than the spot's size, and an edge is near, one Jacobian will not do: split
     # the Gaussian into a row of narrow ones. `between` is the share of variance between them.

@@ -32,6 +32,7 @@ def new_beam(robot: Robot) -> tuple[Record, Records, Records, Records]:
         slack=0.0,  # how far to the side of the beam a post counts as near
         near_post=False,
         is_decided=False,
+        is_central=True,  # traced from the likeliest pose
         nearest=0.0,  # distance to anything that may be there
         slices=0,
         walls=0,
@@ -59,6 +60,7 @@ def new_beam(robot: Robot) -> tuple[Record, Records, Records, Records]:
         "column": 0,
         "log_odds": 0.0,
         "light": 0.0,  # that it could send back: how much it matters
+        "share": 0.0,  # of the beam that would fall on it
         "state": 0,  # under the hypothesis in hand
         "bit": 0,  # its place in a hypothesis, or 0 if it matters too little to have one
         "tested": 0.0,  # likelihood summed over the hypotheses that have it in question
@@ -251,6 +253,8 @@ def _cast(
         if hit.wall == SOLID:
             return
         walls[hit.wall].light += importance * hit.light
+        if beam.is_central:
+            walls[hit.wall].share += piece.weight
         importance /= 2  # what lies behind matters only if this wall is not there
 
 
@@ -265,6 +269,6 @@ def _wall_index(beam: Record, walls: Records, row: int, column: int, log_odds: f
     wall.row, wall.column, wall.log_odds = row, column, log_odds
     if beam.sure > SURE:  # the map has failed to explain the reading, and may be wrong all over
         wall.log_odds = min(max(log_odds, -KNOWN), KNOWN) / 2
-    wall.light = wall.tested = wall.present = 0.0
+    wall.light = wall.share = wall.tested = wall.present = 0.0
     beam.walls += 1
     return beam.walls - 1

@@ -59,6 +59,7 @@ from micromouse.robot.description import Robot
 # Errors of pose repeat from one reading to the next, so weak hints must not add up to a wall.
 _DECISIVE = 20.0
 _PLAUSIBLE = 4.0  # times the likelihood of a wild reading, for one to fit
+_LEAST_SHARE = 0.2  # of the beam; what only its fringe touches is too unsure to map
 _FAINTEST = 0.92  # of its range; beyond, noise and posts are enough to make a reading
 _WALL_SHADE = 0.035  # of a reflective sensor's range, from one wall to the next
 _WALL_PLACE = 0.004  # cells
@@ -147,7 +148,7 @@ def fuse(
             if odometer.tick < time - odometer.time < CLOCK_JUMP:
                 break
             sensor.taken += 1
-            if reading >= 0.995 * sensor.max_range:  # as many bases say "no return"
+            if health.is_no_return(sensor, reading):
                 reading = math.inf
             if not health.is_usable(watch, sensor, odometer, reading):
                 continue
@@ -302,12 +303,14 @@ def _map(
     changes = 0
     for i in range(beam.walls):
         wall = walls[i]
+        if wall.share < _LEAST_SHARE:
+            continue
         odds = wall_odds(found, wall)
         weight = READING if fits else READING / 3  # it takes many to overturn what was well seen
         if odds < 1 / _DECISIVE:
             # No return is also what a dead sensor gives, so it counts less.
             weight *= -0.7 if reading == math.inf else -1.0
-        elif odds < _DECISIVE or reading > _FAINTEST * sensor.farthest:
+        elif odds < _DECISIVE or reading > _FAINTEST * sensor.limit:
             continue
         if add_evidence(log_odds, lattice, wall.row, wall.column, weight):
             changes += 1

@@ -20,6 +20,8 @@ _MISPLACED, _NOT_MOVING = int(Cause.MISPLACED), int(Cause.NOT_MOVING)
 SYMPTOMS = {
     "value": math.nan,  # its last distance, and the odometer's travel when that was new
     "since": 0.0,
+    "longest": 0.0,  # range that it has given, and how many times in a row
+    "floors": 0,
     "invalid": 0,
     "repeats": 0,
     "unseen": 0,  # no return where the map has a wall
@@ -67,6 +69,19 @@ def fault(sensor: Record) -> str:
 def _travel(odometer: Record) -> float:
     """In cells and radians together."""
     return odometer.distance / odometer.cell + odometer.rotation
+
+
+@kernel
+def is_no_return(sensor: Record, reading: float) -> bool:
+    """Many bases send `max_range` for it, and a phototransistor in the dark reads one value."""
+    if reading >= 0.995 * sensor.max_range:
+        return True
+    if reading > sensor.longest:
+        sensor.longest, sensor.limit = reading, sensor.farthest
+    sensor.floors = sensor.floors + 1 if reading == sensor.longest else 0
+    if sensor.power == 0 and sensor.floors >= 4 and reading > sensor.farthest / 2:
+        sensor.limit = min(reading, sensor.farthest)
+    return reading == sensor.limit
 
 
 @kernel

@@ -88,7 +88,7 @@ def new_filter(robot: Robot) -> Filter:
         lateral=robot.lateral,
         arm=robot.track / 2,
         count=count,  # the length of one
-        smoothing=count / (0.02 * robot.speed),  # s; whole counts make speeds jump
+        smoothing=max(count / (0.02 * robot.speed), 0.005),  # s; whole counts make speeds jump
         gyro=robot.gyro,
         tick=tick,  # as it is measured
         time=math.nan,
@@ -237,7 +237,8 @@ def _advance(
             p[Y] += sin * farther + cos * slid + dx * (p[YAW] + turned / 2) - dy * p[ASPECT]
             p[YAW] += turned
     scrub = _SCRUB * cell * (abs(rolled) + cell * abs(w) * dt)
-    creep = _CREEP * cell * abs(rolled) + odometer.sliding**2 * dt * _SLIDE_TIME
+    sliding = max(abs(odometer.sliding) - 0.04 * odometer.top_speed, 0.0)  # beyond a mere jolt
+    creep = _CREEP * cell * abs(rolled) + sliding**2 * dt * _SLIDE_TIME
     covariance[X, X] += scrub + creep * cos * cos
     covariance[Y, Y] += scrub + creep * sin * sin
     covariance[X, Y] += creep * cos * sin

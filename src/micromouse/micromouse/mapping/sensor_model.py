@@ -44,6 +44,7 @@ _POWER = {Kind.REFLECTIVE: 0, Kind.TRIANGULATING: -1, Kind.TIME_OF_FLIGHT: 1}
 _MODEL_ERROR = 0.008  # of the range
 _POST_SHADE = 0.07  # of the range, when the beam falls on posts alone
 _EDGE_PLACE = 0.005  # cells
+_FRINGE, _FRINGE_ERROR = 1.5, 0.4  # a real beam is least like a Gaussian beyond so many widths
 _AXIS_ERROR = 0.008  # rad
 
 
@@ -55,6 +56,7 @@ def optics(sensor: Sensor, robot: Robot) -> dict[str, float]:
         "power": _POWER[sensor.kind],  # of the distance that it averages; 0 if it measures light
         "width": max(sensor.beam / _HALF_POWER, _NARROWEST),
         "farthest": farthest,
+        "limit": farthest,  # at which it reads no return
         "reach": 1.5 * farthest,  # light from beyond its range still adds to the rest
         "noise_share": _NOISE[sensor.kind][0],
         "noise_length": _NOISE[sensor.kind][1] * robot.cell,
@@ -125,6 +127,7 @@ def predict_reading(
     # A slice changes the sums in two ways: its face comes nearer, or an edge sweeps across it.
     by_x = by_y = by_axis = by_width = edge_x = edge_y = on_posts = 0.0
     last_effect, last_face = 0.0, -1
+    on_fringe, mean_effect = 0.0, -0.5 if power == 0 else 0.0
     for i in range(beam.slices):
         piece = slices[i]
         effect, face = 0.0, -1  # on log r, for each unit of weight
@@ -137,6 +140,8 @@ def predict_reading(
             by_y += by_distance * hit.jacobian_y
             if hit.is_post:
                 on_posts += piece.weight * effect
+        if abs(piece.edge + slices[i + 1].edge) > 2 * _FRINGE * beam.width:
+            on_fringe += piece.weight * (effect - mean_effect)
         if i > 0:
             step = piece.density * (effect - last_effect)
             by_axis += step
@@ -155,6 +160,7 @@ def predict_reading(
         _MODEL_ERROR**2
         + (2 * _POST_SHADE * on_posts) ** 2
         + (_EDGE_PLACE * beam.cell) ** 2 * (edge_x**2 + edge_y**2)
+        + (_FRINGE_ERROR * on_fringe) ** 2
         + (_AXIS_ERROR * by_axis) ** 2
         + (by_light * stray_light + by_moment * stray_moment) ** 2
     )
