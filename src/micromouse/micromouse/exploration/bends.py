@@ -18,7 +18,8 @@ from micromouse.robot.description import Robot
 from micromouse.trajectory.check import least_gap
 from micromouse.trajectory.limits import Limits
 from micromouse.trajectory.profile import STEP, speed_profile
-from micromouse.trajectory.sampling import driving_clothoids
+from micromouse.trajectory.sampling import driving_clothoids, sample
+from micromouse.trajectory.straights import driving
 from micromouse.trajectory.trajectory import T, Trajectory, V, W, X
 
 _SPACING = 0.2  # cells between control points
@@ -26,6 +27,8 @@ _SLACKS = (
     0.004,
     0.015,
 )  # cells added to the margin, since the band looks at the walls only in places
+_EASINGS = (0.2, 0.26, 0.32)  # shares of a turn within a cell over which the curvature builds up
+_APEX = 1.8  # the curvature in its middle, over that
 _GRIP = 0.98  # of each limit: the rest is for closing the gap that the clothoids leave
 
 
@@ -67,6 +70,8 @@ def shape_bend(robot: Robot, turns: tuple[int, ...], lead: float, tail: float) -
     `turns` has 1, 0 or -1 for each cell: left, straight on or right. The bend begins `lead` cells
     before the first of them, and ends `tail` cells after the last.
     """
+    if len(turns) == 1 and lead == tail == 0:
+        return _within_a_cell(robot, turns[0])
     corridor, centre_line, heading = _corridor(turns, lead, tail)
     centre_line *= robot.cell
     along = np.append(0, np.cumsum(abs(np.diff(centre_line))))
@@ -77,19 +82,52 @@ def shape_bend(robot: Robot, turns: tuple[int, ...], lead: float, tail: float) -
     guess[:HELD], guess[-HELD:] = start + held, end + heading * held
     points = np.column_stack((guess.real, guess.imag))
 
-    limits = Limits.of(robot)
-    spared = ("accel", "braking", "lateral", "yaw_rate", "yaw_accel", "stall_accel")
-    limits = limits._replace(**{name: _GRIP * getattr(limits, name) for name in spared})
-    limits = limits._replace(speed=_GRIP * limits.speed)
-    shift, step = complex(end - start), max(STEP, 1 / robot.control_rate)
+    shift, angle = complex(end - start), sum(turns) * math.pi / 2
     for slack in _SLACKS:
         tighten(points, corridor.lattice, robot.footprint, robot.margin + slack * robot.cell)
-        end_pose = shift.real, shift.imag, sum(turns) * math.pi / 2
-        bend = Bend(*as_clothoids(points), end_pose, limits, step)
-        trial = bend.trajectory((start.real, start.imag, 0.0), bend.speeds(math.inf, math.inf))
-        if least_gap(trial, corridor, robot) >= robot.margin:
+        bend = Bend(*as_clothoids(points), (shift.real, shift.imag, angle), *_drive(robot))
+        if _fits(bend, start, corridor, robot):
             return bend
     return None
+
+
+def _within_a_cell(robot: Robot, turn: int) -> Bend | None:
+    """From edge to edge, where a band has no room to do well.
+
+    It is sharpest in the middle, so that the robot brakes into it and speeds up out of it.
+    """
+    corridor, centre_line, _ = _corridor((turn,), 0.0, 0.0)
+    half, ramps, angle = robot.cell / 2, driving(robot), turn * math.pi / 2
+    bends = []
+    for easing in _EASINGS:
+        knots = 0, easing, 0.5, 1 - easing, 1
+        along = np.interp(np.arange(0, 4.1, 0.25), range(5), knots)
+        curvature = np.interp(along, knots, (0, 1, _APEX, 1, 0))
+        lengths = np.diff(along)
+        curvature *= angle / (lengths @ (curvature[1:] + curvature[:-1]) / 2)
+        unit = driving_clothoids((0.0, 0.0, 0.0), lengths, curvature, np.ones(len(along)))
+        size = half / sample([unit], (0.0, 0.0, 0.0), 1 - 1e-12).x[1]
+        bends.append(Bend(lengths * size, curvature / size, (half, turn * half, angle), *_drive(robot)))
+
+    def time_with_a_straight(bend: Bend) -> float:
+        stoppable = math.sqrt(2 * ramps.braking * half)
+        speeds = bend.speeds(stoppable, stoppable)
+        straight = ramps.phases(robot.cell, speeds[-1], speeds[-1])
+        return 2 * (bend.lengths / (speeds[1:] + speeds[:-1])).sum() + sum(t for t, _ in straight)
+
+    fitting = [bend for bend in bends if _fits(bend, robot.cell * centre_line[0], corridor, robot)]
+    return min(fitting, key=time_with_a_straight, default=None)
+
+
+@lru_cache(maxsize=64)
+def _drive(robot: Robot) -> tuple[Limits, float]:
+    """The limits for a bend, and the time between its samples."""
+    return Limits(*(_GRIP * limit for limit in Limits.of(robot))), max(STEP, 1 / robot.control_rate)
+
+
+def _fits(bend: Bend, start: complex, corridor: Maze, robot: Robot) -> bool:
+    trial = bend.trajectory((start.real, start.imag, 0.0), bend.speeds(math.inf, math.inf))
+    return least_gap(trial, corridor, robot) >= robot.margin
 
 
 def _corridor(turns: tuple[int, ...], lead: float, tail: float) -> tuple[Maze, np.ndarray, complex]:

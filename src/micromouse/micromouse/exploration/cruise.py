@@ -6,6 +6,7 @@ each turn may be entered, and a forward pass drives them.
 
 import math
 from dataclasses import dataclass
+from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from micromouse.trajectory.trajectory import YAW, T, Trajectory, V, W, X, Y
 _ROUNDING = 1e-5  # m
 _ABOUT = 2  # quarter turns
 _EASE = 1.0  # the most cells before its first turn and after its last that a bend takes up
+_A,_B=.3,1.2
 _LEADS = 8  # lengths of lead in a cell: few, so that a plan made a little later has the same bend
 _LONGEST_BEND = 24  # cells, in which the robot cannot change its mind
 
@@ -36,6 +38,15 @@ class Lane:
     heading: int
     distance: float  #: to that middle
     speed: float
+
+
+class First(Enum):
+    """Ways to take the first turn, best first."""
+
+    WIDE = auto()  #: as one bend with those that follow
+    TIGHT = auto()  #: as a bend within its cell
+    PLAIN = auto()  #: as a corner, at one speed
+    SPIN = auto()
 
 
 class Turn(NamedTuple):
@@ -53,6 +64,10 @@ class Cruise:
         """`cutting` is the robot as its bends are planned. Without it, it keeps to the middle."""
         self._robot, self._cutting, self._ramps = robot, cutting, driving(robot)
         self._corner = quickest_corner(robot)
+        # At this speed on a cell's edge, the robot can still turn in that cell without stopping.
+        self._wary = self._corner.speed if self._corner else math.inf
+        if (turn := self._bend([1], 0, 0.0, 0.0)) and isinstance(turn.shape, Bend):
+            self._wary = turn.shape.speeds(turn.speed, turn.speed)[0].item()
 
     def lane(self, maze: Maze, pose: Pose, speed: float) -> Lane | None:
         """Place the robot on a centre line. None if it is not on one, with a clear way ahead."""
@@ -101,7 +116,7 @@ class Cruise:
         quarters = [(b - a + 1) % 4 - 1 for a, b in pairwise([lane.heading, *ways])]
 
         # The robot may be too fast for the best way to take the first turn. It can always stop.
-        for first in (Bend, Corner, None):
+        for first in First:
             turns = self._turns(lane, quarters, first)
             turns += self._ending(lane, turns, len(ways), unsure)
             exits, entry = self._limits(turns)
@@ -117,7 +132,7 @@ class Cruise:
         distance = max(self._robot.cell - (lane.distance - braking), 0.0)
         return Lane(neighbour(lane.cell, ways[0]), ways[0], distance, 0.0), ways[1:]
 
-    def _turns(self, lane: Lane, quarters: list[int], first: type | None) -> list[Turn]:
+    def _turns(self, lane: Lane, quarters: list[int], first: First) -> list[Turn]:
         """Given the quarter turns to make in each cell, and the best shape for the first."""
         pitch, corner = self._robot.cell, self._corner
         turns: list[Turn] = []
@@ -126,16 +141,16 @@ class Cruise:
             free, speed = (turns[-1].ends, turns[-1].speed) if turns else (0.0, lane.speed)
             if quarter == 0 or (turns and middle < free):
                 continue
-            best, run_up = Bend if turns else first, middle - pitch / 2 - free
+            best, run_up = First.WIDE if turns else first, middle - pitch / 2 - free
             if (
                 corner is None
-                or best is None
+                or best is First.SPIN
                 or quarter == _ABOUT
                 or run_up < -_ROUNDING
                 or self._ramps.speed_after(run_up, speed) < corner.speed / 2  # slower than a spin
             ):
                 turns.append(Turn(middle, middle, 0.0, wrap(quarter * QUARTER)))
-            elif best is Bend and (bend := self._bend(quarters, i, middle, run_up)):
+            elif best is not First.PLAIN and (bend := self._bend(quarters if best is First.WIDE else quarters[:i+1], i, middle, run_up if best is First.WIDE else 0.0)):
                 turns.append(bend)
             else:
                 edges = middle - pitch / 2, middle + pitch / 2
@@ -154,8 +169,8 @@ class Cruise:
         # The walls of a new cell are seen from the middle of the one before: be straight by then.
         tail = min(max(beyond - last - 1.5, 0.0), _EASE)
         lead = min(math.floor(_LEADS * (run_up + _ROUNDING) / pitch) / _LEADS, _EASE)
-        if tail == 0 and (last == first or last - first + lead <= 1):  # no room to gain anything
-            return None
+        if tail == 0 and last - first + lead < (_A if last==first else _B):  # too little room to gain by
+            last, lead = first, 0.0
         bend = shape_bend(self._cutting, tuple(quarters[first : last + 1]), lead, tail)
         if bend is None:
             return None
@@ -169,9 +184,8 @@ class Cruise:
         if not unsure or self._corner is None or edge < _ROUNDING:
             return [stop]
         # Enter the last cell slowly enough to turn in it, should a wall prove to be open.
-        speed = self._corner.speed
-        in_time = turns or self._can_slow(lane.speed, speed, edge)
-        return [Turn(edge, edge, speed), stop] if in_time else [stop]
+        in_time = turns or self._can_slow(lane.speed, self._wary, edge)
+        return [Turn(edge, edge, self._wary), stop] if in_time else [stop]
 
     def _limits(self, turns: list[Turn]) -> tuple[list[float], float]:
         """The greatest speed at the end of each turn, and at the start of the first."""

@@ -8,7 +8,7 @@ from micromouse.maze.walls import OPEN, UNKNOWN, WALL, Cell, Lattice, Maze
 from micromouse.planning.bucket_queue import new_queue, pop, push, remove
 
 # What the search minimises, in tenths of a move
-MOVE, TURN, U_TURN = 10, 2, 12
+MOVE, TURN, U_TURN = 10, 6, 32
 _TURNING = (0, TURN, U_TURN, TURN)  # by quarter turns
 _RULED_OUT = 60  # for a wall that the rules imply: nearly always there, but worth a look at last
 _NEVER = 1 << 30
