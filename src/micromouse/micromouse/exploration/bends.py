@@ -1,4 +1,4 @@
-"""Bends: several turns through known cells, driven as one line that cuts corners and zigzags.
+"""Bends: one turn or several through known cells, as one line that cuts corners and zigzags.
 
 A bend leaves a corridor's centre line and comes back to one. It is shaped for the worst case, with
 a wall wherever the route does not pass, so it depends on its turns alone and is made only once.
@@ -7,7 +7,7 @@ a wall wherever the route does not pass, so it depends on its turns alone and is
 import cmath
 import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from micromouse.robot.description import Robot
 from micromouse.trajectory.check import least_gap
 from micromouse.trajectory.limits import Limits
 from micromouse.trajectory.profile import STEP, speed_profile
-from micromouse.trajectory.sampling import driving_clothoids, sample
+from micromouse.trajectory.sampling import driving_clothoids
 from micromouse.trajectory.straights import driving
 from micromouse.trajectory.trajectory import T, Trajectory, V, W, X
 
@@ -26,10 +26,10 @@ _SPACING = 0.2  # cells between control points
 _SLACKS = (
     0.004,
     0.015,
-)  # cells added to the margin, since the band looks at the walls only in places
+)  # cells added to the margin: the band looks at the walls only in places
 _EASINGS = (0.2, 0.26, 0.32)  # shares of a turn within a cell over which the curvature builds up
 _APEX = 1.8  # the curvature in its middle, over that
-_GRIP = 0.98  # of each limit: the rest is for closing the gap that the clothoids leave
+_GRIP = 0.995  # of each limit: the rest is for closing the gap that the clothoids leave
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +42,16 @@ class Bend:
     limits: Limits
     step: float  #: between samples
 
+    @cached_property
+    def _ceiling(self) -> Floats:
+        """Speeds that keep to the yaw rate all along each clothoid, and not only at its ends."""
+        size = np.pad(abs(self.curvature), 1, "edge") + 1e-9
+        return self.limits.yaw_rate / np.max((size[:-2], size[1:-1], size[2:]), axis=0)
+
     def speeds(self, first: float, last: float) -> Floats:
         """The greatest at the ends of the clothoids, given the most at the first and last."""
-        ceiling = np.full(len(self.curvature), math.inf)
-        ceiling[0], ceiling[-1] = first, last
+        ceiling = self._ceiling.copy()
+        ceiling[0], ceiling[-1] = min(first, ceiling[0]), min(last, ceiling[-1])
         return speed_profile(self.lengths, self.curvature, ceiling, self.limits)
 
     def trajectory(self, pose: Pose, speeds: Floats) -> Trajectory:
@@ -106,8 +112,12 @@ def _within_a_cell(robot: Robot, turn: int) -> Bend | None:
         lengths = np.diff(along)
         curvature *= angle / (lengths @ (curvature[1:] + curvature[:-1]) / 2)
         unit = driving_clothoids((0.0, 0.0, 0.0), lengths, curvature, np.ones(len(along)))
-        size = half / sample([unit], (0.0, 0.0, 0.0), 1 - 1e-12).x[1]
-        bends.append(Bend(lengths * size, curvature / size, (half, turn * half, angle), *_drive(robot)))
+        end = np.array([[unit.duration, 0, 0, 0, 0, 0]])
+        unit.fill(end)
+        size = half / end[0, X]
+        bends.append(
+            Bend(lengths * size, curvature / size, (half, turn * half, angle), *_drive(robot))
+        )
 
     def time_with_a_straight(bend: Bend) -> float:
         stoppable = math.sqrt(2 * ramps.braking * half)

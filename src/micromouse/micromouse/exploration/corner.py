@@ -1,4 +1,4 @@
-"""The turn that needs no knowledge of the cells before and after it."""
+"""The plainest turn on the move: within one cell, and at one speed."""
 
 import math
 from dataclasses import dataclass

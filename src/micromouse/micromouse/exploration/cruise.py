@@ -6,12 +6,13 @@ each turn may be entered, and a forward pass drives them.
 
 import math
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from micromouse.control.vetting import objection
 from micromouse.exploration.bends import Bend, shape_bend
 from micromouse.exploration.corner import QUARTER, Corner, quickest_corner
 from micromouse.jit import kernel
@@ -25,7 +26,7 @@ from micromouse.trajectory.trajectory import YAW, T, Trajectory, V, W, X, Y
 _ROUNDING = 1e-5  # m
 _ABOUT = 2  # quarter turns
 _EASE = 1.0  # the most cells before its first turn and after its last that a bend takes up
-_A,_B=.3,1.2
+_LEAST_LEAD = 0.3  # cells; with less, and no tail, a turn or two are quicker each within its cell
 _LEADS = 8  # lengths of lead in a cell: few, so that a plan made a little later has the same bend
 _LONGEST_BEND = 24  # cells, in which the robot cannot change its mind
 
@@ -40,7 +41,7 @@ class Lane:
     speed: float
 
 
-class First(Enum):
+class First(IntEnum):
     """Ways to take the first turn, best first."""
 
     WIDE = auto()  #: as one bend with those that follow
@@ -97,6 +98,15 @@ class Cruise:
         self, maze: Maze, lane: Lane, cells: list[Cell], turn_back_early: bool = False
     ) -> Trajectory | None:
         """Follow cells, from the lane's, as far as they are known to be open; then stop."""
+        driven = self._drive(maze, lane, cells, turn_back_early)
+        # A bend keeps the limits at its knots. Very unequal ones can be exceeded in between.
+        if self._cutting and driven and objection(driven, self._robot):
+            return Cruise(self._robot).drive(maze, lane, cells, turn_back_early)
+        return driven
+
+    def _drive(
+        self, maze: Maze, lane: Lane, cells: list[Cell], turn_back_early: bool
+    ) -> Trajectory | None:
         pitch, (dx, dy) = self._robot.cell, STEPS[lane.heading]
         x, y, yaw = cell_pose(lane.cell, lane.heading, pitch)
         start = x - dx * lane.distance, y - dy * lane.distance, yaw
@@ -142,19 +152,17 @@ class Cruise:
             if quarter == 0 or (turns and middle < free):
                 continue
             best, run_up = First.WIDE if turns else first, middle - pitch / 2 - free
-            if (
-                corner is None
-                or best is First.SPIN
-                or quarter == _ABOUT
-                or run_up < -_ROUNDING
-                or self._ramps.speed_after(run_up, speed) < corner.speed / 2  # slower than a spin
-            ):
-                turns.append(Turn(middle, middle, 0.0, wrap(quarter * QUARTER)))
-            elif best is not First.PLAIN and (bend := self._bend(quarters if best is First.WIDE else quarters[:i+1], i, middle, run_up if best is First.WIDE else 0.0)):
-                turns.append(bend)
-            else:
-                edges = middle - pitch / 2, middle + pitch / 2
-                turns.append(Turn(*edges, corner.speed, quarter * QUARTER, corner))
+            turn, edge = None, middle - pitch / 2
+            if corner and quarter != _ABOUT and run_up > -_ROUNDING:
+                if best is First.WIDE:
+                    turn = self._bend(quarters, i, middle, run_up)
+                if turn is None and best <= First.TIGHT:
+                    turn = self._bend([quarter], 0, middle, 0.0)
+                # At a crawl, a corner is slower than a spin.
+                brisk = self._ramps.speed_after(run_up, speed) > corner.speed / 2
+                if turn is None and best <= First.PLAIN and brisk:
+                    turn = Turn(edge, edge + pitch, corner.speed, quarter * QUARTER, corner)
+            turns.append(turn or Turn(middle, middle, 0.0, wrap(quarter * QUARTER)))
         return turns
 
     def _bend(self, quarters: list[int], first: int, middle: float, run_up: float) -> Turn | None:
@@ -169,7 +177,7 @@ class Cruise:
         # The walls of a new cell are seen from the middle of the one before: be straight by then.
         tail = min(max(beyond - last - 1.5, 0.0), _EASE)
         lead = min(math.floor(_LEADS * (run_up + _ROUNDING) / pitch) / _LEADS, _EASE)
-        if tail == 0 and last - first + lead < (_A if last==first else _B):  # too little room to gain by
+        if tail == 0 and last - first <= 1 and lead < _LEAST_LEAD:
             last, lead = first, 0.0
         bend = shape_bend(self._cutting, tuple(quarters[first : last + 1]), lead, tail)
         if bend is None:

@@ -7,7 +7,8 @@ from micromouse.jit import kernel
 from micromouse.maze.walls import OPEN, UNKNOWN, WALL, Cell, Lattice, Maze
 from micromouse.planning.bucket_queue import new_queue, pop, push, remove
 
-# What the search minimises, in tenths of a move
+# What the search minimises: driving time, in tenths of a move straight on. These shares of it are
+# much the same for slow and for quick robots.
 MOVE, TURN, U_TURN = 10, 6, 32
 _TURNING = (0, TURN, U_TURN, TURN)  # by quarter turns
 _RULED_OUT = 60  # for a wall that the rules imply: nearly always there, but worth a look at last
