@@ -252,6 +252,9 @@ def joins(table: Floats, pitch: float) -> Floats:
         if row[W] == 0 and row[V] >= 0:
             quarters = round(row[YAW] / QUARTER)
             cross_track = row[X if quarters % 2 else Y] % pitch - pitch / 2
+            along = abs(row[Y if quarters % 2 else X] % pitch - pitch / 2)
+            if row[V] == 0 and along > 1e-6:  # `lane` would round a place of rest to the middle
+                continue
             if abs(row[YAW] - quarters * QUARTER) < 1e-6 and abs(cross_track) < pitch / 1000:
                 for column in range(len(row)):
                     found[count, column] = row[column]

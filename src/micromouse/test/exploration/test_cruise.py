@@ -82,6 +82,16 @@ def test_planning_again_on_the_way_loses_no_time(robot):
         assert row[T] + rest.duration == pytest.approx(whole.duration, abs=0.002)
 
 
+def test_a_leg_takes_over_without_a_jump_after_turning_back_near_a_middle():
+    maze, cruise, back = corridor(STAIRS), cruise_for(CLUB), STAIRS[1::-1]
+    stopping = 0.3**2 / (2 * CLUB.accel)
+    driven = cruise.drive(maze, Lane((1, 0), EAST, stopping + 0.004, 0.3), back, True)
+    for row in joins(driven.table, CLUB.cell)[:-1]:
+        lane = cruise.lane(maze, tuple(row[X:V]), row[V])
+        onward = cruise.drive(maze, lane, back[back.index(lane.cell) :])
+        assert onward.x[0] == pytest.approx(row[X], abs=1e-6)
+
+
 @pytest.mark.parametrize("known", range(2, 9))
 def test_a_new_cell_is_entered_so_that_the_robot_can_turn_in_it(known):
     cruise, maze = cruise_for(RACER), corridor(STAIRS)
