@@ -66,6 +66,7 @@ nav:
       - ROS 2: ros.md
       - Python API: api.md
       - Performance: performance.md
+      - Support: support.md
   - How it works:
       - Architecture: architecture.md
       - Mapping: mapping.md

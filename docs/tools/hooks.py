@@ -22,7 +22,7 @@ LINK = re.compile(r'(?:(?<=\]\()|(?<=src="))[\w./-]+(?=[#)"])')
 GENERATED = {
     "api": "\n".join(
         f"::: micromouse.{home}.{name}"
-        for name, home in micromouse._HOMES.items()
+        for name, home in reversed(micromouse._HOMES.items())
         if not name.isupper()
     ),
     "commands": (
