@@ -4,6 +4,7 @@ A record lets kernels say `state.speed`, not `state[3]`. Reading a field from Py
 kernels return what their callers need each tick.
 """
 
+from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
@@ -20,8 +21,13 @@ def records(rows: list[dict[str, Any]]) -> Records:
     if numba is None:
         return [SimpleNamespace(**row) for row in rows]
     layout = [(name, np.asarray(value).dtype, np.shape(value)) for name, value in rows[0].items()]
-    table = np.array([tuple(row.values()) for row in rows], np.dtype(layout, align=True))
-    return table.view(np.dtype((np.record, table.dtype)))
+    return np.array([tuple(row.values()) for row in rows], _record_type(tuple(layout)))
+
+
+@cache
+def _record_type(layout: tuple[tuple[str, np.dtype, tuple[int, ...]], ...]) -> np.dtype:
+    """One object for each layout: numba compares two equal ones field by field, on every call."""
+    return np.dtype((np.record, np.dtype(list(layout), align=True)))
 
 
 def record(**fields: Any) -> Record:

@@ -88,7 +88,7 @@ def explain(
     found.total = found.wild = _WILD if found.is_far else _WILD / _WILD_SPAN
     found.expected = found.best = 0.0
     beam.width = sensor.width * math.exp(view[MEAN, VIEW_WIDTH])
-    beam.reach, beam.nearest, beam.near_post = sensor.reach, math.inf, False
+    beam.reach, beam.nearest, beam.nearest_post = sensor.reach, math.inf, math.inf
     if not beam.is_decided:
         beam.walls = 0
 
@@ -111,11 +111,12 @@ def explain(
     # If that is more than the spot's size, and an edge is near, one Jacobian will not do: split
     # the Gaussian into a row of narrow ones. `between` is the share of variance between them.
     offsets, spacing, between = 0, 0.0, 0.0
-    if beam.near_post and deviation > 1.2 * spot:
+    has_edge = beam.nearest_post < math.inf
+    if has_edge and deviation > 1.2 * spot:
         offsets = min(math.ceil(1.2 * deviation / spot), _MOST_OFFSETS)
         spacing = 2.6 * deviation / (offsets + 0.5)
         between = 1 - (spacing / 2) ** 2 / variance
-    blur = variance * (1 - between) / spot**2 if beam.near_post else 0.0
+    blur = variance * (1 - between) / spot**2 if has_edge else 0.0
     questions = 0 if beam.is_decided else _MOST_IN_QUESTION
     for number in range(2 * offsets + 1):
         offset, prior = 0.0, 1.0
@@ -149,6 +150,12 @@ def explain(
         for j in range(VIEW):
             mean = view[INFORMATION + i, j] / found.total
             view[INFORMATION + i, j] = mean + view[SCORE, i] * view[SCORE, j]
+
+
+@kernel
+def is_plausible(found: Record) -> bool:
+    """Whether some hypothesis explains the reading, to within four or five deviations."""
+    return found.total > (1.1 if found.is_far else 4.0) * found.wild
 
 
 @kernel

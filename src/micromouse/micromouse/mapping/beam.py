@@ -30,7 +30,7 @@ def new_beam(robot: Robot) -> tuple[Record, Records, Records, Records]:
         reach=0.0,
         sure=0.0,  # log odds from which a wall is not in question
         slack=0.0,  # how far to the side of the beam a post counts as near
-        near_post=False,
+        nearest_post=0.0,  # distance to one that makes an edge in the beam, or near it
         is_decided=False,
         is_central=True,  # traced from the likeliest pose
         nearest=0.0,  # distance to anything that may be there
@@ -141,7 +141,7 @@ def _cut_at_posts(
             facing = _walls_beside(log_odds, 2 * post_y, 2 * post_x, False) == 2 and abs(dy) > half
             if facing and log_odds[_toward(log_odds, post_y, dy, 0), 2 * post_x] <= -KNOWN:
                 continue
-            beam.near_post = True
+            beam.nearest_post = min(beam.nearest_post, ahead)
             for corner in range(4):
                 to_x = dx + (half if corner & 1 else -half)
                 to_y = dy + (half if corner & 2 else -half)

@@ -21,6 +21,7 @@ from micromouse.mapping.association import (
     SCORE,
     decide_walls,
     explain,
+    is_plausible,
     wall_odds,
 )
 from micromouse.mapping.belief import FIXED, READING, SURE, add_evidence
@@ -58,7 +59,6 @@ from micromouse.robot.description import Robot
 
 # Errors of pose repeat from one reading to the next, so weak hints must not add up to a wall.
 _DECISIVE = 20.0
-_PLAUSIBLE = 4.0  # times the likelihood of a wild reading, for one to fit
 _LEAST_SHARE = 0.2  # of the beam; what only its fringe touches is too unsure to map
 _FAINTEST = 0.92  # of its range; beyond, noise and posts are enough to make a reading
 _WALL_SHADE = 0.035  # of a reflective sensor's range, from one wall to the next
@@ -66,7 +66,7 @@ _WALL_PLACE = 0.004  # cells
 _SHADE_LENGTH = 0.7  # cells that the spot moves before a wall's errors are another's
 _MODEL_LENGTH = 0.07  # the same for the errors of the model itself
 _LEAST_STEP, _LONGEST_GAP = 1 / 50, 0.019  # cells and seconds between readings worth using
-_CALM_STRIDES = 4  # times as much, along a plain wall that is known
+_CALM_STRIDES = 5  # times as much, along a plain wall that is known
 _MOST_TRUST = 0.7  # η; even a reading that fits may be wild
 _GUESS_TRUST = 0.3  # its factor, when a wall had to be guessed
 _QUEUE = 256  # readings of one sensor that can wait for odometry to catch up with them
@@ -177,12 +177,12 @@ def fuse(
             shared = _look(view, sensor, first, odometer, mean, covariance, motion, distance)
             beam.sure, beam.is_decided = SURE, False
             explain(found, view, sensor, beam, slices, hits, walls, log_odds, reading)
-            fits = found.total > _PLAUSIBLE * found.wild
+            fits = is_plausible(found)
             if not fits:  # see whether walls other than the map's could explain it
                 beam.sure = FIXED / 2
                 explain(found, view, sensor, beam, slices, hits, walls, log_odds, reading)
-            fits_a_wall = found.total > _PLAUSIBLE * found.wild
-            sensor.is_calm = fits and not (beam.walls > 0 or beam.near_post or watch.is_checking)
+            fits_a_wall = is_plausible(found)
+            sensor.is_calm = fits and not watch.is_checking and _is_plain(beam, walls)
             if sensor.folds_back and beam.nearest < 1.15 * sensor.min_range:  # it reads that as far
                 continue
             health.check_movement(watch, sensor, odometer, found, motion[2])
@@ -286,6 +286,15 @@ def _correct(
             view[INFORMATION + i, j] *= trust
     mean += view[SCORE] @ shared
     covariance -= shared.T @ (view[INFORMATION : INFORMATION + VIEW] @ shared)
+
+
+@kernel
+def _is_plain(beam: Record, walls: Records) -> bool:
+    """Whether the beam has no wall to map, and no edge near enough to place the robot by."""
+    for i in range(beam.walls):
+        if walls[i].bit and walls[i].share > _LEAST_SHARE / 2 and abs(walls[i].log_odds) < SURE:
+            return False
+    return beam.nearest_post > beam.cell
 
 
 @kernel
