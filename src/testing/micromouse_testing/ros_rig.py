@@ -42,12 +42,12 @@ o---o---o---o---o
 """
 
 
-def quick_robot(folder, rate=50.0):
+def quick_robot(folder, rate=50.0, speed=0.8):
     """`club`, by default at half its control rate and cost, and slow enough to reach top speed
     through walls that it has yet to see."""
-    changes = {"control_rate": rate, "speed": 0.8}
+    changes = {"control_rate": rate, "speed": speed}
     description = yaml.safe_load(find("club", ROBOTS).read_text()) | changes
-    file = folder / str(rate) / "club.yaml"
+    file = folder / f"{rate}-{speed}" / "club.yaml"
     file.parent.mkdir(exist_ok=True)
     file.write_text(yaml.safe_dump(description, sort_keys=False))
     return str(file)

@@ -14,7 +14,7 @@ from std_srvs.srv import Trigger
 from micromouse.maze.walls import EAST, UNKNOWN, WALL, wall_index
 from micromouse.resources import ROBOTS, find
 from micromouse.ros.conversions import convert
-from micromouse_testing.ros_rig import SHORT, Rig
+from micromouse_testing.ros_rig import SHORT, Rig, quick_robot
 
 
 def driving(ros, share=0.95, **options):
@@ -79,7 +79,10 @@ def test_braking_begins_soon_after_silence_and_the_race_resumes(ros, source, mon
     assert_reaches_the_goal(rig, ending)
 
 
-@pytest.mark.parametrize("reading", [0.039, math.nan, math.inf, -math.inf, 0.0, 0.7])
+@pytest.mark.parametrize(
+    "reading",
+    [0.039, math.nan, math.inf, *(pytest.param(r, marks=pytest.mark.slow) for r in (-math.inf, 0.0, 0.7))],
+)
 def test_one_broken_sensor_is_reported_and_invents_no_wall(ros, reading):
     rig = Rig(ros, SHORT)
     assert rig.robot.sensors[0].name == "left"  # where the openings are
@@ -160,7 +163,8 @@ def blocked(rig):
 
 
 def pushed(rig):
-    rig.simulator._drive.y += 0.03
+    """Knocked askew, faster than the gyro can follow."""
+    rig.simulator._drive.yaw += 0.6
     return lambda true: [true]
 
 
@@ -169,13 +173,24 @@ def pushed(rig):
     [(frozen_encoders, "frozen"), (lifted, "lifted"), (blocked, "blocked"), (pushed, "pushed")],
 )
 def test_a_mishap_stops_the_robot_and_it_says_why(ros, mishap, word):
-    rig, _ = driving(ros, 0.3)
+    speed = 0.15 if mishap is pushed else 0.8  # askew at speed, no robot could miss the wall
+    rig, _ = driving(ros, 0.3, robot=quick_robot(ros.folder, speed=speed))
     rig.sim.spoil = mishap(rig)
     rig.until_reported("motion", word, 1.5)
     rig.until(lambda: rig.sim.commands[-1][1:] == (0, 0), "a zero command", 1.0)
     rig.assert_unharmed()
 
 
+@pytest.mark.slow
+def test_a_nudge_of_three_centimetres_is_seen_and_steered_out(ros):
+    rig, ending = driving(ros, 0.3)
+    poses = ros.listen(PoseStamped, "pose")
+    rig.simulator._drive.y += 0.03
+    assert_reaches_the_goal(rig, ending)
+    assert poses[-1].pose.position.y == pytest.approx(rig.simulator.pose[1], abs=0.005)
+
+
+@pytest.mark.slow
 def test_an_obstacle_on_a_speed_run(ros):
     rig = Rig(ros, known=True)
     lattice = rig.maze.lattice.copy()

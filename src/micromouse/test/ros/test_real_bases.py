@@ -32,7 +32,7 @@ def assert_races(rig):
     ],
 )
 def test_stamps_that_are_off_the_clock_are_named(ros, source, offset, words):
-    rig = Rig(ros, SHORT, lock_step=False, real_time_factor=0.2)
+    rig = Rig(ros, SHORT)
     rig.sim.clock_offset = 100.0
     statuses = ros.listen(RaceStatus, "race/status", LATCHED)
 
@@ -48,7 +48,7 @@ def test_stamps_that_are_off_the_clock_are_named(ros, source, offset, words):
     assert not any(v or w for _, v, w in rig.sim.commands)
 
 
-@pytest.mark.parametrize("beyond", [0.0, 0.002])
+@pytest.mark.parametrize("beyond", [0.0, pytest.param(0.002, marks=pytest.mark.slow)])
 def test_the_longest_range_or_a_little_more_is_no_return(ros, beyond):
     rig = Rig(ros, SHORT)
     most = rig.robot.sensors[0].max_range + beyond
@@ -57,6 +57,7 @@ def test_the_longest_range_or_a_little_more_is_no_return(ros, beyond):
     assert not [status for status in ros.diagnostics if "ir/" in status.message]
 
 
+@pytest.mark.slow
 def test_odometry_that_arrives_50_ms_late_with_true_stamps(ros):
     rig, past = Rig(ros, SHORT, robot="club"), []
 
@@ -69,7 +70,7 @@ def test_odometry_that_arrives_50_ms_late_with_true_stamps(ros):
     assert_races(rig)
 
 
-@pytest.mark.parametrize(("base", "described"), [(50.0, 100.0), (100.0, 50.0)])
+@pytest.mark.parametrize(("base", "described"), [(50.0, 100.0), pytest.param(100.0, 50.0, marks=pytest.mark.slow)])
 def test_odometry_at_another_rate_than_the_control_rate(ros, base, described):
     rig = Rig(
         ros, SHORT, robot=quick_robot(ros.folder, described), base=quick_robot(ros.folder, base)
@@ -77,6 +78,7 @@ def test_odometry_at_another_rate_than_the_control_rate(ros, base, described):
     assert_races(rig)
 
 
+@pytest.mark.slow
 def test_a_hand_before_the_front_sensor_starts_the_race(ros):
     rig = Rig(ros, SHORT, hand_start=True)
     ahead = [abs(sensor.yaw) < 0.3 for sensor in rig.robot.sensors]
