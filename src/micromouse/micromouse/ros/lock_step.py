@@ -23,6 +23,8 @@ _MISSES = 2
 # A reading is lost if it is sent before its subscriber has learnt of its publisher, which no
 # publisher can tell, and the race would then differ from that of the same seed.
 _DISCOVERY = 0.3  # real seconds
+# Deep, so that a step cannot take the place of a repeated one, and so overtake its tick's command.
+_STEPS = QoSProfile(depth=100, durability=LATCHED.durability)
 
 
 class LockStep:
@@ -33,7 +35,7 @@ class LockStep:
         self._topics: dict[str, str] = {}
         self._reached: dict[str, float] = {}
         self._misses: dict[str, int] = {}
-        self._await("race", Header, "race/step", LATCHED, -1.0)  # it reports 0 when all are ready
+        self._await("race", Header, "race/step", _STEPS, -1.0)  # it reports 0 when all are ready
 
     @property
     def deserted(self) -> bool:

@@ -81,7 +81,12 @@ def test_braking_begins_soon_after_silence_and_the_race_resumes(ros, source, mon
 
 @pytest.mark.parametrize(
     "reading",
-    [0.039, math.nan, math.inf, *(pytest.param(r, marks=pytest.mark.slow) for r in (-math.inf, 0.0, 0.7))],
+    [
+        0.039,
+        math.nan,
+        math.inf,
+        *(pytest.param(r, marks=pytest.mark.slow) for r in (-math.inf, 0.0, 0.7)),
+    ],
 )
 def test_one_broken_sensor_is_reported_and_invents_no_wall(ros, reading):
     rig = Rig(ros, SHORT)

@@ -70,7 +70,9 @@ def test_odometry_that_arrives_50_ms_late_with_true_stamps(ros):
     assert_races(rig)
 
 
-@pytest.mark.parametrize(("base", "described"), [(50.0, 100.0), pytest.param(100.0, 50.0, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    ("base", "described"), [(50.0, 100.0), pytest.param(100.0, 50.0, marks=pytest.mark.slow)]
+)
 def test_odometry_at_another_rate_than_the_control_rate(ros, base, described):
     rig = Rig(
         ros, SHORT, robot=quick_robot(ros.folder, described), base=quick_robot(ros.folder, base)

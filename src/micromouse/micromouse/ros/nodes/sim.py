@@ -105,7 +105,7 @@ class SimNode(RobotNode):
         if now < self._due:
             return
         self._due = max(self._due, now - self._period) + self._period
-        if any(self._command) and simulator.time - self._commanded_at >= COMMAND_TIMEOUT:
+        if any(self._command) and simulator.time - self._commanded_at > COMMAND_TIMEOUT - 1e-9:
             self._command = (0.0, 0.0)
             self.report("commands", f"none for {COMMAND_TIMEOUT} s, so the motors are stopped")
         contacts = simulator.contacts
