@@ -126,7 +126,8 @@ def mismatch(robot: Robot) -> float:
     by_grip = min(limits.speed, math.sqrt(limits.lateral * radius))
     by_yaw = min(limits.yaw_rate, math.sqrt(limits.yaw_accel)) * radius
     recovery = by_grip**2 / (min(limits.accel_at(0), limits.braking) * robot.cell)  # in cells
-    by_accel = max(recovery, 0.3 / recovery) if by_grip < limits.speed else 1
+    # A robot that takes every turn at top speed has only to reach that, and to stop.
+    by_accel = max(recovery, 0.3 / recovery) if by_grip < limits.speed else recovery / 4
     return max(1, (by_grip / by_yaw) ** 2, by_accel)
 
 
