@@ -34,7 +34,8 @@ def make(path, side):
 
 def measure(path, side):
     robot = load_robot("club")
-    warm_up(robot)
+    for planner in ("flood", "astar", "fastest"):
+        warm_up(robot, planner)
     before, times = peak_megabytes(), [time.process_time()]
     planner = GridPlanner(load_map(path), robot)
     times.append(time.process_time())
