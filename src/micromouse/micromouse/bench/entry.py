@@ -2,7 +2,8 @@
 
 import hashlib
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from micromouse.bench.entrants import Code
@@ -54,6 +55,13 @@ class Heat:
         return f"{self.robot_name}, {self.conditions_name} conditions, {self.rules.name} rules"
 
 
+@cache
+def _own_source() -> bytes:
+    """A digest of the stack and the simulator, since another version's races are other races."""
+    files = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return hashlib.sha256("".join(file.read_text("utf-8") for file in files).encode()).digest()
+
+
 @dataclass(frozen=True)
 class Entry:
     """It carries its maze, robot and code, so that a worker needs none of the files."""
@@ -69,7 +77,7 @@ class Entry:
         """A digest, by which a race is told from one with an edited file or other settings."""
         maze, code = self.maze, [(code.name, code.digest) for code in self.entrant]
         facts = repr((maze.lattice.shape, maze.start, maze.goals, maze.heading, code))
-        data = maze.lattice.tobytes() + (facts + self.heat.facts).encode()
+        data = maze.lattice.tobytes() + (facts + self.heat.facts).encode() + _own_source()
         return "x" + hashlib.sha256(data).hexdigest()[:11]
 
     @property
