@@ -16,6 +16,7 @@ from common import seconds_a_call, yardstick
 
 from micromouse import fastest_route, fastest_trajectory, flood, grid_path, load_robot
 from micromouse.exploration.legs import Task
+from micromouse.jit import numba
 from micromouse.maze.generator import generate
 from micromouse.maze.grid import locate_maze, to_grid
 from micromouse.planning.cells.astar import astar
@@ -96,9 +97,10 @@ class TimedRace(ContestRun):
 
 def in_a_race(seed):
     unit = yardstick()
-    ContestRun(generate(5, 5), CLUB).run()
+    if numba:
+        ContestRun(generate(8, 8), CLUB).run()  # compile
     row("In a race, club", ["median, ms", "99th, ms", "99th, yardst."])
-    for side, count in ((16, 6), (32, 2)):
+    for side, count in ((16, 4), (32, 1)) if numba else ((5, 1),):
         ticks, decisions = [], []
         for i in range(count):
             TimedRace(generate(side, side, seed + i), CLUB).run_timed(ticks, decisions)
@@ -122,10 +124,11 @@ def command(line, **environment):
     return tuple(map(float, printed.split()))
 
 
-def through_commands(seed):
-    def cell(*figures):
-        return "{:.2f} {:4.0f} MB".format(*figures)
+def cell(seconds, megabytes):
+    return f"{seconds:.2f} {megabytes:4.0f} MB"
 
+
+def through_commands(seed):
     lines = [
         "generate --size {n} --seed {seed} {n}.txt --force",
         "convert {n}.txt {n}.yaml --force",
@@ -134,33 +137,45 @@ def through_commands(seed):
         "solve {n}.txt --plot plot.png",
         "solve {n}.yaml",
         "explain {n}.txt --out page.html",
-        "race {n}.txt --rules practice",
     ]
     row("Command line, s and peak memory", [f"{side}x{side}" for side in SIDES])
     for line in lines:
         command(line.format(n=6, seed=seed))  # so that nothing compiles
         name = line.format(n="M", seed="S")
         row(name, [cell(*command(line.format(n=side, seed=seed))) for side in SIDES])
-    for line in ("--help", "race 32.txt --rules practice --runs 10"):
+    line = "race {}.txt --rules practice"
+    command(line.format(6))
+    row(line.format("M"), [cell(*command(line.format(side))) for side in SIDES[:-1]])
+    row("--help", [cell(*command("--help"))])
+
+
+def long_commands(seed):
+    for side in (32, 128):
+        command(f"generate --size {side} --seed {seed} {side}.txt --force")
+    for line in ("race 128.txt --rules practice", "race 32.txt --rules practice --runs 10"):
         row(line, [cell(*command(line))])
     row("race, compiling from nothing", [cell(*command("race", NUMBA_CACHE_DIR="empty"))])
     row("race, without numba", [cell(*command("race", NUMBA_DISABLE_JIT="1"))])
 
 
+PARTS = {
+    "python": through_python,
+    "race": in_a_race,
+    "commands": through_commands,
+    "long": long_commands,
+}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=5000, help="of the first generated maze")
-    parser.add_argument("--only", choices=["python", "race", "commands"])
+    parser.add_argument("--only", choices=PARTS)
     arguments = parser.parse_args()
-
-    if arguments.only in (None, "python"):
-        through_python(arguments.seed)
-    if arguments.only in (None, "race"):
-        in_a_race(arguments.seed)
-    if arguments.only in (None, "commands"):
-        with tempfile.TemporaryDirectory() as folder:
-            os.chdir(folder)
-            through_commands(arguments.seed)
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for name, measure in PARTS.items():
+            if arguments.only in (None, name):
+                measure(arguments.seed)
 
 
 if __name__ == "__main__":
