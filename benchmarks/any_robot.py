@@ -3,12 +3,12 @@
 import argparse
 import random
 import time
-from pathlib import Path
 
 import numpy as np
+from common import add_collection, solvable_mazes
 from route_costs import rivals
 
-from micromouse import fastest_route, fastest_trajectory, flood, load_maze
+from micromouse import fastest_route, fastest_trajectory, flood
 from micromouse.planning.cells.flood import flood_route
 from micromouse.planning.fastest import trajectory_along
 from micromouse.planning.stop_and_turn import stop_and_turn
@@ -18,7 +18,7 @@ from micromouse_testing.random_robots import any_robot
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("mazes", type=Path, help="a folder of drawn mazes")
+    add_collection(parser)
     parser.add_argument("--count", type=int, default=300)
     parser.add_argument("--first", type=int, default=0, help="the first robot's seed")
     parser.add_argument("--likely", action="store_true", help="only robots that might be built")
@@ -27,8 +27,7 @@ def main() -> None:
     )
     args = parser.parse_args()
 
-    mazes = [load_maze(path) for path in sorted(args.mazes.glob("*.txt"))]
-    mazes = [maze for maze in mazes if flood(maze)[maze.start[::-1]] > 0]
+    mazes = list(solvable_mazes(args.mazes).values())
     fastest_trajectory(mazes[0], any_robot(0))  # compile
     lines = spinning = unsound = 0
     ratios, spent = [], []
