@@ -50,6 +50,7 @@ class Stack:
         controller: Any = "kanayama",
         mapper: Any = "kalman",
     ) -> None:
+        robot.check_complete()
         self.robot = robot
         self.mapper = make_mapper(mapper, course, robot)
         self.navigator = Navigator(robot, explorer, planner)

@@ -16,7 +16,7 @@ from micromouse.cli.options import OutputFile, force_option
 from micromouse.errors import InputError
 
 if TYPE_CHECKING:
-    from micromouse.hardware.calibration import CurveFit, Point, Run
+    from micromouse.hardware.calibration import CurveFit, Point, Trial
     from micromouse.hardware.rig import Rig
     from micromouse.robot.description import Robot, Sensor
 
@@ -183,8 +183,8 @@ def _guide_sensor(rig: Rig, sensor: Sensor) -> CurveFit | None:
                 return None
 
 
-def _guide_wheels(rig: Rig, robot: Robot) -> list[Run]:
-    from micromouse.hardware.calibration import Run
+def _guide_wheels(rig: Rig, robot: Robot) -> list[Trial]:
+    from micromouse.hardware.calibration import Trial
 
     planned = 5 * robot.cell
     click.echo(f"\nPut the robot on the floor with {1.5 * planned:.1f} m clear ahead.")
@@ -197,7 +197,7 @@ def _guide_wheels(rig: Rig, robot: Robot) -> list[Run]:
     spin_counts = rig.spin(_SPINS * math.tau * planned / distance)
     question = "How many degrees past the mark did it stop (negative if short)"
     past = click.prompt(question, type=click.FloatRange(-720, 720))
-    return [Run(*counts, distance), Run(*spin_counts, None, math.radians(360 * _SPINS + past))]
+    return [Trial(*counts, distance), Trial(*spin_counts, None, math.radians(360 * _SPINS + past))]
 
 
 def _show(fit: CurveFit) -> CurveFit:

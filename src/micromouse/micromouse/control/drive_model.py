@@ -61,7 +61,9 @@ def new_drive_model(robot: Robot) -> tuple[Records, Floats, Floats, Floats]:
         ),
     )
     wheels, past = np.zeros((len(LAGS), 2)), np.zeros((delays + _MEMORY, len(LAGS), 2))
-    return boxed(drive), wheels, past, np.zeros((delays, len(LAGS)))
+    # To make up for a long lag, commands are much exaggerated. So one has to be well proved.
+    prior = (min(robot.yaw_accel / 2, 40.0) * robot.track / 2 * LAGS) ** 2
+    return boxed(drive), wheels, past, np.tile(prior, (delays, 1))
 
 
 @kernel
@@ -158,7 +160,7 @@ def learn_timing(
         for delay in range(len(misfit)):
             for lag in range(len(LAGS)):
                 if misfit[delay, lag] == best:
-                    drive.delay, drive.lag = delay, lag
+                    drive.delay, drive.lag = delay, min(lag, drive.lag + 1)
                     return
 
 

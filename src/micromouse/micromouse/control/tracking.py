@@ -55,7 +55,7 @@ def new_tracker(robot: Robot) -> Record:
         yaw_rate=robot.yaw_rate,
         yaw_accel=robot.yaw_accel,
         # A speed loop needs some error to overcome friction, and an encoder a whole count.
-        most_owed=max(robot.cell / 12, 3 * count),
+        most_owed=max(robot.cell / 8, 3 * count),
         time=math.nan,
         pose_time=math.nan,
         odometry_time=math.nan,

@@ -23,7 +23,7 @@ class Point(NamedTuple):
     reading: float
 
 
-class Run(NamedTuple):
+class Trial(NamedTuple):
     """Encoder counts, forward positive, over a straight drive or a spin on the spot."""
 
     left: float
@@ -49,7 +49,7 @@ class CurveFit:
 class WheelFit:
     wheel_radius: float
     track: float
-    runs: list[Run]
+    runs: list[Trial]
     errors: list[float]  #: of each run, as a share of what was measured
 
 
@@ -101,7 +101,7 @@ def _best_curve(sensor: Sensor, points: list[Point]) -> Curve:
     return Curve(*map(_rounded, best.x))
 
 
-def fit_wheels(robot: Robot, runs: Sequence[Run]) -> WheelFit:
+def fit_wheels(robot: Robot, runs: Sequence[Trial]) -> WheelFit:
     """Straight runs give the radius, and spins then give the track. Either may be missing."""
     turn = math.tau / robot.encoder_counts
     rolled = [abs(run.left + run.right) / 2 * turn for run in runs if run.distance]

@@ -10,7 +10,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from micromouse.errors import InputError
-from micromouse.hardware.calibration import Point, Run
+from micromouse.hardware.calibration import Point, Trial
 from micromouse.robot.description import Robot
 from micromouse.robot.reader import read_text
 
@@ -70,16 +70,16 @@ def read_points(path: Path, robot: Robot) -> dict[str, list[Point]]:
     return points
 
 
-def read_runs(path: Path) -> list[Run]:
+def read_runs(path: Path) -> list[Trial]:
     """Columns `left` and `right` of counts, and on each row a `distance` or an `angle`."""
     runs = []
     for row in _rows(path, {"left", "right"}, {"distance", "angle"}):
-        left, right, distance, angle = map(row.number, Run._fields)
+        left, right, distance, angle = map(row.number, Trial._fields)
         if left is None or right is None or bool(distance) == bool(angle):
             raise row.mistake("a run needs left and right counts, and a distance or an angle")
         if (left * right > 0) != bool(distance):
             raise row.mistake("the counts have one sign on a straight run, and differ in a spin")
-        runs.append(Run(left, right, distance or None, angle or None))
+        runs.append(Trial(left, right, distance or None, angle or None))
     if not runs:
         raise InputError(f"{path}: no runs below the heading")
     return runs

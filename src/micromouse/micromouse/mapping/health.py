@@ -186,7 +186,7 @@ def check_movement(
         change, variance = found.z - sensor.resting, 2 * sensor.noise_scale * found.noise
         if change**2 > 9 * variance + 0.05**2:
             watch.stillness -= 2.0
-        elif abs(sensor.expected) > 0.06:
+        elif abs(sensor.expected) > 0.06 + 1.5 * abs(by_turn) * odometer.count / odometer.arm:
             evidence = sensor.expected * (sensor.expected / 2 - change) / variance
             watch.stillness += min(max(evidence, -1.0), 1.0)
         if watch.stillness >= _PROOF and odometer.still == 0:

@@ -78,6 +78,17 @@ def test_it_learns_the_delay_and_the_lag(delay, lag):
     assert learnt == pytest.approx(delay * drive.tick + lag, abs=lag / 4 + 0.003)
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_a_few_missed_commands_are_not_taken_for_a_long_lag(seed):
+    rig = Rig(conditions=replace(named_conditions("standard"), missed_commands=0.15), seed=seed)
+    spin = Pieces(replace(CLUB, yaw_accel=40.0), rig.sim.pose)
+    spin.spin(0.3)
+    rig.follower.follow(spin.trajectory().starting_at(rig.sim.time + 0.04), rig.sim.time)
+    while rig.follower.busy:
+        rig.tick()
+        assert abs(rig.sim.truth[4]) < 7  # twice what the spin needs
+
+
 def test_a_robot_that_is_found_to_be_behind_still_turns_in_the_right_place():
     rig = Rig().at_full_speed()
     rig.run(until=1.3)

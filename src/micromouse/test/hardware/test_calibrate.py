@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from micromouse import InputError, load_robot
 from micromouse.cli import calibrate as command
 from micromouse.cli.main import main
-from micromouse.hardware.calibration import Point, Run, fit_curve, fit_wheels
+from micromouse.hardware.calibration import Point, Trial, fit_curve, fit_wheels
 from micromouse.hardware.curves import distance_at, reading_at
 from micromouse.hardware.measurements import read_points, read_runs
 from micromouse.hardware.rewrite import with_calibration
@@ -67,14 +67,14 @@ def test_points_in_the_fold_back_are_left_out_and_a_bad_point_is_named():
 
 
 def test_wheels_are_fitted_and_nonsense_is_refused():
-    fit = fit_wheels(LAB, [Run(-29000, 29000, None, 10 * math.pi), Run(20000, 20000, 1.0)])
+    fit = fit_wheels(LAB, [Trial(-29000, 29000, None, 10 * math.pi), Trial(20000, 20000, 1.0)])
     assert fit.wheel_radius == pytest.approx(3200 / 20000 / math.tau, rel=1e-4)
     assert fit.track == pytest.approx(58000 / 20000 / (10 * math.pi), rel=1e-4)
-    assert fit_wheels(LAB, [Run(20000, 20000, 1.0)]).track == LAB.track
+    assert fit_wheels(LAB, [Trial(20000, 20000, 1.0)]).track == LAB.track
     with pytest.raises(InputError, match="check their units"):
-        fit_wheels(LAB, [Run(20000, 20000, 1000.0)])
+        fit_wheels(LAB, [Trial(20000, 20000, 1000.0)])
     with pytest.raises(InputError, match="runs disagree"):
-        fit_wheels(LAB, [Run(20000, 20000, 1.1), Run(20000, 20000, 0.9)])
+        fit_wheels(LAB, [Trial(20000, 20000, 1.1), Trial(20000, 20000, 0.9)])
 
 
 @pytest.mark.parametrize(
