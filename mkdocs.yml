@@ -3,6 +3,7 @@ site_description: A ROS 2 navigation stack in Python for maze-racing robots
 site_dir: build/site
 use_directory_urls: false  # so that the pages open from the disk
 exclude_docs: tools/
+extra_css: [site.css]
 hooks: [docs/tools/hooks.py]
 
 strict: true

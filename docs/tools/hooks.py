@@ -27,7 +27,7 @@ GENERATED = {
     ),
     "commands": (
         "::: mkdocs-click\n    :module: micromouse.cli.main\n    :command: main\n"
-        "    :prog_name: micromouse\n    :depth: 1\n    :style: table\n"
+        "    :prog_name: micromouse\n    :depth: 1\n"
     ),
 }
 

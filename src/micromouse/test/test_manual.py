@@ -95,6 +95,23 @@ def test_the_page_s_code_and_commands_run(page, tmp_path, monkeypatch):
             run(text)
 
 
+@pytest.mark.parametrize(
+    ("page", "key", "command"),
+    [
+        ("racing.md", "time_limit", "race small-1 --rules"),
+        ("racing.md", "ir_noise", "race small-1 --conditions"),
+        ("robot.md", "corner_radius", "solve depot.yaml --start 2,12 --goal 25,2 --robot"),
+    ],
+)
+def test_the_sample_files_are_accepted(page, key, command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = (TOP / "docs" / page).read_text(encoding="utf-8")
+    (sample,) = (b for b in re.findall(r"```yaml\n(.*?)```", text, re.DOTALL) if key in b)
+    provide_files("")
+    Path("sample.yaml").write_text(sample)
+    run(f"micromouse {command} sample.yaml")
+
+
 def test_the_readme_s_explorer_finishes(capsys):
     exec(next(text for language, text in steps(TOP / "README.md") if language == "python"), {})
     assert "finished=True, contacts=0" in capsys.readouterr().out

@@ -1,6 +1,5 @@
 import math
 import random
-import re
 import runpy
 from collections import Counter
 from itertools import pairwise, permutations
@@ -109,11 +108,3 @@ def test_euler_agrees_with_searching_for_a_chain_of_dominoes():
         assert found == dominoes.has_chain(tiles)
         answers.add(found)
     assert answers == {True, False}
-
-
-@pytest.mark.parametrize("page", ["search.md", "planning.md"])
-def test_the_manual_s_code_runs(page):
-    text = (EXAMPLES.parents[1] / "docs" / page).read_text(encoding="utf-8")
-    code = "\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
-    assert "assert" in code
-    exec(code, {})
