@@ -156,7 +156,7 @@ def fuse(
             rolled = odometer.distance - sensor.distance
             swept = distance * (odometer.rotation - sensor.rotation)
             step = (rolled + swept) / odometer.cell
-            strides = _CALM_STRIDES if sensor.is_calm else 1
+            strides = _CALM_STRIDES if sensor.is_calm and distance > 0.8 * sensor.used else 1
             if (
                 step < strides * _LEAST_STEP
                 and 0 <= stamp - sensor.used_at < strides * _LONGEST_GAP

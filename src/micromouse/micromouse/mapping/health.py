@@ -142,7 +142,9 @@ def keep_watch(
         return agrees and sensor.unseen < 2 and not (was_misplaced or is_carried)
 
     is_steady = abs(sensor.used - previous) < 0.15 * previous + 3 * abs(odometer.v) * odometer.tick
-    if fits or found.z > found.expected - _OBSTACLE_NEARER:
+    # Once surprised, it stays so while the map is catching up.
+    is_explained = fits and (sensor.surprises == 0 or found.total > 0.5)
+    if is_explained or found.z > found.expected - _OBSTACLE_NEARER:
         sensor.surprises = 0
     else:
         sensor.surprises = sensor.surprises + 1 if is_steady else 1

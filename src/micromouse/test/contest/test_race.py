@@ -220,19 +220,18 @@ def test_a_late_planner_costs_only_time(delay):
     assert_clean(contest)
 
 
-def on_a_speed_run(speed=0.8):
+def on_a_speed_run():
     contest = ContestRun(corridor(12), CLUB)
     run_until(contest, lambda: contest.stack.race.phase == Phase.SPEED_RUN)
-    run_until(contest, lambda: contest.simulator.truth[3] > speed)
+    run_until(contest, lambda: contest.simulator.truth[3] > 0.8)
     return contest
 
 
 def test_an_obstacle_on_a_speed_run_is_braked_for():
-    # Near enough to stand out from a reflective sensor's noise, and far enough to stop for
-    contest = on_a_speed_run(0.55)
-    contest.simulator.rebuild(with_walls(corridor(12), [((0, 1), NORTH)]))
+    contest = on_a_speed_run()
+    contest.simulator.rebuild(with_walls(corridor(12), [((0, 2), NORTH)]))
     run_until(contest, lambda: not contest.stack.follower.busy)
-    assert contest.simulator.pose[1] < 2 * 0.18
+    assert contest.simulator.pose[1] < 3 * 0.18
     assert contest.stack.race.phase != Phase.SPEED_RUN
 
 
