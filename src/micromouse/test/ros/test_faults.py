@@ -32,6 +32,7 @@ def assert_reaches_the_goal(rig, ending=None):
     rig.assert_unharmed()
 
 
+@pytest.mark.slow
 def test_a_planner_that_answers_half_a_second_late(ros):
     rig = Rig(ros, SHORT, hold_clock=0)
     planner, slow = rig.nodes["planner"], SingleThreadedExecutor(context=ros.context)
@@ -60,6 +61,7 @@ def test_a_planner_that_goes_away_and_comes_back(ros):
     assert_reaches_the_goal(rig, ending)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["odometry", "pose", "IR"])
 def test_braking_begins_soon_after_silence_and_the_race_resumes(ros, source, monkeypatch):
     rig, ending = driving(ros, patience=1)
@@ -79,13 +81,16 @@ def test_braking_begins_soon_after_silence_and_the_race_resumes(ros, source, mon
     assert_reaches_the_goal(rig, ending)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "reading",
     [
         0.039,
         math.nan,
         math.inf,
-        *(pytest.param(r, marks=pytest.mark.slow) for r in (-math.inf, 0.0, 0.7)),
+        -math.inf,
+        0.0,
+        0.7,
     ],
 )
 def test_one_broken_sensor_is_reported_and_invents_no_wall(ros, reading):
@@ -96,6 +101,7 @@ def test_one_broken_sensor_is_reported_and_invents_no_wall(ros, reading):
     rig.until_reported("mapper", "ir/left")
 
 
+@pytest.mark.slow
 def test_a_sharp_sensor_that_is_too_near_does_not_erase_the_wall(ros):
     outboard = ros.folder / "lab.yaml"  # lab's own sensors are set too far in to get so near
     outboard.write_text(find("lab", ROBOTS).read_text().replace("y: 0.01", "y: 0.035"))
@@ -122,6 +128,7 @@ def assert_pose_kept_to_the_truth(rig, poses, clock_offset=lambda stamp: 0.0):
         assert math.dist((place.x, place.y), (np.interp(time, t, x), np.interp(time, t, y))) < 0.015
 
 
+@pytest.mark.slow
 def test_readings_that_come_late_twice_or_out_of_order(ros):
     rig, past, dice = Rig(ros, SHORT), [], random.Random(1)
     poses = ros.listen(PoseStamped, "pose")
@@ -138,6 +145,7 @@ def test_readings_that_come_late_twice_or_out_of_order(ros):
     assert_pose_kept_to_the_truth(rig, poses)
 
 
+@pytest.mark.slow
 def test_the_clock_jumps_back(ros):
     rig = Rig(ros, known=True, patience=1)
     poses = ros.listen(PoseStamped, "pose")
@@ -173,6 +181,7 @@ def pushed(rig):
     return lambda true: [true]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("mishap", "word"),
     [(frozen_encoders, "frozen"), (lifted, "lifted"), (blocked, "blocked"), (pushed, "pushed")],
@@ -210,6 +219,7 @@ def test_an_obstacle_on_a_speed_run(ros):
     assert rig.simulator.contacts == 0 and rig.cell in [(0, 0), (1, 0)]
 
 
+@pytest.mark.slow
 def test_one_call_restarts_a_robot_that_was_carried_back(ros):
     rig = Rig(ros, SHORT)
     ending = rig.race(runs=0)
@@ -225,6 +235,7 @@ def test_one_call_restarts_a_robot_that_was_carried_back(ros):
     assert_reaches_the_goal(rig)
 
 
+@pytest.mark.slow
 def test_two_robots_in_two_namespaces_do_not_disturb_each_other(ros):
     red, blue = Rig(ros, SHORT, namespace="red"), Rig(ros, namespace="blue", robot="lab")
     red.race(runs=0), blue.race(runs=0)

@@ -18,12 +18,14 @@ EXAMPLES = {seam.kind: str(TOP / "examples" / f"{seam.kind}.py") for seam in SEA
 needs_launch = pytest.mark.skipif(not shutil.which("ros2"), reason="needs launch and ros2cli")
 
 
+@pytest.mark.slow
 def test_a_race_with_every_seam_filled(ros):
     rig = Rig(ros, SHORT, **EXAMPLES)
     status = rig.status(rig.race())
     assert status.finished and not rig.simulator.contacts, status.message
 
 
+@pytest.mark.slow
 def test_a_broken_file_stops_the_robot_and_its_mended_self_is_raced(ros, tmp_path):
     file, sound = tmp_path / "mine.py", Path(EXAMPLES["explorer"]).read_text()
     file.write_text(sound.replace("x, y = maze.start", "x, y = maze.start[: 2 - cell[0] // 2]"))
@@ -35,6 +37,7 @@ def test_a_broken_file_stops_the_robot_and_its_mended_self_is_raced(ros, tmp_pat
     assert status.finished and not rig.simulator.contacts, status.message
 
 
+@pytest.mark.slow
 def test_each_race_has_a_new_controller_and_a_nan_stops_the_robot(ros, tmp_path):
     file = tmp_path / "mine.py"
     file.write_text(

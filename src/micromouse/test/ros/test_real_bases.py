@@ -48,7 +48,8 @@ def test_stamps_that_are_off_the_clock_are_named(ros, source, offset, words):
     assert not any(v or w for _, v, w in rig.sim.commands)
 
 
-@pytest.mark.parametrize("beyond", [0.0, pytest.param(0.002, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("beyond", [0.0, 0.002])
 def test_the_longest_range_or_a_little_more_is_no_return(ros, beyond):
     rig = Rig(ros, SHORT)
     most = rig.robot.sensors[0].max_range + beyond
@@ -70,9 +71,8 @@ def test_odometry_that_arrives_50_ms_late_with_true_stamps(ros):
     assert_races(rig)
 
 
-@pytest.mark.parametrize(
-    ("base", "described"), [(50.0, 100.0), pytest.param(100.0, 50.0, marks=pytest.mark.slow)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize(("base", "described"), [(50.0, 100.0), (100.0, 50.0)])
 def test_odometry_at_another_rate_than_the_control_rate(ros, base, described):
     rig = Rig(
         ros, SHORT, robot=quick_robot(ros.folder, described), base=quick_robot(ros.folder, base)

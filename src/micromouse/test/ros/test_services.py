@@ -73,6 +73,7 @@ def test_the_other_type_of_cmd_vel_is_reported(ros):
     ros.wait_for_report("motion", "is Twist here, but sim has it as TwistStamped")
 
 
+@pytest.mark.slow
 def test_the_nodes_run_on_the_plain_executor_of_early_jazzy(tmp_path, monkeypatch):
     monkeypatch.setattr(ros_harness, "Executor", SingleThreadedExecutor)
     with ros_harness.Ros(tmp_path) as ros:
@@ -97,6 +98,7 @@ def test_a_goal_from_rviz_is_driven_to(ros):
     rig.assert_unharmed()
 
 
+@pytest.mark.slow
 def test_a_half_explored_map_is_saved_loaded_and_raced_on(ros, tmp_path):
     rig, path = Rig(ros, SHORT), str(tmp_path / "carte é.yaml")
     refused = ros.result(ros.send_goal(Race, "race", explorer="psychic").get_result_async())
@@ -127,6 +129,7 @@ def test_a_half_explored_map_is_saved_loaded_and_raced_on(ros, tmp_path):
     assert rig.simulator.contacts == 0
 
 
+@pytest.mark.slow
 def test_the_everyday_calls_in_their_order_touch_no_wall(ros, tmp_path):
     rig = Rig(ros, SHORT)
     statuses = ros.listen(RaceStatus, "race/status", LATCHED)
@@ -166,6 +169,7 @@ def test_odometry_and_the_estimate_carry_covariances(ros):
     assert states[-1].reference_x == pytest.approx(states[-1].x, abs=0.03)
 
 
+@pytest.mark.slow
 def test_lock_step_gives_the_same_path_however_slow_the_planner(tmp_path, monkeypatch):
     def path(delay, composed):
         monkeypatch.setattr(Navigator, "plan", lambda *given: time.sleep(delay) or plan(*given))

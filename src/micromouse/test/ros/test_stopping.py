@@ -36,6 +36,7 @@ def test_the_stop_service(ros):
     assert_braked(rig)
 
 
+@pytest.mark.slow
 def test_a_cancelled_race(ros):
     rig, ending = racing(ros)
     rig.goal.cancel_goal_async()
@@ -45,6 +46,7 @@ def test_a_cancelled_race(ros):
     assert_braked(rig)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["motion", "mapper", "race"])
 def test_sigterm_to_one_node(ros, name):
     rig, _ = racing(ros, apart=[name], patience=2)
