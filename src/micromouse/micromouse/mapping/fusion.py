@@ -60,6 +60,7 @@ from micromouse.robot.description import Robot
 # Errors of pose repeat from one reading to the next, so weak hints must not add up to a wall.
 _DECISIVE = 20.0
 _LEAST_SHARE = 0.2  # of the beam; what only its fringe touches is too unsure to map
+_SWEEPING, _FAR_OFF = 1.5, 1.1  # rad/s and cells: a beam like that glances off too many things
 _FAINTEST = 0.92  # of its range; beyond, noise and posts are enough to make a reading
 _WALL_SHADE = 0.035  # of a reflective sensor's range, from one wall to the next
 _WALL_PLACE = 0.004  # cells
@@ -192,7 +193,9 @@ def fuse(
             if watch.misfit > health.LOST / 2:
                 _widen(covariance, odometer.cell)
             elif odometer.still > 0.15 or not watch.is_checking:  # it may not really be turning
-                watch.revision += _map(found, sensor, beam, walls, log_odds, lattice, fits, reading)
+                is_sweeping = abs(motion[4]) > _SWEEPING and reading > _FAR_OFF * odometer.cell
+                is_faint = is_sweeping or reading > _FAINTEST * sensor.limit
+                watch.revision += _map(found, beam, walls, log_odds, lattice, fits, is_faint)
             if fits:
                 beam.is_decided = decide_walls(found, beam, walls)
                 if beam.is_decided:
@@ -300,13 +303,12 @@ def _is_plain(beam: Record, walls: Records) -> bool:
 @kernel
 def _map(
     found: Record,
-    sensor: Record,
     beam: Record,
     walls: Records,
     log_odds: Floats,
     lattice: Lattice,
     fits: bool,
-    reading: float,
+    is_faint: bool,
 ) -> int:
     """Count the reading for or against each wall that it decides. Returns the map's changes."""
     changes = 0
@@ -318,8 +320,8 @@ def _map(
         weight = READING if fits else READING / 3  # it takes many to overturn what was well seen
         if odds < 1 / _DECISIVE:
             # No return is also what a dead sensor gives, so it counts less.
-            weight *= -0.7 if reading == math.inf else -1.0
-        elif odds < _DECISIVE or reading > _FAINTEST * sensor.limit:
+            weight *= -0.7 if found.is_far else -1.0
+        elif odds < _DECISIVE or is_faint:
             continue
         if add_evidence(log_odds, lattice, wall.row, wall.column, weight):
             changes += 1
