@@ -191,7 +191,7 @@ def fuse(
                 continue
 
             if watch.misfit > health.LOST / 2:
-                _widen(covariance, odometer.cell)
+                _widen(covariance, odometer)
             elif odometer.still > 0.15 or not watch.is_checking:  # it may not really be turning
                 is_sweeping = abs(motion[4]) > _SWEEPING and reading > _FAR_OFF * odometer.cell
                 is_faint = is_sweeping or reading > _FAINTEST * sensor.limit
@@ -329,8 +329,9 @@ def _map(
 
 
 @kernel
-def _widen(covariance: Floats, cell: float) -> None:
+def _widen(covariance: Floats, odometer: Record) -> None:
     """Trust the pose a little less with each reading, until the walls fit again."""
-    for axis, most in ((X, cell / 6), (Y, cell / 6), (YAW, 0.2)):
+    place, heading = odometer.cell / 6, 0.04 if odometer.gyro else 0.2  # a gyro feels a push
+    for axis, most in ((X, place), (Y, place), (YAW, heading)):
         if covariance[axis, axis] < most**2:
             covariance[axis, axis] += most**2 / 200

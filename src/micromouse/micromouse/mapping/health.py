@@ -41,6 +41,7 @@ def new_watch(robot: Robot, revision: int, has_seen: bool) -> Record:
         misfit=0.0,
         # A wild reading or two prove nothing, and a fast robot takes many more of them.
         proof=max(3, round(0.016 / period)),
+        memory=max(24, round(0.07 * len(robot.sensors) / period)),  # readings in `misfit`
         settling=max(0.3, 15 * period),  # s at rest by which all that is in view has been seen
         travel=-math.inf,  # the odometer's when the robot last moved
         # Until the robot has left the start: the sensors that do not fit it
@@ -151,7 +152,7 @@ def keep_watch(
     if sensor.surprises >= watch.proof and math.cos(sensor.yaw) > 0.9:
         watch.alarm, watch.alarm_at = _OBSTACLE, now
     # One sensor that keeps seeing something odd must not outvote the rest.
-    memory = 8 * watch.proof
+    memory = watch.memory
     if sensor.unseen <= memory and (sensor.misfits <= memory or settled):
         watch.misfit += ((0.0 if fits_a_wall or fits else 1.0) - watch.misfit) / memory
     if watch.misfit > LOST:
