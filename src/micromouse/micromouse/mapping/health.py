@@ -153,7 +153,9 @@ def keep_watch(
         watch.alarm, watch.alarm_at = _OBSTACLE, now
     # One sensor that keeps seeing something odd must not outvote the rest.
     memory = watch.memory
-    if sensor.unseen <= memory and (sensor.misfits <= memory or settled):
+    has_a_say = sensor.unseen <= memory and (sensor.misfits <= memory or settled)
+    # Nor must those that expect to see nothing, as they would from anywhere.
+    if has_a_say and not (found.is_far and fits and watch.dissenters >= 2):
         watch.misfit += ((0.0 if fits_a_wall or fits else 1.0) - watch.misfit) / memory
     if watch.misfit > LOST:
         watch.alarm, watch.alarm_at = _LOST, now
