@@ -128,6 +128,7 @@ def launch_robot(ros, *arguments):
     return ros.run("launch", ["ros2", "launch", "-n", file, *arguments])
 
 
+@pytest.mark.slow
 def test_in_real_time_readings_are_stamped_by_the_ros_clock(ros):
     emulator, stop = Emulator(Firmware(MAZE, LAB), ros.folder / "port"), Event()
     emulator.firmware.reset = lambda: None  # as if it had booted before the port was opened
@@ -170,6 +171,7 @@ def test_lab_completes_a_contest_through_the_launch_file(rig):
     wait_and_race(ros, board)
 
 
+@pytest.mark.slow
 def test_lab_races_and_is_stopped_by_a_pulled_cable_or_a_killed_motion_node(rig):
     ros, board = rig
     settings = {"robot": "lab", "use_sim_time": True}
