@@ -119,6 +119,8 @@ class StallWatch:
         if asked and rolled / asked >= _OBEDIENCE:
             # An encoder may die late in a frame, so one slow frame is not the speed that it had.
             self.fault, self._rate = "", max(rolled / elapsed, before, key=lambda r: r * asked)
+            # A wheel that is still coasting, when it has been told to slow, may well stop next.
+            self._rate = math.copysign(min(abs(self._rate), 3 * abs(asked) / elapsed), self._rate)
         elif gaining:  # slow to start, but on its way
             return False
         elif asked:
