@@ -11,7 +11,6 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from micromouse.contest.marshal import Entry, Marshal
@@ -61,8 +60,7 @@ class Stack:
         self._time = 0.0
         self._repeats = Repeats(robot)
         entry = Entry(rules, runs, explorer if isinstance(explorer, str) else "", target)
-        self.race = self.marshal.new_race(entry, self.mapper.verified)
-        self.marshal.running = entry, self.race
+        self.race = self.marshal.begin(entry, self.mapper.verified)
 
     def step(
         self,
@@ -81,7 +79,7 @@ class Stack:
         self._time = time = float(time)
         x, y, yaw = self._repeats.drop(time, odometry)
         mapper.move(time, x, y, yaw, math.nan if yaw_rate is None else yaw_rate)
-        mapper.sense(np.asarray(stamps, float), np.asarray(ranges, float))
+        mapper.sense(stamps, ranges)
         if not math.isnan(x):
             follower.observe_odometry(time, x, y, yaw)
             follower.observe_pose(time, *mapper.pose)

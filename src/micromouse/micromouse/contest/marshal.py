@@ -82,14 +82,19 @@ class Marshal:
             and not (self.running or motion.busy or entry.carried_back)
             and (now >= entry.not_before)
         ):
-            self.waiting, self.running = None, (entry, self.new_race(entry, maze))
-            self._has_raced = True
+            self.begin(entry, maze)
         if self.running:
             entry, race = self.running
             if orders := race.update(now, pose, maze, motion):
                 self._obey(race, orders)
             if race.done or (entry.ending and not motion.busy):
                 self.finish()
+
+    def begin(self, entry: Entry, maze: Maze) -> Race:
+        """Start an entry's race at once. The robot must be at rest, with no race running."""
+        race = self.new_race(entry, maze)
+        self.waiting, self.running, self._has_raced = None, (entry, race), True
+        return race
 
     def finish(self) -> None:
         """Close the running race. Call it yourself only if motion is gone, and cannot report."""

@@ -29,7 +29,7 @@ class Repeats:
     """Odometry that is slower than the control loop gives the same pose several times over."""
 
     def __init__(self, robot: Robot) -> None:
-        self._least = 4 * math.tau * robot.wheel_radius / robot.encoder_counts
+        self._least = 4 * robot.count_length
         self._arm = robot.track / 2
         self._pose = self._before = (0.0, 0.0, 0.0)
         self._time = -math.inf

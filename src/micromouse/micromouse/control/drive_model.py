@@ -27,7 +27,6 @@ def new_drive_model(robot: Robot) -> tuple[Records, Floats, Floats, Floats]:
     """The findings; each lag's (v, w) now, and distance and turn at past ticks; each misfit."""
     delays = max(5, math.ceil(_LONGEST_DELAY * robot.control_rate))
     tick = 1 / robot.control_rate
-    count = math.tau * robot.wheel_radius / robot.encoder_counts
     drive = record(
         tick=tick,
         arm=robot.track / 2,
@@ -40,7 +39,7 @@ def new_drive_model(robot: Robot) -> tuple[Records, Floats, Floats, Floats]:
         lag=2,  # index into LAGS
         # The stretch of driving that the models are being scored on. It is long enough that whole
         # encoder counts do not drown the differences between them.
-        span=min(max(count / (0.01 * robot.speed), 0.015), 0.1),
+        span=min(max(robot.count_length / (0.01 * robot.speed), 0.015), 0.1),
         span_began=0,
         **dict.fromkeys(("span_time", "span_rolled", "span_turned"), 0.0),
         # On the ground, v = stretch * wheel v, and w = swing * wheel w + pull * wheel v.

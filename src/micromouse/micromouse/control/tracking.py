@@ -44,7 +44,6 @@ Motion = tuple[float, float, float, float, float]  #: x, y, yaw, v, w
 
 
 def new_tracker(robot: Robot) -> Record:
-    count = math.tau * robot.wheel_radius / robot.encoder_counts
     return record(
         cell=robot.cell,
         nose=max(robot.front, robot.rear),
@@ -55,7 +54,7 @@ def new_tracker(robot: Robot) -> Record:
         yaw_rate=robot.yaw_rate,
         yaw_accel=robot.yaw_accel,
         # A speed loop needs some error to overcome friction, and an encoder a whole count.
-        most_owed=max(robot.cell / 8, 3 * count),
+        most_owed=max(robot.cell / 8, 3 * robot.count_length),
         time=math.nan,
         pose_time=math.nan,
         odometry_time=math.nan,

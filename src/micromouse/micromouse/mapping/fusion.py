@@ -50,6 +50,7 @@ from micromouse.mapping.sensor_model import (
     VIEW_WIDTH,
     VIEW_X,
     VIEW_Y,
+    arm,
     optics,
 )
 from micromouse.maze.geometry import Floats
@@ -131,20 +132,10 @@ def fuse(
     watch, found, beam, odometer = boxed_watch[0], boxed_found[0], boxed_beam[0], boxed_odometer[0]
     for number in range(len(sensors)):
         sensor, queue, first = sensors[number], queues[number], SENSORS + PER_SENSOR * number
-        stamp = stamps[number]
-        is_new = not sensor.stamp - CLOCK_JUMP < stamp <= sensor.stamp
-        if is_new and abs(stamp - odometer.time) < max(_LONGEST_WAIT, sensor.period):
-            sensor.stamp = stamp
-            queue[sensor.queued % _QUEUE, _STAMP] = stamp
-            queue[sensor.queued % _QUEUE, _RANGE] = ranges[number]
-            sensor.queued += 1
-            sensor.taken = max(sensor.taken, sensor.queued - _QUEUE)
-
+        _enqueue(sensor, queue, odometer, stamps[number], ranges[number])
         while sensor.taken < sensor.queued:
-            stamp, reading = (
-                queue[sensor.taken % _QUEUE, _STAMP],
-                queue[sensor.taken % _QUEUE, _RANGE],
-            )
+            slot = sensor.taken % _QUEUE
+            stamp, reading = queue[slot, _STAMP], queue[slot, _RANGE]
             time = stamp + mean[ODOMETRY_LAG] - mean[first + DELAY]
             if odometer.tick < time - odometer.time < CLOCK_JUMP:
                 break
@@ -154,26 +145,14 @@ def fuse(
             if not health.is_usable(watch, sensor, odometer, reading):
                 continue
             distance = min(reading, sensor.farthest)
-            rolled = odometer.distance - sensor.distance
-            swept = distance * (odometer.rotation - sensor.rotation)
-            step = (rolled + swept) / odometer.cell
-            strides = _CALM_STRIDES if sensor.is_calm and distance > 0.8 * sensor.used else 1
-            if (
-                step < strides * _LEAST_STEP
-                and 0 <= stamp - sensor.used_at < strides * _LONGEST_GAP
-            ):
+            step = _step(sensor, odometer, distance)
+            if not _is_due(sensor, stamp, distance, step):
                 continue
             motion = motion_at(odometer, mean, history, min(time, odometer.time + odometer.tick))
             if math.isnan(motion[0]):
                 continue
-
-            # The spot moves to other walls as the beam goes sideways, or when the range jumps.
-            moved = swept + rolled * max(abs(math.sin(sensor.yaw)), 0.25)
-            moved += max(abs(distance - sensor.used) - rolled - 0.15 * distance, 0.0)
-            keep = math.exp(-moved / (_SHADE_LENGTH * odometer.cell))
-            decorrelate(mean, covariance, first + SHADE, keep)
-            previous, sensor.used, sensor.used_at = sensor.used, distance, stamp
-            sensor.distance, sensor.rotation = odometer.distance, odometer.rotation
+            previous = sensor.used
+            _move_spot(sensor, first, odometer, mean, covariance, stamp, distance)
 
             shared = _look(view, sensor, first, odometer, mean, covariance, motion, distance)
             beam.sure, beam.is_decided = SURE, False
@@ -192,7 +171,9 @@ def fuse(
 
             if watch.misfit > health.LOST / 2:
                 _widen(covariance, odometer)
-            elif odometer.still > 0.15 or not watch.is_checking:  # it may not really be turning
+            elif (
+                odometer.still > health.AT_REST or not watch.is_checking
+            ):  # it may not really be turning
                 is_sweeping = abs(motion[4]) > _SWEEPING and reading > _FAR_OFF * odometer.cell
                 is_faint = is_sweeping or reading > _FAINTEST * sensor.limit
                 watch.revision += _map(found, beam, walls, log_odds, lattice, fits, is_faint)
@@ -201,9 +182,7 @@ def fuse(
                 if beam.is_decided:
                     explain(found, view, sensor, beam, slices, hits, walls, log_odds, reading)
                 _correct(view, shared, mean, covariance, found, step, beam.is_decided)
-                if not found.is_far:  # the noise is whatever makes the residuals as large as this
-                    scale = sensor.noise_scale * (1 + (min(found.misfit, 6.0) - 0.7) / 200)
-                    sensor.noise_scale = min(max(scale, 1.0), 9.0)
+                _learn_noise(sensor, found)
     # Sensors that are noisier than they should be are a sign that all else is less exact, too.
     roughness = 0.0
     for number in range(len(sensors)):
@@ -211,6 +190,64 @@ def fuse(
     pose = mean[X], mean[Y], mean[YAW]
     deviation = position_deviation(covariance) * math.sqrt(roughness)
     return pose, deviation, watch.revision, watch.seen_at, watch.alarm, watch.alarm_at
+
+
+@kernel
+def _enqueue(sensor: Record, queue: Floats, odometer: Record, stamp: float, reading: float) -> None:
+    """Keep a new reading until the odometry has caught up with it."""
+    is_new = not sensor.stamp - CLOCK_JUMP < stamp <= sensor.stamp
+    if is_new and abs(stamp - odometer.time) < max(_LONGEST_WAIT, sensor.period):
+        slot = sensor.queued % _QUEUE
+        sensor.stamp = queue[slot, _STAMP] = stamp
+        queue[slot, _RANGE] = reading
+        sensor.queued += 1
+        sensor.taken = max(sensor.taken, sensor.queued - _QUEUE)
+
+
+@kernel
+def _step(sensor: Record, odometer: Record, distance: float) -> float:
+    """The most, in cells, that the spot has moved since the last reading that was used."""
+    swept = distance * (odometer.rotation - sensor.rotation)
+    return (odometer.distance - sensor.distance + swept) / odometer.cell
+
+
+@kernel
+def _is_due(sensor: Record, stamp: float, distance: float, step: float) -> bool:
+    """Readings of one spot tell little more than the first, and cost as much to explain."""
+    strides = _CALM_STRIDES if sensor.is_calm and distance > 0.8 * sensor.used else 1
+    is_recent = 0 <= stamp - sensor.used_at < strides * _LONGEST_GAP
+    return step >= strides * _LEAST_STEP or not is_recent
+
+
+@kernel
+def _move_spot(
+    sensor: Record,
+    first: int,
+    odometer: Record,
+    mean: Floats,
+    covariance: Floats,
+    stamp: float,
+    distance: float,
+) -> None:
+    """Forget the wall's shade, as far as the spot may have moved on to another wall.
+
+    It does that as the beam goes sideways, or when the range jumps.
+    """
+    rolled = odometer.distance - sensor.distance
+    moved = distance * (odometer.rotation - sensor.rotation)
+    moved += rolled * max(abs(math.sin(sensor.yaw)), 0.25)
+    moved += max(abs(distance - sensor.used) - rolled - 0.15 * distance, 0.0)
+    decorrelate(mean, covariance, first + SHADE, math.exp(-moved / (_SHADE_LENGTH * odometer.cell)))
+    sensor.used, sensor.used_at = distance, stamp
+    sensor.distance, sensor.rotation = odometer.distance, odometer.rotation
+
+
+@kernel
+def _learn_noise(sensor: Record, found: Record) -> None:
+    """The noise is whatever makes the residuals as large as they are."""
+    if not found.is_far:
+        scale = sensor.noise_scale * (1 + (min(found.misfit, 6.0) - 0.7) / 200)
+        sensor.noise_scale = min(max(scale, 1.0), 9.0)
 
 
 @kernel
@@ -227,7 +264,7 @@ def _look(
     """Fill in the mean and covariance of the sensor's view. Returns Bᵀ = A P."""
     x, y, yaw, v, w = motion
     cos, sin = math.cos(yaw), math.sin(yaw)
-    arm_x, arm_y = cos * sensor.x - sin * sensor.y, sin * sensor.x + cos * sensor.y
+    arm_x, arm_y = arm(sensor, yaw)
     by_darkness = 1.0 if sensor.power == 0 else 0.0
     by_shade = math.hypot(by_darkness * _WALL_SHADE, _WALL_PLACE * odometer.cell / distance)
     view[MEAN, VIEW_X], view[MEAN, VIEW_Y] = x + arm_x, y + arm_y
@@ -254,7 +291,7 @@ def _look(
 
     # Two errors are new in each reading: when it was taken, and the encoders' rounding.
     jitter = (0.3 * (odometer.tick + sensor.period / 2)) ** 2
-    roll_error = odometer.count**2 / 24
+    roll_error = odometer.count_length**2 / 24
     turn_error = 0.0 if odometer.gyro else roll_error / odometer.arm**2
     for i in range(VIEW):
         for j in range(VIEW):

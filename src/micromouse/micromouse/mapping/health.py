@@ -4,10 +4,12 @@ import math
 
 from micromouse.faults import Cause
 from micromouse.jit import kernel
+from micromouse.mapping.sensor_model import arm
 from micromouse.records import Record, record
 from micromouse.robot.description import Robot
 
 LOST = 0.6  #: share of recent readings that fit no wall, beyond which the robot is lost
+AT_REST = 0.15  #: s without a count from the encoders, after which the robot is standing
 _MOST_BAD = 12  # readings in a row before a sensor is reported
 _WARY = 0.3  # s after an odd reading at rest, in which none is trusted
 _OBSTACLE_NEARER = 0.25  # than the map has it, as the log of a ratio
@@ -176,22 +178,23 @@ def check_movement(
     """
     turn, sensor.turned = odometer.turned - sensor.turned, odometer.turned
     is_fresh = -_PROOF < watch.stillness <= 0
-    if odometer.still > (0.15 if is_fresh else _LONG_REST):
+    if odometer.still > (AT_REST if is_fresh else _LONG_REST):
         is_far_off = not abs(found.z - sensor.resting) < 0.2
         sensor.resting = found.z if is_far_off else sensor.resting + (found.z - sensor.resting) / 4
         sensor.expected, watch.rested_at, watch.stillness = 0.0, odometer.rolled, 0.0
     elif abs(odometer.rolled - watch.rested_at) > odometer.cell / 30:
         watch.stillness = -_PROOF
     elif watch.stillness > -_PROOF and not found.is_far:
-        cos, sin = math.cos(yaw), math.sin(yaw)
-        arm_x, arm_y = cos * sensor.x - sin * sensor.y, sin * sensor.x + cos * sensor.y
+        arm_x, arm_y = arm(sensor, yaw)
         by_turn = found.by_axis + found.by_y * arm_x - found.by_x * arm_y
         # Near an edge there is no telling what to expect.
         sensor.expected += turn * by_turn if abs(by_turn) < 2.5 else math.nan
         change, variance = found.z - sensor.resting, 2 * sensor.noise_scale * found.noise
         if change**2 > 9 * variance + 0.05**2:
             watch.stillness -= 2.0
-        elif abs(sensor.expected) > 0.06 + 1.5 * abs(by_turn) * odometer.count / odometer.arm:
+        elif (
+            abs(sensor.expected) > 0.06 + 1.5 * abs(by_turn) * odometer.count_length / odometer.arm
+        ):
             evidence = sensor.expected * (sensor.expected / 2 - change) / variance
             watch.stillness += min(max(evidence, -1.0), 1.0)
         if watch.stillness >= _PROOF and odometer.still == 0:

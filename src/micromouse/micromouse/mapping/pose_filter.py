@@ -80,15 +80,15 @@ def new_filter(robot: Robot) -> Filter:
         if sensor.kind is Kind.REFLECTIVE:
             prior[DARKNESS] = _DARKNESS_PRIOR
     deviation = np.array([prior.get(entry, 0.0) for entry in range(len(mean))])
-    count = math.tau * robot.wheel_radius / robot.encoder_counts
     odometer = record(
         cell=robot.cell,
         top_speed=robot.speed,
         accel=robot.accel,
         lateral=robot.lateral,
         arm=robot.track / 2,
-        count=count,  # the length of one
-        smoothing=max(count / (0.02 * robot.speed), 0.005),  # s; whole counts make speeds jump
+        count_length=robot.count_length,
+        # s over which speeds are averaged, since whole counts make them jump
+        smoothing=max(robot.count_length / (0.02 * robot.speed), 0.005),
         gyro=robot.gyro,
         tick=tick,  # as it is measured
         time=math.nan,
@@ -184,7 +184,7 @@ def _advance(
     v = odometer.v + blend * (rolled / dt - odometer.v)
     # Wheels that change speed faster than the tyres can grip leave the body behind.
     gap = odometer.sliding + v - odometer.v
-    closed = _GRIP * odometer.accel * dt + 2 * odometer.count * blend / dt
+    closed = _GRIP * odometer.accel * dt + 2 * odometer.count_length * blend / dt
     odometer.sliding = math.copysign(max(abs(gap) - closed, 0.0), gap)
     turn, w = wheel_turn, odometer.w + blend * (wheel_turn / dt - odometer.w)
 

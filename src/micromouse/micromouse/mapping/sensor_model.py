@@ -66,6 +66,13 @@ def optics(sensor: Sensor, robot: Robot) -> dict[str, float]:
 
 
 @kernel
+def arm(sensor: Record, yaw: float) -> tuple[float, float]:
+    """From the middle of the axle to the sensor, along the maze's axes."""
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    return cos * sensor.x - sin * sensor.y, sin * sensor.x + cos * sensor.y
+
+
+@kernel
 def compress(sensor: Record, distance: float) -> float:
     """z for a range."""
     return -math.log(1 / distance**2 + 1 / sensor.farthest**2) / 2

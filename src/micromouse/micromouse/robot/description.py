@@ -121,6 +121,11 @@ class Robot:
         )
 
     @property
+    def count_length(self) -> float:
+        """How far a wheel rolls in one count of its encoder."""
+        return math.tau * self.wheel_radius / self.encoder_counts
+
+    @property
     def spin_radius(self) -> float:
         """Of the circle that the body sweeps as it turns on the spot."""
         corner = self.corner_radius

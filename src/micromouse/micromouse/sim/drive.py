@@ -44,7 +44,7 @@ def new_drive(
         stall_accel=robot.stall_force / robot.mass,
         no_load_speed=float(robot.no_load_speed),
         track=robot.track,
-        count_length=math.tau * robot.wheel_radius / robot.encoder_counts,
+        count_length=robot.count_length,
         # What the stack is not told
         lag=lag,
         damping=damping,
