@@ -114,10 +114,17 @@ class Mapper:
             self._unlearn()
 
     @property
-    def probabilities(self) -> Floats:
+    def log_odds(self) -> Floats:
         """That each wall and post is there, laid out like the maze's lattice."""
+        if self._prior is None:
+            return self._log_odds.copy()
         is_trusted = (self.maze.lattice == OPEN) & (self._lattice == UNKNOWN)
-        return 1 / (1 + np.exp(belief.PRIOR * is_trusted - self._log_odds))
+        return self._log_odds - belief.PRIOR * is_trusted
+
+    @property
+    def probabilities(self) -> Floats:
+        """The same, from 0 to 1."""
+        return 1 / (1 + np.exp(-self.log_odds))
 
     @property
     def covariance(self) -> Floats:

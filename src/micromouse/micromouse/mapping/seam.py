@@ -94,6 +94,10 @@ class GuardedMapper:
         return self._fault or self._lookout.hazard(now)
 
     @property
+    def log_odds(self) -> Floats:
+        return np.choose(self.maze.lattice, (-math.inf, math.inf, 0.0))
+
+    @property
     def probabilities(self) -> Floats:
         return np.choose(self.maze.lattice, (0.0, 1.0, 0.5))
 

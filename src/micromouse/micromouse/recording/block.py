@@ -41,7 +41,7 @@ class Block:
 
 
 def belief_period(robot: Robot) -> float:
-    """Seconds between looks at the wall beliefs, each of which takes as long as a tick."""
+    """Seconds between looks at the wall beliefs."""
     return max(0.2, 20 / robot.control_rate)
 
 

@@ -7,12 +7,14 @@ by its path, such as `pose.position.x`, `pose.covariance.35` or `transforms.0.he
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from micromouse.recording.extra import interfaces
+from micromouse.recording.mcap import Patch
 
 Types = Any  #: a rosbags type store
 Places = NDArray[np.int64]
@@ -30,17 +32,16 @@ class Template:
     """A message to copy. The `values` that it starts with fix the length of every sequence."""
 
     def __init__(self, types: Types, name: str, values: dict[str, Any]) -> None:
-        self._bytes = encode(types, name, values)
-        self._fields = dict(_Cursor(types, self._bytes, np.zeros(1, np.int64)).fields(name))
+        self.message = encode(types, name, values)
+        self._fields = dict(_Cursor(types, self.message, np.zeros(1, np.int64)).fields(name))
 
-    def fill(self, count: int, columns: dict[str, Any]) -> NDArray[np.uint8]:
-        """A row of bytes for each message. A field that is an array takes a row of values."""
-        messages = np.tile(self._bytes, (count, 1))
+    def patches(self, columns: dict[str, Any]) -> list[Patch]:
+        """What to write over copies of the message. A field that is an array takes rows."""
+        patches = []
         for path, values in columns.items():
-            kind, (place,) = _find(self._fields, path)
-            rows = np.ascontiguousarray(values, kind).reshape(count, -1).view(np.uint8)
-            messages[:, place : place + rows.shape[1]] = rows
-        return messages
+            kind, places = _find(self._fields, path)
+            patches.append(Patch(places.item(), np.asarray(values, kind)))
+        return patches
 
 
 def read_columns(
@@ -101,6 +102,7 @@ class _Cursor:
         return self._origins + begin
 
 
+@cache
 def _number_kind(field: Any) -> np.dtype | None:
     form, detail = field
     if form != _BASE or detail[0] == "string":
@@ -126,7 +128,7 @@ def _build(types: Types, field: Any, value: Any) -> Any:
     if form == _NAME:
         parts, given = dict(types.fielddefs[detail][1]), value or {}
         assert given.keys() <= parts.keys(), f"{detail} lacks {given.keys() - parts.keys()}"
-        return types.types[detail](*(_build(types, parts[name], given.get(name)) for name in parts))
+        return types.types[detail](*[_build(types, parts[name], given.get(name)) for name in parts])
     if form == _BASE:
         return ("" if detail[0] == "string" else 0) if value is None else value
     item, count = detail

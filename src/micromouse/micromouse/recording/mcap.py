@@ -7,6 +7,8 @@ import struct
 from enum import IntEnum
 from typing import NamedTuple
 
+from numpy.typing import NDArray
+
 MAGIC = b"\x89MCAP0\r\n"
 RECORD = struct.Struct("<BQ")
 #: A message's body begins with its channel, sequence number, time of logging and time of sending.
@@ -38,3 +40,10 @@ class Topic(NamedTuple):
     definition: str  #: the text of its .msg file, and of those that it uses
     latched: bool = False
     type_hash: str = ""
+
+
+class Patch(NamedTuple):
+    """A field that differs between messages that are otherwise alike."""
+
+    place: int  #: of its first byte in the message
+    values: NDArray  #: a number, or an array of them, for each message

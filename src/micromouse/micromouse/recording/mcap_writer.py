@@ -8,7 +8,7 @@ import json
 import struct
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from micromouse import outputs
 from micromouse.errors import InputError
-from micromouse.recording.mcap import CHUNK, FILE_NAME, MAGIC, MESSAGE, RECORD, Op, Topic
+from micromouse.recording.mcap import CHUNK, FILE_NAME, MAGIC, MESSAGE, RECORD, Op, Patch, Topic
 
 _METADATA = "metadata.yaml"
 _METADATA_PERIOD = 2.0  # real seconds between rewrites of it, each of which waits for the disk
@@ -28,9 +28,7 @@ _KIND = outputs.Kind(
     outputs.begins(rf"\x89MCAP0.{{,40}}{_SIMULATED}"),
     lambda path: [path.with_name(_METADATA)],
 )
-_HEAD = np.dtype(
-    [("op", "u1"), ("size", "<u8"), ("channel", "<u2"), ("count", "<u4"), ("times", "<u8", 2)]
-)
+_HEAD = RECORD.size + MESSAGE.size  # bytes before a message; the last 16 are its two times
 
 
 class Batch(NamedTuple):
@@ -38,7 +36,8 @@ class Batch(NamedTuple):
 
     topic: Topic
     times: NDArray[np.int64]  #: ns
-    messages: NDArray[np.uint8]  #: a row for each
+    messages: NDArray[np.uint8]  #: a row for each, or one row for all
+    patches: Sequence[Patch] = ()  #: to be written over those rows
 
 
 def check_folder(folder: Path, **options: Any) -> None:
@@ -66,6 +65,7 @@ class BagWriter:
         self._schemas: dict[str, int] = {}
         self._summary: dict[Op, list[bytes]] = {Op.SCHEMA: [], Op.CHANNEL: [], Op.CHUNK_INDEX: []}
         self._counts: dict[int, int] = defaultdict(int)
+        self._buffer = np.empty(0, np.uint8)  # for every chunk: fresh memory is slow to touch
         self._span = 2**63 - 1, 0
         self._described = -np.inf, 0  # when metadata.yaml was written, and for how many topics
 
@@ -74,28 +74,32 @@ class BagWriter:
         if not (batches := [batch for batch in batches if len(batch.times)]):
             return
         records, indices = self._pack(batches)
-        first = min(int(batch.times.min()) for batch in batches)
-        last = max(int(batch.times.max()) for batch in batches)
+        times = np.concatenate([batch.times for batch in batches])
+        first, last = int(times.min()), int(times.max())
         self._span = min(self._span[0], first), max(self._span[1], last)
         packed = self._zstd(records.data) if self._zstd else records.tobytes()
         method = _text("zstd" if self._zstd else "")
         sizes = CHUNK.pack(first, last, len(records), 0)
-        chunk = _record(Op.CHUNK, sizes, method, struct.pack("<Q", len(packed)), packed)
+        opening = sizes + method + struct.pack("<Q", len(packed))
+        chunk = RECORD.pack(Op.CHUNK, len(opening) + len(packed)), opening, packed  # never joined
+        length = sum(map(len, chunk))
 
         start = self._end + sum(map(len, self._unwritten))
-        self._unwritten.append(chunk)
-        end, places = start + len(chunk), b""
+        self._unwritten += chunk
+        end, places = start + length, b""
         for channel, entries in indices.items():
             places += struct.pack("<HQ", channel, end)
-            index = _record(Op.MESSAGE_INDEX, struct.pack("<H", channel), _sized(b"".join(entries)))
+            index = _record(
+                Op.MESSAGE_INDEX, struct.pack("<HI", channel, sum(map(len, entries))), *entries
+            )
             self._unwritten.append(index)
             end += len(index)
         self._summary[Op.CHUNK_INDEX].append(
             _record(
                 Op.CHUNK_INDEX,
-                struct.pack("<4Q", first, last, start, len(chunk)),
+                struct.pack("<4Q", first, last, start, length),
                 _sized(places),
-                struct.pack("<Q", end - start - len(chunk)),
+                struct.pack("<Q", end - start - length),
                 method,
                 struct.pack("<QQ", len(packed), len(records)),
             )
@@ -110,21 +114,21 @@ class BagWriter:
 
     def _pack(self, batches: list[Batch]) -> tuple[NDArray[np.uint8], dict[int, list[bytes]]]:
         """The messages as records, and for each channel the time and the place of each."""
-        size = sum(batch.messages.size + len(batch.times) * _HEAD.itemsize for batch in batches)
-        records, indices, at = np.empty(size, np.uint8), defaultdict(list), 0
-        for topic, times, messages in batches:
-            channel, (count, width) = self._channel(topic), messages.shape
-            heads = np.zeros(count, _HEAD)
-            heads["op"], heads["size"], heads["channel"] = Op.MESSAGE, MESSAGE.size + width, channel
-            heads["times"] = times[:, None]
-            stride = _HEAD.itemsize + width
-            rows = records[at : at + count * stride].reshape(count, stride)
-            rows[:, :-width], rows[:, -width:] = heads.view(np.uint8).reshape(count, -1), messages
-            places = np.arange(at, at + count * stride, stride)
-            indices[channel].append(np.column_stack((times, places)).astype("<u8").tobytes())
+        size = sum(len(batch.times) * (_HEAD + batch.messages.shape[-1]) for batch in batches)
+        if size > len(self._buffer):
+            self._buffer = np.empty(2 * size, np.uint8)
+        indices, at = defaultdict(list), 0
+        for batch in batches:
+            channel, count = self._channel(batch.topic), len(batch.times)
+            stride = _HEAD + batch.messages.shape[-1]
+            end = at + count * stride
+            _lay_out(batch, channel, self._buffer[at:end].reshape(count, stride))
+            index = np.empty((count, 2), "<u8")
+            index[:, 0], index[:, 1] = batch.times, np.arange(at, end, stride)
+            indices[channel].append(index.tobytes())
             self._counts[channel] += count
-            at += count * stride
-        return records, indices
+            at = end
+        return self._buffer[:size], indices
 
     def _channel(self, topic: Topic) -> int:
         """The topic's number. It is declared, and its type is, on first use."""
@@ -161,7 +165,7 @@ class BagWriter:
                 self._folder.mkdir(exist_ok=True)
                 self._file = path.open("wb")
             self._file.seek(self._end)
-            self._file.write(b"".join(self._unwritten + self._ending(end)))
+            self._file.writelines(self._unwritten + self._ending(end))
             self._file.flush()
         self._end, self._unwritten = end, []
         then, topics = self._described
@@ -236,6 +240,18 @@ class BagWriter:
             "custom_data": None,
             "ros_distro": "",
         }
+
+
+def _lay_out(batch: Batch, channel: int, rows: NDArray[np.uint8]) -> None:
+    """Write each message's record in its row."""
+    count, stride = rows.shape
+    head = RECORD.pack(Op.MESSAGE, stride - RECORD.size) + MESSAGE.pack(channel, 0, 0, 0)
+    rows[:, :_HEAD], rows[:, _HEAD:] = np.frombuffer(head, np.uint8), batch.messages
+    times = batch.times.astype("<u8")
+    for place, values in (Patch(-16, times), Patch(-8, times), *batch.patches):
+        field = values.reshape(count, -1)
+        strides = stride, field.itemsize
+        np.ndarray(field.shape, field.dtype, rows.data, _HEAD + place, strides)[...] = field
 
 
 def _qos(topic: Topic) -> list[dict[str, object]]:

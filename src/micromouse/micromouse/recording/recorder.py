@@ -1,7 +1,7 @@
 """Recording a race in the embedded simulator, a block of ticks at a time."""
 
 import math
-from array import array
+import struct
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -10,6 +10,7 @@ import numpy as np
 
 from micromouse.contest.failure import CONTACT
 from micromouse.contest.status import status_of
+from micromouse.maze.geometry import Floats
 from micromouse.recording.block import Block, belief_period, percent, upper_triangle
 from micromouse.recording.collector import Collector
 from micromouse.recording.setup import Setup
@@ -17,12 +18,13 @@ from micromouse.sim.contest_run import ContestRun
 
 Sink = Callable[[Block], None]
 _TICKS = 1024  # in a block: all that is held in memory, and all that a killed process loses
-_LOOKS_A_CHECK = 5  # of the sensors' health
+_TICKS_A_CHECK = 256  # of the sensors' health, which is also checked when anything else goes wrong
 _AT_REST = (math.nan,) * 5
 #: The series that are taken each tick, with how many columns each has beside the time
 _ROW = {
     "odometry": 5, "gyro": 1, "commands": 2, "estimate": 3, "reference": 5, "motion": 2, "truth": 5
 }  # fmt: skip
+_pack_row = struct.Struct(f"{1 + sum(_ROW.values())}d").pack
 
 
 @contextmanager
@@ -51,7 +53,7 @@ class _Recorder:
         self._standing: tuple[object, ...] = ()
         self._sensor_faults: dict[str, str] = {}
         self._stamps = np.full(len(contest.stack.robot.sensors), -np.inf)
-        self._look_at = self._check_at = 0.0
+        self._look_at, self._look_period = 0.0, belief_period(contest.stack.robot)
         self._begin_block()
         self._block.maps.append((self._simulator.time, self._maze))
 
@@ -59,11 +61,11 @@ class _Recorder:
         """Called every tick, so it only appends, and leaves the sorting out to `flush`."""
         sim, stack, block = self._simulator, self._stack, self._block
         mapper, follower, race, now = stack.mapper, stack.follower, stack.race, sim.time
-        self._rows.fromlist([
+        row = _pack_row(
             now, *sim.odometry, sim.yaw_rate, v, w, *mapper.pose, *(follower.reference or _AT_REST),
             follower.busy, follower.worst_error, *sim.truth,
-        ])  # fmt: skip
-        self._arrays += sim.stamps.tobytes(), sim.ranges.tobytes(), mapper.covariance.tobytes()
+        )  # fmt: skip
+        self._bytes += row, mapper.covariance.tobytes(), sim.stamps.tobytes(), sim.ranges.tobytes()
 
         if (maze := mapper.maze) is not self._maze:
             self._maze = maze
@@ -78,57 +80,55 @@ class _Recorder:
             self._standing = standing
             block.faults.append((now, *faults))
             block.statuses.append((now, status_of(race, now)))
+            self._check_sensors(now)
         if now >= self._look_at or sim.contacts or race.done:
-            self._look_round(now)
+            self._look_at, self._looks[now] = now + self._look_period, mapper.log_odds
+        if sim.contacts:
+            self._note_contact(now)
         self._ticks += 1
-        if self._ticks == _TICKS:
-            self.flush()
+        if self._ticks % _TICKS_A_CHECK == 0:
+            self._check_sensors(now)
+            if self._ticks == _TICKS:
+                self.flush()
 
     def flush(self) -> None:
-        block, ticks, rows, arrays = self._block, self._ticks, self._rows, self._arrays
+        block, ticks, data, looks = self._block, self._ticks, b"".join(self._bytes), self._looks
         self._begin_block()
         if not ticks:
             return
-        times, *parts = np.hsplit(
-            np.reshape(rows, (ticks, -1)), np.cumsum([1, *_ROW.values()])[:-1]
-        )
-        block.series = {
-            name: np.hstack((times, part)) for name, part in zip(_ROW, parts, strict=True)
-        }
-        gyro = block.series["gyro"]
-        block.series["gyro"] = gyro[~np.isnan(gyro[:, 1])]
-
-        sensors = self._stack.robot.sensors
-        table = np.frombuffer(b"".join(arrays)).reshape(ticks, -1)
-        stamps, ranges, covariances = np.hsplit(table, [len(sensors), 2 * len(sensors)])
-        block.series["covariance"] = np.hstack((times, upper_triangle(covariances)))
-        new = (stamps != np.vstack((self._stamps, stamps[:-1]))) & np.isfinite(stamps)
-        self._stamps = stamps[-1]
-        for i, sensor in enumerate(sensors):
-            block.series[f"ir/{sensor.name}"] = np.column_stack((stamps[:, i], ranges[:, i]))[
-                new[:, i]
-            ]
+        widths = 1, *_ROW.values(), 9, len(self._stamps)
+        table = np.frombuffer(data).reshape(ticks, -1)
+        times, *parts, covariances, stamps, ranges = np.hsplit(table, np.cumsum(widths))
+        parts_by_name = dict(zip(_ROW, parts, strict=True), covariance=upper_triangle(covariances))
+        series = {name: np.hstack((times, part)) for name, part in parts_by_name.items()}
+        series["gyro"] = series["gyro"][~np.isnan(series["gyro"][:, 1])]
+        block.series = series | self._new_readings(stamps, ranges)
+        log_odds = np.array([*looks.values()], np.float32)
+        block.beliefs = list(zip(looks, percent((1 + np.tanh(log_odds / 2)) / 2), strict=True))
         for sink in self._sinks:
             sink(block)
 
+    def _new_readings(self, stamps: Floats, ranges: Floats) -> dict[str, Floats]:
+        """Each once, though a slow sensor's stays the newest for many ticks."""
+        new = (stamps != np.vstack((self._stamps, stamps[:-1]))) & np.isfinite(stamps)
+        self._stamps = stamps[-1]
+        return {
+            f"ir/{sensor.name}": np.column_stack((stamps[new[:, i], i], ranges[new[:, i], i]))
+            for i, sensor in enumerate(self._stack.robot.sensors)
+        }
+
     def _begin_block(self) -> None:
         self._block, self._ticks = Block(), 0
-        self._rows = array("d")
-        self._arrays: list[bytes] = []
+        self._bytes: list[bytes] = []
+        self._looks: dict[float, Floats] = {}  # the walls' log odds, by time
 
-    def _look_round(self, now: float) -> None:
-        """At what is too slow to read every tick."""
-        block, mapper = self._block, self._stack.mapper
-        period = belief_period(self._stack.robot)
-        self._look_at = now + period
-        block.beliefs.append((now, percent(mapper.probabilities)))
-        if now >= self._check_at:
-            self._check_at = now + _LOOKS_A_CHECK * period
-            if (faults := mapper.faults(now)) != self._sensor_faults:
-                self._sensor_faults = faults
-                problems = [f"ir/{name}: {fault}" for name, fault in faults.items()]
-                block.problems.append((now, "mapper", problems))
-        if self._simulator.contacts:
-            x, y, _ = self._simulator.pose
-            contact = f"{CONTACT}: touched a wall at {x:.3f}, {y:.3f} at {now:.2f} s"
-            block.problems.append((now, "sim", [contact]))
+    def _check_sensors(self, now: float) -> None:
+        if (faults := self._stack.mapper.faults(now)) != self._sensor_faults:
+            self._sensor_faults = faults
+            problems = [f"ir/{name}: {fault}" for name, fault in faults.items()]
+            self._block.problems.append((now, "mapper", problems))
+
+    def _note_contact(self, now: float) -> None:
+        x, y, _ = self._simulator.pose
+        contact = f"{CONTACT}: touched a wall at {x:.3f}, {y:.3f} at {now:.2f} s"
+        self._block.problems.append((now, "sim", [contact]))

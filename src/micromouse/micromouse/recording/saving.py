@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from micromouse.contest.failure import CONTACT
 from micromouse.faults import NO_FAULT
@@ -28,6 +28,7 @@ Columns = dict[str, ArrayLike]
 _TF_RATE = 50.0  # Hz, at most
 _MAP_BYTES = 1000  # a tick, on average, that pictures of the map may take
 _MAP_PERIOD = 0.5  # s between them, at least
+_ZSTD_LEVEL = -15  # twice as quick as -3, for a file half as large again
 _OK, _WARN, _ERROR = range(3)  # levels of a diagnostic
 _NOT_MEASURED = [-1.0] + [0.0] * 8  # a covariance of an Imu's
 
@@ -42,22 +43,22 @@ def message_types() -> cdr.Types:
     return types
 
 
+@cache
+def _topic(name: str, kind: str) -> Topic:
+    types = message_types()
+    definition, _ = types.generate_msgdef(kind, ros_version=2)
+    return Topic(f"/{name}", kind, definition, name in LATCHED, types.hash_rihs01(kind))
+
+
 class BagSaver:
     """Give `add` each block of a simulated race, and then `close` it."""
 
     def __init__(self, folder: Path, about: setup.Setup) -> None:
         self._setup, self._robot, self._types = about, about.robot, message_types()
-        self._writer = BagWriter(folder, simulated=True, zstd=partial(zstd.compress, level=-3))
-        self._topics = {
-            name: Topic(
-                f"/{name}",
-                kind,
-                self._types.generate_msgdef(kind, ros_version=2)[0],
-                name in LATCHED,
-                self._types.hash_rihs01(kind),
-            )
-            for name, kind in topic_types(about.robot).items()
-        }
+        packer = zstd.ZstdCompressor(_ZSTD_LEVEL)  # one for all chunks, to keep its memory
+        compress = partial(packer.compress, mode=packer.FLUSH_FRAME)
+        self._writer = BagWriter(folder, simulated=True, zstd=compress)
+        self._topics = {name: _topic(name, kind) for name, kind in topic_types(about.robot).items()}
         self._templates: dict[str, tuple[str, cdr.Template]] = {}
         self._opening = list(self._descriptions())
         self._faults = NO_FAULT, NO_FAULT
@@ -153,7 +154,7 @@ class BagSaver:
         shift = (x + 1j * y)[::every] - (wheels[0] + 1j * wheels[1]) * np.exp(1j * turn)
         columns = {}
         for i, (x, y, yaw) in enumerate(((shift.real, shift.imag, turn), wheels)):
-            columns |= _stamps(f"transforms.{i}.header", t)
+            columns |= _stamps(f"transforms.{i}.header", _nanoseconds(t))
             columns |= _pose(f"transforms.{i}.transform", x, y, yaw, ("translation", "rotation"))
         frames = ("map", "odom"), ("odom", "base_link")
         transforms = [{"header": _header(up), "child_frame_id": down} for up, down in frames]
@@ -217,20 +218,20 @@ class BagSaver:
 
     def _one(self, topic: str, time: float, /, **fields: Any) -> Batch:
         message = cdr.encode(self._types, self._topics[topic].type, fields)
-        return Batch(self._topics[topic], _nanoseconds([time]), message[None])
+        return Batch(self._topics[topic], np.array([max(round(time * 1e9), 0)]), message)
 
     def _many(self, topic: str, times: Floats, columns: Columns, /, **fixed: Any) -> Batch:
         """A message for each time, with the `fixed` fields and a row of the `columns`."""
         key = repr({name: value for name, value in fixed.items() if not hasattr(value, "shape")})
         if self._templates.get(topic, ("",))[0] != key:
             self._templates[topic] = key, cdr.Template(self._types, self._topics[topic].type, fixed)
+        template, nanoseconds = self._templates[topic][1], _nanoseconds(times)
         if "header" in fixed:
-            columns = columns | _stamps("header", times)
-        messages = self._templates[topic][1].fill(len(times), columns if len(times) else {})
-        return Batch(self._topics[topic], _nanoseconds(times), messages)
+            columns = columns | _stamps("header", nanoseconds)
+        return Batch(self._topics[topic], nanoseconds, template.message, template.patches(columns))
 
 
-def _nanoseconds(times: ArrayLike) -> Any:
+def _nanoseconds(times: Floats) -> NDArray[np.int64]:
     return np.rint(np.maximum(times, 0) * 1e9).astype(np.int64)
 
 
@@ -239,9 +240,9 @@ def _header(frame: str, time: float = 0.0) -> dict[str, Any]:
     return {"frame_id": frame, "stamp": {"sec": sec, "nanosec": nanosec}}
 
 
-def _stamps(header: str, times: Floats) -> Columns:
-    sec, nanosec = np.divmod(_nanoseconds(times), 10**9)
-    return {f"{header}.stamp.sec": sec, f"{header}.stamp.nanosec": nanosec}
+def _stamps(header: str, nanoseconds: NDArray[np.int64]) -> Columns:
+    sec = nanoseconds // 10**9
+    return {f"{header}.stamp.sec": sec, f"{header}.stamp.nanosec": nanoseconds - sec * 10**9}
 
 
 def _pose(
