@@ -116,7 +116,7 @@ class BagWriter:
         """The messages as records, and for each channel the time and the place of each."""
         size = sum(len(batch.times) * (_HEAD + batch.messages.shape[-1]) for batch in batches)
         if size > len(self._buffer):
-            self._buffer = np.empty(2 * size, np.uint8)
+            self._buffer = np.empty(size + size // 4, np.uint8)
         indices, at = defaultdict(list), 0
         for batch in batches:
             channel, count = self._channel(batch.topic), len(batch.times)

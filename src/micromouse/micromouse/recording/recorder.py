@@ -24,7 +24,6 @@ _AT_REST = (math.nan,) * 5
 _ROW = {
     "odometry": 5, "gyro": 1, "commands": 2, "estimate": 3, "reference": 5, "motion": 2, "truth": 5
 }  # fmt: skip
-_pack_row = struct.Struct(f"{1 + sum(_ROW.values())}d").pack
 
 
 @contextmanager
@@ -54,32 +53,36 @@ class _Recorder:
         self._sensor_faults: dict[str, str] = {}
         self._stamps = np.full(len(contest.stack.robot.sensors), -np.inf)
         self._look_at, self._look_period = 0.0, belief_period(contest.stack.robot)
+        # A row has the time and `_ROW`, and then the bytes of the covariance, stamps and ranges.
+        numbers, sensors = 1 + sum(_ROW.values()), self._stamps.nbytes
+        self._row = struct.Struct(f"{numbers}d {9 * 8}s {sensors}s {sensors}s")
+        self._rows = bytearray(_TICKS * self._row.size)
         self._begin_block()
         self._block.maps.append((self._simulator.time, self._maze))
 
     def observe(self, v: float, w: float) -> None:
         """Called every tick, so it only appends, and leaves the sorting out to `flush`."""
-        sim, stack, block = self._simulator, self._stack, self._block
+        sim, stack = self._simulator, self._stack
         mapper, follower, race, now = stack.mapper, stack.follower, stack.race, sim.time
-        row = _pack_row(
+        self._row.pack_into(
+            self._rows, self._ticks * self._row.size,
             now, *sim.odometry, sim.yaw_rate, v, w, *mapper.pose, *(follower.reference or _AT_REST),
             follower.busy, follower.worst_error, *sim.truth,
+            mapper.covariance.tobytes(), sim.stamps.tobytes(), sim.ranges.tobytes(),
         )  # fmt: skip
-        self._bytes += row, mapper.covariance.tobytes(), sim.stamps.tobytes(), sim.ranges.tobytes()
 
         if (maze := mapper.maze) is not self._maze:
             self._maze = maze
-            block.maps.append((now, maze))
+            self._block.maps.append((now, maze))
         if (plan := follower.trajectory) is not self._plan:
             self._plan = plan
             if plan is not None:
-                block.plans.append((now, plan))
-        faults = follower.fault, stack.supervisor.hazard
-        standing = faults, race.phase, race.message, len(race.stopwatch.runs)
-        if standing != self._standing:
+                self._block.plans.append((now, plan))
+        hazard, runs = stack.supervisor.hazard, len(race.stopwatch.runs)
+        if (standing := (follower.fault, hazard, race.phase, race.message, runs)) != self._standing:
             self._standing = standing
-            block.faults.append((now, *faults))
-            block.statuses.append((now, status_of(race, now)))
+            self._block.faults.append((now, follower.fault, hazard))
+            self._block.statuses.append((now, status_of(race, now)))
             self._check_sensors(now)
         if now >= self._look_at or sim.contacts or race.done:
             self._look_at, self._looks[now] = now + self._look_period, mapper.log_odds
@@ -92,12 +95,12 @@ class _Recorder:
                 self.flush()
 
     def flush(self) -> None:
-        block, ticks, data, looks = self._block, self._ticks, b"".join(self._bytes), self._looks
+        block, ticks, looks = self._block, self._ticks, self._looks
         self._begin_block()
         if not ticks:
             return
         widths = 1, *_ROW.values(), 9, len(self._stamps)
-        table = np.frombuffer(data).reshape(ticks, -1)
+        table = np.frombuffer(self._rows).reshape(_TICKS, -1)[:ticks]
         times, *parts, covariances, stamps, ranges = np.hsplit(table, np.cumsum(widths))
         parts_by_name = dict(zip(_ROW, parts, strict=True), covariance=upper_triangle(covariances))
         series = {name: np.hstack((times, part)) for name, part in parts_by_name.items()}
@@ -111,7 +114,7 @@ class _Recorder:
     def _new_readings(self, stamps: Floats, ranges: Floats) -> dict[str, Floats]:
         """Each once, though a slow sensor's stays the newest for many ticks."""
         new = (stamps != np.vstack((self._stamps, stamps[:-1]))) & np.isfinite(stamps)
-        self._stamps = stamps[-1]
+        self._stamps = stamps[-1].copy()
         return {
             f"ir/{sensor.name}": np.column_stack((stamps[new[:, i], i], ranges[new[:, i], i]))
             for i, sensor in enumerate(self._stack.robot.sensors)
@@ -119,7 +122,6 @@ class _Recorder:
 
     def _begin_block(self) -> None:
         self._block, self._ticks = Block(), 0
-        self._bytes: list[bytes] = []
         self._looks: dict[float, Floats] = {}  # the walls' log odds, by time
 
     def _check_sensors(self, now: float) -> None:
