@@ -2,8 +2,15 @@ import math
 
 import numpy as np
 import pytest
+from scipy import stats
 
+from micromouse import Conditions, load_maze, load_robot
+from micromouse.bench import report
+from micromouse.bench.entrants import Code
+from micromouse.bench.entry import Entrant, Entry, Heat
 from micromouse.bench.ranking import points_of, standings
+from micromouse.contest.rules import RULES
+from micromouse.sim.contest_run import Result
 
 
 def ranked(*scores):
@@ -40,3 +47,39 @@ def test_the_intervals_and_the_places_keep_their_confidence():
         covered += first.interval[0] <= 90 <= first.interval[1]
         parted += first.places != (1, 2)
     assert covered >= 186 and parted <= 14
+
+
+def test_the_interval_is_students_with_a_failure_and_a_win_added():
+    points = np.random.default_rng(0).uniform(30, 70, 12)
+    padded = [*points, 0, 100]
+    expected = stats.ttest_1samp(padded, 0).confidence_interval(0.95)
+    assert standings(points[None])[0].interval == pytest.approx(tuple(expected))
+
+
+@pytest.mark.parametrize(("mazes", "places"), [(5, (1, 2)), (6, (1, 1))])
+def test_it_takes_six_wins_to_be_surely_ahead(mazes, places):
+    assert ranked([1] * mazes, [2] * mazes)[0].places == places
+
+
+def summary(rules, **scores):
+    """`bench --json`'s rows, for explorers with those scores. None is a failure."""
+    heat = Heat("club", load_robot("club"), "standard", Conditions(), rules, RULES[rules])
+    races = [
+        (
+            Entry(f"maze-{i}", load_maze("small-1"), heat, Entrant(Code(name)), 0),
+            Result(score is not None, 0, 0, 10, 10.0, score, score, 20.0, ""),
+        )
+        for name, own in scores.items()
+        for i, score in enumerate(own)
+    ]
+    return {row["explorer"]: row for row in report.as_dict(races)["summary"]}
+
+
+def test_a_median_counts_a_failure_as_the_worst():
+    rows = summary("uk", flood=[1.0, 3.0, None], tarry=[1.0, None, None])
+    assert (rows["flood"]["score_s"], rows["tarry"]["score_s"]) == (3, None)
+
+
+def test_points_leave_out_a_bonus_that_can_take_scores_below_zero():
+    rows = summary("apec-2009", flood=[-0.5], tarry=[1.0])  # runs of 1.5 and 3 s
+    assert (rows["flood"]["points"], rows["tarry"]["points"]) == (100, 50)

@@ -147,7 +147,7 @@ def test_a_straight_takes_what_a_trapezoid_does():
     assert np.abs(run.x - 0.09).max() < 0.002
 
 
-def test_a_detour_that_the_prices_misjudge_is_found():
+def test_a_detour_that_the_costs_misjudge_is_found():
     gains = []
     for seed in range(25):
         maze = any_maze(seed, (12, 12), unknown=False, ends=False)
@@ -157,8 +157,8 @@ def test_a_detour_that_the_prices_misjudge_is_found():
                 fastest.trajectory_along(maze, RACER, route.cells) for route in (cheapest, chosen)
             )
             gains.append(before.time / after.time)
+    assert max(gains, default=1) > 1.01
     assert min(gains) > 0.99
-    assert max(gains) > 1.01
 
 
 def test_acceleration_does_not_chatter():

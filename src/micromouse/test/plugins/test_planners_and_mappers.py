@@ -49,7 +49,7 @@ def through_the_walls(maze, robot):
         (lambda maze, robot: [(0, 0), (0, 1)], "ended its route in (0, 1), which is not a goal"),
         (through_the_walls, "goes through a wall or post, in cell"),
         (spoilt(lambda table: table * (1, 1, 1, 1, math.nan, 1)), "whose v is NaN"),
-        (spoilt(lambda table: table * (0.5, 1, 1, 1, 2, 2)), "of the robot's limit on"),
+        (spoilt(lambda table: table * (0.97, 1, 1, 1, 1, 1)), "106% of the robot's limit on"),
         (spoilt(lambda table: table[: len(table) // 2]), "begin and end at rest"),
         (spoilt(lambda table: table + (0, 0.01, 0, 0, 0, 0)), "does not begin at the start"),  # noqa: RUF005
         (spoilt(lambda table: table[:, :3]), "rows of"),

@@ -55,6 +55,7 @@ def test_a_description_as_people_save_it(tmp_path, saved):
         ("margin: 0.004", "margin: 0.04", "leaves no room"),
         ("yaw: 1.5708", "yaw: 90", "radians"),
         ("baud: 57600", "speed_loop: hots", "did you mean host"),
+        ("y: 0.01", "y: 0.06", "outside the body's width"),
         ("pin: 1", "pin: 0", "is another sensor's too"),
         ("curve: gp2d120", "curve: gp2d12", "did you mean gp2d120"),
         ("  left:", "  left side:", "it names a ROS topic"),
