@@ -116,10 +116,14 @@ def on_all_cores() -> Iterator[None]:
         jit.before_compiling.clear()
 
 
+def usable_cores() -> int:
+    """A container or a batch job may have far fewer than its machine."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 def _compile_in_parallel() -> None:
     """A helper that fails only leaves its part for this process to compile."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    if (count := min(cores, len(PARTS))) == 1:
+    if (count := min(usable_cores(), len(PARTS))) == 1:
         return
     with ExitStack() as helpers:
         for first in range(count):

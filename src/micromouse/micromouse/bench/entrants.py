@@ -26,18 +26,16 @@ class Code:
     digest: str = ""  #: of its files; none for a built-in one
     folder: Path = Path()
     attribute: str = ""
-    #: By their paths in the folder, with the main file first. None for a module or a command.
+    #: By their paths in the folder, with the main file first. Empty for a module or a command.
     files: tuple[tuple[str, bytes], ...] = field(default=(), compare=False, repr=False)
 
     def local_name(self) -> str:
         """Its name on this machine: that of a copy, if the files are elsewhere or have changed."""
-        paths = ((self.folder / name, content) for name, content in self.files)
-        if all(path.is_file() and path.read_bytes() == content for path, content in paths):
-            folder = self.folder
-        else:
-            folder = Path(_unpacked(self).name)
         if not self.files:
             return self.name
+        paths = ((self.folder / name, content) for name, content in self.files)
+        is_here = all(path.is_file() and path.read_bytes() == content for path, content in paths)
+        folder = self.folder if is_here else Path(_unpacked(self).name)
         return f"{folder / self.files[0][0]}:{self.attribute}".removesuffix(":")
 
 

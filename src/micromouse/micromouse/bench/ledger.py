@@ -144,11 +144,12 @@ class Ledger:
         if cut_off:
             data = data[: max(data.rfind(b"\n"), data.rfind(b"\r")) + 1]
             os.truncate(self._path, self._bytes + len(data))
+            lines.pop()
         elif unended:
             data += layout.newline.encode()
             with outputs.naming_errors(self._path), self._path.open("ab") as file:
                 file.write(layout.newline.encode())
-        self._bytes, self._lines = self._bytes + len(data), self._lines + len(lines) - cut_off
+        self._bytes, self._lines = self._bytes + len(data), self._lines + len(lines)
         self._last = data[-200:]
 
     def _take(self, row: dict[str, str]) -> None:

@@ -50,10 +50,11 @@ def _interval(points: Floats) -> tuple[float, float]:
     Without them, an entrant that has won its only three mazes would seem sure to win the next.
     """
     padded = np.append(points, (0.0, 100.0))
-    spread = stdtrit(len(padded) - 1, (1 + CONFIDENCE) / 2) * padded.std(ddof=1)
-    middle, half = float(padded.mean()), float(spread / np.sqrt(len(padded)))
+    standard_error = padded.std(ddof=1) / np.sqrt(len(padded))
+    half_width = stdtrit(len(padded) - 1, (1 + CONFIDENCE) / 2) * standard_error
+    low, high = np.clip(padded.mean() + np.array([-half_width, half_width]), 0, 100).tolist()
     mean = float(points.mean())
-    return min(max(middle - half, 0.0), mean), max(min(middle + half, 100.0), mean)
+    return min(low, mean), max(high, mean)
 
 
 def _surely_ahead(points: Floats) -> np.ndarray:

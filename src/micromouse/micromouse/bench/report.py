@@ -43,23 +43,8 @@ def show(races: Races) -> None:
     console.width = max(console.width, 100)  # a narrow terminal wraps lines, and cuts no figure
     has_rivals = any(len(rows) > 1 for rows in heats.values())
     for heat, rows in heats.items():
-        table = Table(box=box.SIMPLE_HEAD, padding=0, show_edge=False)
-        table.add_column("entrant", overflow="fold")
-        ranking = ("place", "points", "95%, interval") if has_rivals else ()
-        for heading in (*ranking, "finished", "contacts", "wrong, walls", *_FIGURES.values()):
-            table.add_column(heading.replace(", ", "\n"), justify="right", no_wrap=True)
-        for row in rows:
-            figures, (points, (low, high), _, places) = _figures(row.results), row.standing
-            place = "-".join(map(str, sorted(set(places))))
-            table.add_row(
-                Text(row.name),
-                *(place, f"{points:.1f}", f"{low:.0f}-{high:.0f}")[: len(ranking)],
-                f"{figures['finished']}/{figures['races']}",
-                *(str(figures[name]) for name in ("contacts", "wrong_walls")),
-                *("-" if figures[name] is None else f"{figures[name]:.4g}" for name in _FIGURES),
-            )
-        console.print(Text(heat.title), table, "")
-    click.echo(_KEY * has_rivals + _MEDIANS)
+        console.print(Text(heat.title), _table(rows, has_rivals), "")
+    click.echo(_KEY + _MEDIANS if has_rivals else _MEDIANS)
     counts: Counter[Entrant] = Counter()
     for entry, failure in _failures(races):
         counts[entry.entrant] += 1
@@ -119,6 +104,25 @@ def plot(path: Path, races: Races) -> None:
         axes.grid(axis="x", alpha=0.3)
     figure.suptitle("Each finished race, and the median with a failure counted as the worst")
     outputs.save_figure(figure, path, dpi=120)
+
+
+def _table(rows: list[Row], has_rivals: bool) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, padding=0, show_edge=False)
+    table.add_column("entrant", overflow="fold")
+    ranking = ("place", "points", "95%, interval") if has_rivals else ()
+    for heading in (*ranking, "finished", "contacts", "wrong, walls", *_FIGURES.values()):
+        table.add_column(heading.replace(", ", "\n"), justify="right", no_wrap=True)
+    for row in rows:
+        figures, (points, (low, high), _, places) = _figures(row.results), row.standing
+        place = "-".join(map(str, sorted(set(places))))
+        table.add_row(
+            Text(row.name),
+            *((place, f"{points:.1f}", f"{low:.0f}-{high:.0f}") if has_rivals else ()),
+            f"{figures['finished']}/{figures['races']}",
+            *(str(figures[name]) for name in ("contacts", "wrong_walls")),
+            *("-" if figures[name] is None else f"{figures[name]:.4g}" for name in _FIGURES),
+        )
+    return table
 
 
 def _ranked(races: Races) -> dict[Heat, list[Row]]:

@@ -64,7 +64,7 @@ def _cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError("--scheduler needs Dask: install micromouse[cluster]") from error
+        raise InputError("--scheduler needs Dask: in a clone, pip install '.[cluster]'") from error
     try:
         client = Client(address, timeout=10)
     except ValueError as error:

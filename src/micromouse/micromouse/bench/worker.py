@@ -14,6 +14,7 @@ from typing import NamedTuple
 from micromouse.bench.entry import Entrant, Entry
 from micromouse.errors import InputError
 from micromouse.plugins.session import users_code
+from micromouse.plugins.watchdog import UNINTERRUPTIBLE
 from micromouse.sim.contest_run import Result
 
 # With this process's module path, so that it finds the same package, and no student's random.py.
@@ -121,14 +122,24 @@ def serve() -> None:
 
 
 def _failed(message: str) -> Result:
-    return Result(False, 0, 0, 0, 0.0, None, None, 0.0, message)
+    return Result(
+        finished=False,
+        contacts=0,
+        wrong_walls=0,
+        search_moves=0,
+        search_s=0.0,
+        best_run_s=None,
+        score_s=None,
+        simulated_s=0.0,
+        message=message,
+    )
 
 
 def _cause_of_death(status: int, log: str) -> str:
     last = log.rpartition("\n")[2]
-    if "did not return" in last:
+    if last.endswith(UNINTERRUPTIBLE):
         return last
-    if status < 0 and -status == signal.SIGVTALRM:  # from the watchdog's last resort
-        return "the entrant's code did not return, and cannot be interrupted"
+    if -status == signal.SIGVTALRM:  # from the watchdog's last resort
+        return f"the entrant's code did not return, {UNINTERRUPTIBLE}"
     how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
     return f"the entrant's code ended its process: {how}"

@@ -1,9 +1,6 @@
 """`micromouse bench`"""
 
 import json
-import math
-import os
-from itertools import product
 from pathlib import Path
 
 import click
@@ -11,11 +8,7 @@ import click
 from micromouse import outputs
 from micromouse.cli.options import OutputFile, force_option, json_option
 from micromouse.cli.seam_options import conditions_option, rules_option, runs_option, seam_option
-from micromouse.errors import InputError
-from micromouse.plugins.registry import CONTROLLER, EXPLORER, MAPPER, PLANNER, SEAMS
-
-_MOST_RACES = 1_000_000
-_MAZE_SUFFIXES = {".txt", ".maz", ".num", ".map", ".maze", ".blocks", ".lay", ".yaml"}
+from micromouse.plugins.registry import CONTROLLER, EXPLORER, MAPPER, PLANNER
 
 
 @click.command(context_settings={"show_default": True})
@@ -32,7 +25,7 @@ _MAZE_SUFFIXES = {".txt", ".maz", ".num", ".map", ".maze", ".blocks", ".lay", ".
 @click.option("--jobs", type=click.IntRange(1), help="Processes.  [default: one a core]")
 @click.option("--scheduler", metavar="ADDRESS", help="Race on this Dask cluster instead.")
 @click.option("--out", type=OutputFile(), help="CSV, a row a race. If it exists, resume it.")
-@click.option("--plot", type=OutputFile(".png", ".svg"), help="Draw the results.")
+@click.option("--plot", type=OutputFile(".png", ".svg", ".pdf"), help="Draw the results.")
 @force_option
 @json_option
 def bench(
@@ -58,37 +51,14 @@ def bench(
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    from micromouse import load_maze, load_robot
     from micromouse.bench import report
-    from micromouse.bench.entrants import expand, snapshot
-    from micromouse.bench.entry import Entrant, Entry, Heat
+    from micromouse.bench.entries import entries_of, heats_of
     from micromouse.bench.ledger import RESULTS, Ledger
     from micromouse.bench.sweep import sweep
-    from micromouse.contest.rules import choose_rules
-    from micromouse.sim.conditions import named_conditions
+    from micromouse.warm_up import usable_cores
 
     outputs.check((out, RESULTS), (plot, outputs.PICTURE), force=force)
-    names = list(dict.fromkeys(name for path in paths for name in _mazes_in(path)))
-    mice = {name: load_robot(name, complete=True) for name in robots}
-    heats = [
-        Heat(
-            *(robot, mouse, name, named_conditions(name)),
-            *(rules or "", choose_rules(rules or "", mouse.speed / mouse.cell), runs),
-        )
-        for (robot, mouse), name in product(mice.items(), dict.fromkeys(conditions))
-    ]
-    choices = []
-    for seam in SEAMS:
-        chosen = dict.fromkeys(name for typed in seams[seam.kind] for name in expand(seam, typed))
-        choices.append([snapshot(seam, name) for name in chosen])
-    if len(names) * len(heats) * math.prod(map(len, choices)) * seeds > _MOST_RACES:
-        raise InputError(f"that is more than {_MOST_RACES:,} races")
-    mazes = {(name, robot): load_maze(name, mice[robot]) for name, robot in product(names, mice)}
-    entries = [  # an entrant at a time, since a worker is not shared between two users' code
-        Entry(name, mazes[name, heat.robot_name], heat, entrant, seed)
-        for entrant in map(Entrant._make, product(*choices))
-        for name, heat, seed in product(names, heats, range(seeds))
-    ]
+    entries = entries_of(paths, heats_of(robots, conditions, rules or "", runs), seams, seeds)
     ledger = Ledger(out) if out else None
     found = [(entry, ledger.find(entry) if ledger else None) for entry in entries]
     races = [(entry, result) for entry, result in found if result]
@@ -106,7 +76,7 @@ def bench(
         *columns, console=console, transient=True, disable=not console.is_terminal
     ) as progress:
         bar = progress.add_task("racing", total=len(entries), completed=len(races))
-        for entry, result in sweep(waiting, jobs or os.cpu_count() or 1, scheduler):
+        for entry, result in sweep(waiting, jobs or usable_cores(), scheduler):
             if ledger:
                 ledger.add(entry, result)
             races.append((entry, result))
@@ -120,16 +90,3 @@ def bench(
         report.show(races)
     if report.failures(races):
         raise SystemExit(1)
-
-
-def _mazes_in(path: str) -> list[str]:
-    if not Path(path).is_dir():
-        return [path]
-    files = sorted(
-        str(file)
-        for file in Path(path).rglob("[!.]*")
-        if file.suffix.lower() in _MAZE_SUFFIXES and file.is_file()
-    )
-    if not files:
-        raise InputError(f"{path} holds no mazes")
-    return files

@@ -147,7 +147,8 @@ class _Job:
 
     def save(self, fitted: Robot) -> None:
         from micromouse.hardware.rewrite import with_calibration
-        from micromouse.robot.reader import parse_robot, read_text
+        from micromouse.robot.reader import parse_robot
+        from micromouse.yaml_tree import read_text
 
         if not (self._yes or click.confirm(f"Write this to {self._target}?", default=True)):
             return

@@ -50,11 +50,5 @@ def convert(
     from micromouse.resources import MAZES, find
     from micromouse.robot.reader import load_robot
 
-    export(
-        opened(source, start, goals),
-        out,
-        form,
-        load_robot(robot, complete=True),
-        force,
-        [find(source, MAZES)],
-    )
+    held, mouse = opened(source, start, goals), load_robot(robot, complete=True)
+    export(held, out, form, mouse, force, inputs=[find(source, MAZES)])

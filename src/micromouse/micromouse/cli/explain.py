@@ -67,4 +67,4 @@ def explain(
         click.echo(f"{planner}: {story.ending}\nWrote {steps:,} steps to {out}")
         click.echo(ends_in_words(query.world))
     if not story.result.found:
-        raise click.exceptions.Exit(1)
+        raise SystemExit(1)

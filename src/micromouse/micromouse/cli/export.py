@@ -39,7 +39,8 @@ _FORMS = {
 
 
 def _map_beside(scenario: Path) -> Path:
-    return scenario.with_name(scenario.stem + ".map" * (not scenario.stem.lower().endswith(".map")))
+    """Both NAME.scen and NAME.map.scen go with NAME.map."""
+    return scenario.with_suffix("" if scenario.stem.lower().endswith(".map") else ".map")
 
 
 _KINDS = {
@@ -133,7 +134,8 @@ def _scenario(held: Maze | OccupancyGrid, out: Path, robot: Robot) -> tuple[File
             problems.append(movingai.Problem(0, name, size, first, last, length))
     if not problems:
         raise InputError("a scenario states the length of a route, and there is none")
-    content, lost = encode(held, "movingai", robot)
+    content, lost = encode(held, "movingai", robot, with_ends=False)  # the problems hold those
     files = {out.with_name(name): content, out: movingai.write_scenario(problems).encode()}
-    lost = [loss for loss in lost if loss not in ("the start", "the goal")]
-    return files, lost + ["a goal with no route"] * (len(problems) < len(grid.goals))
+    if len(problems) < len(grid.goals):
+        lost.append("a goal with no route")
+    return files, lost

@@ -24,10 +24,9 @@ def mms(robot: str, diagonals: bool) -> None:
     def log(message: str) -> None:
         click.echo(message, err=True)
 
+    mouse = load_robot(robot, complete=True)
     try:
-        Mouse(
-            Simulator(sys.stdin, sys.stdout), load_robot(robot, complete=True), diagonals, log
-        ).race()
+        Mouse(Simulator(sys.stdin, sys.stdout), mouse, diagonals, log).race()
     except Failed as error:
         raise click.ClickException(str(error)) from None
     log("done")

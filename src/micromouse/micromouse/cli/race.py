@@ -28,6 +28,9 @@ from micromouse.resources import MAZES, find, user_path
 
 if TYPE_CHECKING:
     from micromouse.contest.race import Race
+    from micromouse.maze.walls import Maze
+    from micromouse.recording.collector import Collector
+    from micromouse.recording.setup import Setup
     from micromouse.sim.contest_run import ContestRun, Result
 
 
@@ -130,17 +133,9 @@ def race(
             formats.save_map(contest.stack.maze, save_map, mouse)
         if trace:
             contest.trace.save_csv(trace)
-        status.update("drawing")
-        if plot and collector:
-            from micromouse.viz.replay.page import write_replay
-
-            write_replay(plot, collector.finish(setup))
-        elif plot:
-            from micromouse.viz import plot_race
-
-            drawn = truth, mouse, contest.trace, contest.stack.speed_runs, contest.maps
-            title = f"{setup.title}: {note}"
-            plot_race(plot, *drawn, title, result.failure, result.message)
+        if plot:
+            status.update("drawing")
+            _draw(plot, contest, setup, truth, collector)
     if as_json:
         failure = {"failure": result.failure and result.failure.as_dict()}
         click.echo(json.dumps(result.as_dict() | failure | ends_of(truth)))
@@ -148,6 +143,22 @@ def race(
         click.echo(_summary(contest, result, ends_in_words(truth)))
     if not result.finished:
         raise SystemExit(1)
+
+
+def _draw(
+    path: Path, contest: ContestRun, setup: Setup, maze: Maze, collector: Collector | None
+) -> None:
+    """A page of what the `collector` has, if there is one, and else a picture."""
+    if collector:
+        from micromouse.viz.replay.page import write_replay
+
+        write_replay(path, collector.finish(setup))
+    else:
+        from micromouse.viz import plot_race
+
+        result, title = contest.result(), f"{setup.title}: {setup.note}"
+        drawn = maze, setup.robot, contest.trace, contest.stack.speed_runs, contest.maps
+        plot_race(path, *drawn, title, result.failure, result.message)
 
 
 def _summary(contest: ContestRun, result: Result, course: str) -> str:

@@ -94,12 +94,9 @@ def solve(
         from micromouse.viz import plot_routes
 
         plot_routes(plot, query.world, query.robot, plans, f"{query.robot.name} in {query.name}")
-    if as_json and len(plans) == 1:
+    if as_json:
         extra = {"sensitivity_s": savings} if sensitivity else {}
-        click.echo(json.dumps(_figures(first, plans[first]) | extra | ends_of(query.world)))
-    elif as_json:
-        figures = {name: _figures(name, plan) for name, plan in plans.items()}
-        click.echo(json.dumps({"found": found, "planners": figures} | ends_of(query.world)))
+        click.echo(json.dumps(_as_dict(plans) | extra | ends_of(query.world)))
     elif len(plans) == 1:
         click.echo(f"{_summary(first, plans[first])}\n{ends_in_words(query.world)}")
         if savings:
@@ -108,7 +105,7 @@ def solve(
         click.echo(ends_in_words(query.world))
         _print_table(plans)
     if not found:
-        raise click.exceptions.Exit(1)
+        raise SystemExit(1)
 
 
 def _plans(query: Query, planners: tuple[str, ...]) -> dict[str, Plan]:
@@ -181,6 +178,13 @@ def _plan_in_maze(maze: Maze, query: Query, planner: str) -> Plan:
     return planners.plan(maze, query.robot, planner, query.options)
 
 
+def _as_dict(plans: dict[str, Plan]) -> dict[str, Any]:
+    figures = {name: _figures(name, plan) for name, plan in plans.items()}
+    if len(plans) == 1:
+        return figures.popitem()[1]
+    return {"found": any(plan.found for plan in plans.values()), "planners": figures}
+
+
 def _figures(planner: str, plan: Plan) -> dict[str, Any]:
     return {
         "planner": planner,
@@ -227,5 +231,5 @@ def _print_table(plans: dict[str, Plan]) -> None:
         )
     Console(width=100).print(table)  # so that a narrow terminal wraps lines and cuts no figure
     for planner, plan in plans.items():
-        if plan.verdict == "failed" or plan.fell_back:
+        if plan.failed or plan.fell_back:
             click.echo(f"{planner}: {plan.message}")

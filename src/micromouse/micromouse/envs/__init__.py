@@ -3,7 +3,9 @@
 try:
     import gymnasium
 except ImportError as error:
-    raise ImportError("micromouse.envs needs Gymnasium: install micromouse[gym]") from error
+    raise ImportError(
+        "micromouse.envs needs Gymnasium: in a clone, pip install '.[gym]'"
+    ) from error
 
 from micromouse.envs.cells import CellsEnv
 from micromouse.envs.wheels import WheelsEnv

@@ -99,4 +99,4 @@ class WheelsEnv(MazeEnv):
 
 
 def _clipped(share: float) -> float:
-    return -1.0 if share < -1 else 1.0 if share > 1 else share
+    return share if -1 <= share <= 1 else math.copysign(1, share)  # `min` and `max` are slow

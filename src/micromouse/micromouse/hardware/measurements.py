@@ -12,7 +12,7 @@ from pathlib import Path
 from micromouse.errors import InputError
 from micromouse.hardware.calibration import Point, Trial
 from micromouse.robot.description import Robot
-from micromouse.robot.reader import read_text
+from micromouse.yaml_tree import read_text
 
 MAX_BYTES = 10_000_000
 _METRES = {"": 1.0, "m": 1.0, "cm": 0.01, "mm": 0.001}

@@ -113,9 +113,10 @@ class MmsExplorer:
 
 def _progress(route: list[Cell], trail: Sequence[Cell]) -> int:
     """The index of the route's last cell that the robot has entered in its turn."""
-    if route[: len(trail)] == trail:
+    if route[: len(trail)] == list(trail):
         return len(trail) - 1
     index = 0
     for cell in trail[1:]:
-        index += index + 1 < len(route) and route[index + 1] == cell
+        if index + 1 < len(route) and route[index + 1] == cell:
+            index += 1
     return index

@@ -104,9 +104,8 @@ class Mouse:
         self._shown = distances
 
     def _show_course(self) -> None:
-        for cell in np.ndindex(self._maze.width, self._maze.height):
-            for side in range(4):
-                if self._maze.wall((cell[0], cell[1]), side) == WALL:
-                    self._mms.show_wall((cell[0], cell[1]), side)
+        for x, y, side in np.ndindex(self._maze.width, self._maze.height, 4):
+            if self._maze.wall((x, y), side) == WALL:
+                self._mms.show_wall((x, y), side)
         for goal in self._maze.goals:
             self._mms.show_colour(goal, _GOAL)

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats
 from micromouse.maze.walls import STEPS, Maze
+from micromouse.planning.cells.flood import cell_array
 from micromouse.planning.route.costs import racing_costs
-from micromouse.planning.route.fastest_route import Route, goal_array
+from micromouse.planning.route.fastest_route import Route
 from micromouse.planning.route.graph import (
     ENTERING,
     FINISH,
@@ -35,6 +36,9 @@ from micromouse.planning.route.graph import (
 )
 from micromouse.robot.description import Robot
 
+#: Driven backward, a state is in the other layer, with the opposite heading and hand: these bits.
+_REVERSED = ENTERING + 2 * 2 + 1
+
 
 class Alternatives:
     """Every route that takes at most `within` times as long as the fastest."""
@@ -42,7 +46,7 @@ class Alternatives:
     def __init__(self, maze: Maze, robot: Robot, within: float = 1.1) -> None:
         self._maze = maze
         self._costs = racing_costs(robot, max(maze.width, maze.height))
-        problem = maze.lattice, goal_array(maze.goals), *maze.start, maze.heading, self._costs
+        problem = maze.lattice, cell_array(maze.goals), *maze.start, maze.heading, self._costs
         self._forward = Tree(*search(*problem, False, float(within)))
         cells, time = self._forward.cells, self._forward.best
         if maze.start in maze.goals:
@@ -52,7 +56,6 @@ class Alternatives:
         # Sums of the same costs in another order may differ in their last digits.
         self._limit = time * within * (1 + 1e-12) if self.best else 0.0
         self._backward = Tree(*search(*problem, True, self._limit))
-        # Driven backward, a state is in the other layer, with the opposite heading and hand.
         by_cell = self._backward.time.reshape(-1, STATES)
         self._after = by_cell.take(np.arange(STATES) ^ _REVERSED, axis=1).ravel()
 
@@ -88,9 +91,6 @@ class Alternatives:
         found = self._forward.exits, self._forward.time, self._forward.parent, self._after
         _mark_walls(times, *found, self._costs, self._limit)
         return times
-
-
-_REVERSED = ENTERING + 2 * 2 + 1  # the bits of the layer, of a half turn and of the hand
 
 
 @kernel

@@ -61,12 +61,13 @@ def _problem(run: Trajectory, maze: Maze, robot: Robot) -> str:
         return "has times that do not increase"
     if np.hypot(run.x[0] - x, run.y[0] - y) > robot.cell / 100 or abs(wrap(run.yaw[0] - yaw)) > 0.1:
         return f"does not begin at the start's pose, ({x:g}, {y:g}, {yaw:.4g})"
-    if min(run.x.min(), run.y.min(), (maze.width * robot.cell - run.x).min()) < 0 or (
-        run.y.max() > maze.height * robot.cell
-    ):
+    width, height = maze.width * robot.cell, maze.height * robot.cell
+    if min(run.x.min(), run.y.min()) < 0 or run.x.max() > width or run.y.max() > height:
         return "goes through the outer wall"
-    if run.duration > 3600 or np.abs(np.diff(run.yaw)).max() > np.pi:
-        return "lasts over an hour" if run.duration > 3600 else "has a jump in yaw: unwrap it"
+    if run.duration > 3600:
+        return "lasts over an hour"
+    if np.abs(np.diff(run.yaw)).max() > np.pi:
+        return "has a jump in yaw: unwrap it"
     if (gap := least_gap(run, maze, robot)) <= robot.margin / 2:
         body, poses = robot.footprint, run.table[:, X:V].tolist()
         gaps = [clearance(maze.lattice, body, x, y, yaw, robot.cell) for x, y, yaw in poses]

@@ -14,7 +14,7 @@ from micromouse.planning.catalogue import Options
 from micromouse.planning.grid.in_maze import plan_in_maze
 from micromouse.planning.grid.inflated_map import InflatedMap, Mask
 from micromouse.planning.grid.on_pixels import COMPILED, inflate_for, plan_on_pixels
-from micromouse.planning.grid.request import GridRequest
+from micromouse.planning.grid.request import START, GridRequest
 from micromouse.planning.result import Plan, PlanStatus
 from micromouse.robot.description import Robot
 
@@ -81,7 +81,7 @@ class GridPlanner:
             goals=ends,
             tolerance=min(tolerance, _FAR),
         )
-        if refusal := request.refusal(here, "start"):
+        if refusal := request.refusal(here, START):
             return refusal
         try:
             if self.maze and self.maze[0].contains(cell_under(here, self.maze[1], self.robot.cell)):

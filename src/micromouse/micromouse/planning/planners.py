@@ -43,7 +43,7 @@ def plan(
 ) -> Plan:
     """Unknown walls count as present. A fault in a user's planner raises `Failure`."""
     robot.check_pitch()
-    answer, spent = _ask(maze, robot, planner, options)
+    answer, spent = _run_planner(maze, robot, planner, options)
     made = _as_plan(answer, maze)
     make_drive = made.make_drive
     if isinstance(answer, SpeedRun):
@@ -73,7 +73,7 @@ def plan_on_blocks(
         raise InputError(f"{planner} needs a maze, and this map is not one")
     began = time.perf_counter()
     maze = maze_of_blocks(free, start[::-1], [goal[::-1] for goal in goals])
-    made = _ask(maze, None, planner, options)[0]
+    made = _run_planner(maze, None, planner, options)[0]
     spent = time.perf_counter() - began
     return replace(
         made, planning_time=spent, make_drive=lambda: Drive(length=path_length(made.cells))
@@ -91,7 +91,7 @@ def check_name(planner: Any) -> None:
         PLANNER.locate(planner)
 
 
-def _ask(
+def _run_planner(
     maze: Maze, robot: Robot | None, planner: Any, options: Options | None
 ) -> tuple[Any, float]:
     """The planner's answer, and the seconds that it took."""

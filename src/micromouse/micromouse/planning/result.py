@@ -89,11 +89,16 @@ class Plan:
         return self.outcome is PlanStatus.SUCCESS
 
     @property
+    def failed(self) -> bool:
+        """Whether it is `of_failure`."""
+        return self.outcome is PlanStatus.GAVE_UP and self.search_outcome is Outcome.NONE_EXISTS
+
+    @property
     def verdict(self) -> str:
         """A word or two, for a table or a caption."""
         if self.search_outcome is not Outcome.NONE_EXISTS:
             return self.search_outcome.value
-        return "failed" if self.outcome is PlanStatus.GAVE_UP else "no route"
+        return "failed" if self.failed else "no route"
 
     @property
     def moves(self) -> int:

@@ -29,9 +29,9 @@ class GuardedPlanner:
         self._plan = self._guard.method(found, "__call__")
 
     def __call__(self, maze: Maze, robot: Robot) -> list[Cell] | SpeedRun | None:
-        return self._guard.call(self._ask, maze.assuming(WALL), robot)
+        return self._guard.call(self._checked_answer, maze.assuming(WALL), robot)
 
-    def _ask(self, maze: Maze, robot: Robot) -> list[Cell] | SpeedRun | None:
+    def _checked_answer(self, maze: Maze, robot: Robot) -> list[Cell] | SpeedRun | None:
         answer = self._plan(lend(maze), robot)
         if answer is None:
             return None

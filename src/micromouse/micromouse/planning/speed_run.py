@@ -13,9 +13,7 @@ class SpeedRun(Trajectory):
 
     time: float  #: seconds until the goal is entered
     cells: Ints  #: (x, y) of the route's cells, from the start to the first goal cell
-    optimised: (
-        bool  #: False if no line passed the checks, so that the run falls back on stopping to turn
-    )
+    optimised: bool  #: False if no line passed the checks, so that the run stops to turn
     expanded: int = 0  #: states that the search for a route expanded
 
 

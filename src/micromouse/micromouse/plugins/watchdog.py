@@ -19,6 +19,7 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
+UNINTERRUPTIBLE = "and cannot be interrupted"  #: ends the last words of a process that gives up
 _PERIOD = 0.05  # s. Looks are counted, and not the clock, so a suspended process is not blamed.
 _GRACE = 2.0  # s in which an interrupted call has to give way
 _FROZEN = 30.0  # s of CPU time for which compiled code may keep every other thread from running
@@ -104,7 +105,7 @@ class Watch:
         if late > _GRACE and self._given_up:
             self._given_up.set()
         elif late > _GRACE and _may_exit:
-            reason = f"{self.who} did not return within {self.limit:g} s, and cannot be interrupted"
+            reason = f"{self.who} did not return within {self.limit:g} s, {UNINTERRUPTIBLE}"
             os.write(2, f"{''.join(traceback.format_list(self.stack))}{reason}\n".encode())
             os._exit(1)
         self._interrupt(thread)

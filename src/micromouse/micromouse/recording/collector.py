@@ -16,6 +16,7 @@ from micromouse.recording.recording import Event, Kind, Recording, Table
 from micromouse.recording.setup import Setup
 from micromouse.trajectory.trajectory import Trajectory
 
+UNSEEN_PERCENT = 50  #: the belief in a wall before any reading
 _WALL_CLOCK = 1e8  # s: no simulator's clock gets so far
 _RESET = 1.0  # s by which a clock must go back to be a new one
 _TOLD_ALREADY = ("hazard", "braked", "race")  # subjects of problems that are other events too
@@ -51,7 +52,7 @@ class Collector:
     def __init__(self) -> None:
         self._series: dict[str, list[Floats]] = defaultdict(list)
         self._course: Maze | None = None
-        self._walls, self._beliefs = Changes(), Changes(50)
+        self._walls, self._beliefs = Changes(), Changes(UNSEEN_PERCENT)
         self._plans: list[tuple[float, Trajectory]] = []
         self._events: list[Event] = []
         self._status: Status | None = None
@@ -124,7 +125,8 @@ class Collector:
 
     def _rows(self, name: str) -> Floats:
         parts = self._series[name]
-        parts[:] = [np.concatenate(parts)] if len(parts) > 1 else parts
+        if len(parts) > 1:
+            parts[:] = [np.concatenate(parts)]
         return parts[0] if parts else np.empty((0, 0))
 
     def _table(self, name: str, columns: tuple[str, ...], epoch: float) -> Table:

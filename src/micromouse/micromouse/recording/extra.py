@@ -13,6 +13,6 @@ try:
     else:
         from backports import zstd
 except ImportError as error:
-    raise InputError(f"recordings need {error.name}: pip install 'micromouse[bag]'") from error
+    raise InputError(f"recordings need {error.name}: in a clone, pip install '.[bag]'") from error
 
 __all__ = ["interfaces", "lz4", "serde", "typesys", "zstd"]

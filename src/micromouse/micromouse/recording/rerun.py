@@ -17,7 +17,7 @@ from micromouse.mapping.gyro import Gyro
 from micromouse.mapping.mapper import Mapper
 from micromouse.maze.geometry import Floats, cell_pose
 from micromouse.recording.block import SERIES, belief_period, percent, upper_triangle
-from micromouse.recording.collector import Changes, as_table
+from micromouse.recording.collector import UNSEEN_PERCENT, Changes, as_table
 from micromouse.recording.recording import Event, Kind, Recording, Table, newest
 from micromouse.robot.description import Robot, Sensor
 
@@ -30,11 +30,7 @@ def rerun(recording: Recording, robot: Robot | None = None, mapper: Any = Mapper
     if robot is not None:
         recording = _recalibrated(recording, robot)
     robot, times = recording.setup.robot, recording.odometry.t
-    stamps, ranges = (
-        np.column_stack([newest(table, column, times) for table in recording.ranges.values()])
-        for column in ("t", "range")
-    )
-    stamps[np.isnan(stamps)] = -np.inf
+    stamps, ranges = _readings(recording)
     rates, restarts, repeats = _yaw_rates(recording), _restarts(recording), Repeats(robot)
     # A copy, since a user's mapper may write to the lattice that it is given.
     made = mapper(replace(recording.course, lattice=recording.course.lattice.copy()), robot)
@@ -44,7 +40,8 @@ def rerun(recording: Recording, robot: Robot | None = None, mapper: Any = Mapper
     }
 
     poses, covariances = np.empty((len(times), 3)), np.full((len(times), 3, 3), np.nan)
-    walls, beliefs, look_at, hazard, seen = Changes(), Changes(50), -math.inf, NO_FAULT, b""
+    walls, beliefs = Changes(), Changes(UNSEEN_PERCENT)
+    look_at, hazard, seen = -math.inf, NO_FAULT, b""
     walls.add(times[0], recording.course.lattice)
     events = [event for event in recording.events if event.kind is not Kind.HAZARD]
     for i, (now, x, y, yaw, _, _) in enumerate(recording.odometry.tolist()):
@@ -77,6 +74,14 @@ def rerun(recording: Recording, robot: Robot | None = None, mapper: Any = Mapper
         beliefs=beliefs.table(),
         events=sorted(events, key=lambda event: event.time),
     )
+
+
+def _readings(recording: Recording) -> tuple[Floats, Floats]:
+    """At each odometry, a row of the sensors' newest stamps, and one of their ranges."""
+    times, tables = recording.odometry.t, recording.ranges.values()
+    stamps = np.column_stack([newest(table, "t", times) for table in tables])
+    stamps[np.isnan(stamps)] = -np.inf
+    return stamps, np.column_stack([newest(table, "range", times) for table in tables])
 
 
 def _yaw_rates(recording: Recording) -> list[float]:

@@ -1,12 +1,12 @@
 """Reading a robot's description, strictly: a mistake in it would drive a real robot into a wall."""
 
-import difflib
 import math
 import re
 import reprlib
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import MISSING, fields, replace
 from enum import Enum
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,17 @@ from yaml import MappingNode, Node
 from micromouse.errors import InputError
 from micromouse.resources import ROBOTS, find
 from micromouse.robot.description import Board, Curve, Kind, Robot, Sensor, SpeedLoop
-from micromouse.yaml_tree import Mistake, compose, entries, one_value
+from micromouse.yaml_tree import (
+    Entry,
+    Mistake,
+    compose,
+    entries,
+    number,
+    one_value,
+    read_text,
+    suggest,
+)
 
-MAX_BYTES = 100_000
 MAX_SENSORS = 32
 
 #: For a 10-bit converter whose reference is the sensor's 5 V supply. The two Sharps are specified
@@ -43,17 +51,6 @@ def load_robot(name_or_path: str | Path, complete: bool = False) -> Robot:
     if complete:
         robot.check_complete()
     return robot
-
-
-def read_text(path: Path, limit: int = MAX_BYTES) -> str:
-    """A file's text, with its line ends as they are."""
-    if path.stat().st_size > limit:
-        raise InputError(f"{path}: too large; the limit is {limit:,} bytes")
-    try:
-        return path.read_bytes().decode("utf-8")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}: line {line}: not UTF-8 text; save it as UTF-8") from None
 
 
 def parse_robot(text: str, path: Path) -> Robot:
@@ -84,7 +81,7 @@ def _build(kind: Any, readers: dict[str, Reader], node: Node, what: str, **known
     """Fill the dataclass `kind` from a mapping."""
     for name, (key, value) in entries(node, what).items():
         if name not in readers:
-            raise Mistake(key, f"unknown key {name!r} in {what}; {_suggest(name, readers)}")
+            raise Mistake(key, f"unknown key {name!r} in {what}; {suggest(name, readers)}")
         known[name] = readers[name](value, name)
     missing = [f.name for f in fields(kind) if f.default is MISSING and f.name not in known]
     if missing:
@@ -92,28 +89,9 @@ def _build(kind: Any, readers: dict[str, Reader], node: Node, what: str, **known
     return kind(**known)
 
 
-def _suggest(word: str, choices: Iterable[str]) -> str:
-    close = difflib.get_close_matches(word.lower(), list(choices), 1)
-    return f"did you mean {close[0]}?" if close else f"choose from {', '.join(choices)}"
-
-
 def _number(low: float, high: float, unit: str = "", whole: bool = False) -> Reader:
     """The bounds are far outside any real robot's; they catch millimetres and degrees."""
-
-    def read(node: Node, name: str) -> float:
-        text = one_value(node, name)
-        try:
-            value = float(text.replace("\N{MINUS SIGN}", "-"))  # YAML itself takes 1e-3 for text
-        except ValueError:
-            hint = "with a decimal point" if "," in text else f"in {unit}" if unit else "in digits"
-            cause = f"{name} must be a plain number {hint}, not {reprlib.repr(text)}"
-            raise Mistake(node, cause) from None
-        if not low <= value <= high or (whole and not value.is_integer()):
-            allowed = f"{'a whole number ' * whole}from {low:g} to {high:g} {unit}".strip()
-            raise Mistake(node, f"{name} is {value:g}, but must be {allowed}")
-        return int(value) if whole else value
-
-    return read
+    return partial(number, low=low, high=high, unit=unit, whole=whole)
 
 
 def _flag(node: Node, name: str) -> bool:
@@ -128,7 +106,7 @@ def _curve(node: Node, name: str) -> Curve:
         return _build(Curve, _CURVE, node, "the curve")
     text = one_value(node, name)
     if text.lower() not in CURVES:
-        raise Mistake(node, f"unknown curve {text!r}; {_suggest(text, CURVES)}")
+        raise Mistake(node, f"unknown curve {text!r}; {suggest(text, CURVES)}")
     return CURVES[text.lower()]
 
 
@@ -137,7 +115,7 @@ def _choice(choices: type[Enum]) -> Reader:
         text, words = one_value(node, name), [choice.value for choice in choices]
         word = re.sub(r"[ _]", "-", text.lower())
         if word not in words:
-            raise Mistake(node, f"unknown {name} {text!r}; {_suggest(word, words)}")
+            raise Mistake(node, f"unknown {name} {text!r}; {suggest(word, words)}")
         return choices(word)
 
     return read
@@ -157,9 +135,9 @@ def _pid(node: Node, name: str) -> tuple[int, ...]:
     given = entries(node, name)
     if set(given) != {"kp", "kd", "ki", "ko"}:
         raise Mistake(node, "pid needs exactly kp, kd, ki and ko")
-    gains = tuple(gain(given[key][1], key) for key in ("kp", "kd", "ki", "ko"))
+    gains = tuple(gain(given[key].value, key) for key in ("kp", "kd", "ki", "ko"))
     if gains[3] == 0:
-        raise Mistake(given["ko"][1], "ko is a divisor, and cannot be 0")
+        raise Mistake(given["ko"].value, "ko is a divisor, and cannot be 0")
     if len(":".join(map(str, gains))) > 15:
         raise Mistake(node, "the firmware has room for 12 digits in all four gains")
     return gains
@@ -182,7 +160,7 @@ def _sensors(node: Node, name: str) -> tuple[Sensor, ...]:
     return tuple(sensors)
 
 
-def _check_robot(robot: Robot, given: dict[str, tuple[Node, Node]]) -> None:
+def _check_robot(robot: Robot, given: dict[str, Entry]) -> None:
     """Values that are each possible, but not together."""
     corridor = robot.cell - robot.wall if robot.cell else math.inf
     room = f"a corridor is {corridor:g} m wide (for grids only, leave out cell, wall and sensors)"
@@ -201,13 +179,13 @@ def _check_robot(robot: Robot, given: dict[str, tuple[Node, Node]]) -> None:
         ),
     ):
         if not possible:
-            raise Mistake(given[key][1], f"{key} of {getattr(robot, key):g} m {cause}")
-    mounts = entries(given["sensors"][1], "sensors") if robot.sensors else {}
+            raise Mistake(given[key].value, f"{key} of {getattr(robot, key):g} m {cause}")
+    mounts = entries(given["sensors"].value, "sensors") if robot.sensors else {}
     for sensor in robot.sensors:
-        _check_sensor(sensor, robot, entries(mounts[sensor.name][1], sensor.name))
+        _check_sensor(sensor, robot, entries(mounts[sensor.name].value, sensor.name))
 
 
-def _check_sensor(sensor: Sensor, robot: Robot, given: dict[str, tuple[Node, Node]]) -> None:
+def _check_sensor(sensor: Sensor, robot: Robot, given: dict[str, Entry]) -> None:
     earlier = robot.sensors[: robot.sensors.index(sensor)]
     shared = sensor.pin is not None and any(
         (other.pin, other.emitter) == (sensor.pin, sensor.emitter) for other in earlier
@@ -220,7 +198,7 @@ def _check_sensor(sensor: Sensor, robot: Robot, given: dict[str, tuple[Node, Nod
     ):
         if not possible:
             value = getattr(sensor, key)
-            raise Mistake(given[key][1], f"{key} of sensor {sensor.name}, {value:g}, {cause}")
+            raise Mistake(given[key].value, f"{key} of sensor {sensor.name}, {value:g}, {cause}")
 
 
 _LENGTH = _number(0.001, 1, "metres")

@@ -1,6 +1,6 @@
 """The parts of a still picture: a map, a run coloured by speed, and a velocity profile."""
 
-from pathlib import Path
+import math
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,7 +9,6 @@ from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D
 
-from micromouse import outputs
 from micromouse.maze.geometry import Floats
 from micromouse.maze.grid import OccupancyGrid
 from micromouse.maze.walls import UNKNOWN, WALL, Maze
@@ -28,10 +27,6 @@ def new_figure(width: float, height: float, title: str = "") -> Figure:
     if title:
         figure.suptitle(title, parse_math=False)  # a file's name is not TeX
     return figure
-
-
-def save(figure: Figure, path: Path) -> None:
-    outputs.save_figure(figure, path)
 
 
 def map_height(world: Maze | OccupancyGrid) -> float:
@@ -94,14 +89,14 @@ def _draw_maze(axes: Axes, maze: Maze, robot: Robot) -> None:
         (axes.set_xlim, axes.set_xticks, maze.width),
         (axes.set_ylim, axes.set_yticks, maze.height),
     ):
-        numbers = np.arange(0, cells, -(-max(maze.width, maze.height) // 16))
+        numbers = np.arange(0, cells, math.ceil(max(maze.width, maze.height) / 16))
         set_ticks((numbers + 0.5) * pitch, [str(number) for number in numbers])
         set_limits(-2 * half, cells * pitch + 2 * half)
 
 
 def _draw_grid(axes: Axes, grid: OccupancyGrid) -> None:
     shades = np.where(grid.occupied(), np.uint8(2), grid.data < 0)
-    step = -(-max(shades.shape) // _MOST_PIXELS)
+    step = math.ceil(max(shades.shape) / _MOST_PIXELS)
     for axis in (0, 1):
         shades = np.maximum.reduceat(shades, np.arange(0, shades.shape[axis], step), axis)
     x, y, yaw = grid.origin
@@ -118,7 +113,7 @@ def _draw_grid(axes: Axes, grid: OccupancyGrid) -> None:
     (west, south), (east, north) = corners.min(axis=0), corners.max(axis=0)
     axes.set(xlim=(west, east), ylim=(south, north))
     if grid.rows_down:
-        rows = range(0, grid.height, -(-grid.height // 8))
+        rows = range(0, grid.height, math.ceil(grid.height / 8))
         axes.set_yticks([grid.as_typed((0, row))[1] for row in rows], [str(row) for row in rows])
     ends = [(grid.start, "o", palette.START_MARK)] if grid.start else []
     for point, marker, colour in ends + [(goal, "s", palette.GOAL_MARK) for goal in grid.goals]:

@@ -1,5 +1,6 @@
 """Pictures of a map, and of the routes that planners find on it."""
 
+import math
 from pathlib import Path
 
 from matplotlib.axes import Axes
@@ -7,6 +8,7 @@ from matplotlib.figure import Figure
 
 from micromouse.maze.grid import OccupancyGrid
 from micromouse.maze.walls import Maze
+from micromouse.outputs import save_figure
 from micromouse.planning.result import Plan
 from micromouse.robot.description import Robot
 from micromouse.viz import palette
@@ -17,7 +19,6 @@ from micromouse.viz.figure import (
     draw_profile,
     map_height,
     new_figure,
-    save,
 )
 
 World = Maze | OccupancyGrid
@@ -29,13 +30,13 @@ def plot_map(path: Path, world: World, robot: Robot) -> None:
     """Just the map, with its start and goal."""
     figure = new_figure(MAP_INCHES, map_height(world))
     draw_map(figure.subplots(), world, robot)
-    save(figure, path)
+    save_figure(figure, path)
 
 
 def plot_routes(path: Path, world: World, robot: Robot, plans: dict[str, Plan], title: str) -> None:
     """A few routes share one map and one velocity profile. Many get a small map each."""
     draw = _overlaid if len(plans) <= len(palette.LINES) else _side_by_side
-    save(draw(world, robot, plans, title), path)
+    save_figure(draw(world, robot, plans, title), path)
 
 
 def _overlaid(world: World, robot: Robot, plans: dict[str, Plan], title: str) -> Figure:
@@ -63,7 +64,7 @@ def _overlaid(world: World, robot: Robot, plans: dict[str, Plan], title: str) ->
 
 
 def _side_by_side(world: World, robot: Robot, plans: dict[str, Plan], title: str) -> Figure:
-    rows = -(-len(plans) // _PANELS_A_ROW)
+    rows = math.ceil(len(plans) / _PANELS_A_ROW)
     height = 2.3 * map_height(world) / MAP_INCHES + 0.5
     figure = new_figure(2.3 * _PANELS_A_ROW, height * rows + 0.3, title)
     for i, (planner, plan) in enumerate(plans.items()):

@@ -150,3 +150,12 @@ def test_a_cluster_finishes_the_sweep_though_a_worker_is_killed(tmp_path):
         killer.join()
     assert done.exit_code == 0 and rows_at_the_kill[0] < 30
     assert sorted(int(row["seed"]) for row in rows()) == list(range(30))
+
+
+def test_a_notebook_s_hidden_copies_are_not_raced(tmp_path):
+    (tmp_path / ".heats/.ipynb_checkpoints").mkdir(parents=True)
+    for name in ("a.txt", "._a.txt", ".ipynb_checkpoints/a-checkpoint.txt"):
+        shutil.copy(bundled(MAZES)["small-1"], tmp_path / ".heats" / name)
+    assert bench(".heats", "--plot", "r.pdf").exit_code == 0
+    assert [row["maze"] for row in rows()] == [".heats/a.txt"]
+    assert (tmp_path / "r.pdf").read_bytes().startswith(b"%PDF")

@@ -93,7 +93,7 @@ def test_only_a_bag_needs_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "rosbags", None)
     assert run(f"{RACE} --plot race.html").exit_code == 0
     result = run(f"{RACE} --record race")
-    assert result.exit_code == 2 and "micromouse[bag]" in result.output
+    assert result.exit_code == 2 and ".[bag]" in result.output
     assert not Path("race").exists()
 
 

@@ -31,8 +31,9 @@ def test_bundled_robots_load(name):
         TEXT.replace(" ", "\xa0"),
         TEXT.replace("30.0", "30").replace("3200", "3200.0").replace("0.004", "4e-3"),
         TEXT.replace("0.18", '"0.18"').replace("true", "Yes").replace("gp2d120", "GP2D120"),
+        TEXT.replace("30.0", "60/2"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_description_as_people_save_it(tmp_path, saved):
     (tmp_path / "lab.YAML").write_bytes(saved.encode())

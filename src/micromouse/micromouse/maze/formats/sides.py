@@ -73,7 +73,7 @@ def read_numbers(lines: list[str]) -> Maze:
     for index, line in enumerate(lines):
         match = _NUMBERS.fullmatch(line)
         if not match:
-            if found and stray is None and line.strip()[:1] not in "#":
+            if found and stray is None and line.strip()[:1] not in ("", "#"):
                 stray = index
             continue
         if stray is not None:

@@ -1,6 +1,7 @@
 """Putting a maze or map into a one-file format, and finding out what that loses."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -26,8 +27,13 @@ OF_BLOCKS: dict[str, Callable[[OccupancyGrid], str]] = {
 }
 
 
-def encode(held: Maze | OccupancyGrid, form: str, robot: Robot) -> tuple[bytes, list[str]]:
-    """The file's content, and each thing that would not come back from it."""
+def encode(
+    held: Maze | OccupancyGrid, form: str, robot: Robot, with_ends: bool = True
+) -> tuple[bytes, list[str]]:
+    """The file's content, and each thing that would not come back from it.
+
+    Without `with_ends`, a grid's start and goals are left out, and are no loss.
+    """
     if form in OF_WALLS:
         maze = as_maze(held, robot)
         content = OF_WALLS[form](maze)
@@ -35,7 +41,7 @@ def encode(held: Maze | OccupancyGrid, form: str, robot: Robot) -> tuple[bytes, 
         back = parse(data, Path())
         assert isinstance(back, Maze)
         return data, _lost_from_maze(maze, back) + _lost_scale(held)
-    grid = as_blocks(held)
+    grid = as_blocks(held) if with_ends else replace(as_blocks(held), start=None, goals=())
     data = OF_BLOCKS[form](grid).encode()
     try:
         back = parse(data, Path())

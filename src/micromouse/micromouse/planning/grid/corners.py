@@ -1,7 +1,8 @@
 """From a path of pixels to a few straight legs, with a bend that fits at each corner.
 
 A bend is two mirrored clothoids: curvature rises evenly to the middle and falls again, so the
-turning speed never jumps. Lengths are in pixels.
+turning speed never jumps. Its *setback* is how far from the corner it begins.
+Lengths are in pixels.
 """
 
 import math
@@ -28,7 +29,7 @@ class BendLengths(NamedTuple):
 def round_corners(
     inflated: InflatedMap, points: Floats, wanted: BendLengths
 ) -> tuple[Floats, Floats, Floats]:
-    """The corners (x, y), ends included, each one's bend's length, and how much of a leg that uses.
+    """The corners (x, y), ends included, and the length and the setback of each one's bend.
 
     Consecutive `points` must be safe to drive between. A bend of no length is a spin on the spot.
     """
@@ -93,12 +94,8 @@ def _merge(inflated: InflatedMap, corners: Floats, wanted: BendLengths) -> Float
     count, meeting = 1, np.empty(2)
     for i in range(1, len(corners)):
         if count > 1 and i < len(corners) - 1:
-            before, first, second, after = (
-                corners[count - 2],
-                corners[count - 1],
-                corners[i],
-                corners[i + 1],
-            )
+            before, first = corners[count - 2], corners[count - 1]
+            second, after = corners[i], corners[i + 1]
             heading, early, _ = _turn(before, first, second)
             _, late, _ = _turn(first, second, after)
             gap = math.hypot(second[0] - first[0], second[1] - first[1])
@@ -124,25 +121,25 @@ def _merge(inflated: InflatedMap, corners: Floats, wanted: BendLengths) -> Float
 def _fit_bends(
     inflated: InflatedMap, corners: Floats, wanted: BendLengths, widen: bool
 ) -> tuple[Floats, Floats]:
-    """The longest bend that fits each corner, and how much it takes of the legs.
+    """The longest bend that fits each corner, and its setback.
 
     A tight path touches the obstacle just where a bend would cut inside. To `widen` is to move
     the corner out by the depth of that cut, if there is room.
     """
-    lengths, takes = np.zeros(len(corners)), np.zeros(len(corners))
+    lengths, setbacks = np.zeros(len(corners)), np.zeros(len(corners))
     shape, moved = np.empty((PIECES + 1, 2)), np.empty(2)
     for i in range(1, len(corners) - 1):
         before, corner, after = corners[i - 1], corners[i], corners[i + 1]
         heading, angle, leg = _turn(before, corner, after)
         if abs(angle) > _SHARPEST:
             continue
-        take = _unit_bend(angle, shape)
-        depth = math.hypot(shape[PIECES // 2, 0] - take, shape[PIECES // 2, 1])
+        setback = _unit_bend(angle, shape)
+        depth = math.hypot(shape[PIECES // 2, 0] - setback, shape[PIECES // 2, 1])
         outward = heading + angle / 2 - math.copysign(math.pi / 2, angle)
-        length = min(max(_wanted_length(angle, wanted), wanted.shortest), 0.49 * leg / take)
+        length = min(max(_wanted_length(angle, wanted), wanted.shortest), 0.49 * leg / setback)
         while length >= wanted.shortest:
-            if _bend_fits(inflated, corner, heading, shape, take, length):
-                lengths[i], takes[i] = length, length * take
+            if _bend_fits(inflated, corner, heading, shape, setback, length):
+                lengths[i], setbacks[i] = length, length * setback
                 break
             if widen:
                 moved[0] = corner[0] + 1.3 * depth * length * math.cos(outward)
@@ -151,7 +148,7 @@ def _fit_bends(
                     corner[0], corner[1] = moved[0], moved[1]
                     break
             length *= 0.75
-    return lengths, takes
+    return lengths, setbacks
 
 
 @kernel
@@ -169,10 +166,15 @@ def _could_turn_at(
 
 @kernel
 def _bend_fits(
-    inflated: InflatedMap, corner: Floats, heading: float, shape: Floats, take: float, length: float
+    inflated: InflatedMap,
+    corner: Floats,
+    heading: float,
+    shape: Floats,
+    setback: float,
+    length: float,
 ) -> bool:
     cos, sin = length * math.cos(heading), length * math.sin(heading)
-    x, y = corner[0] - take * cos, corner[1] - take * sin
+    x, y = corner[0] - setback * cos, corner[1] - setback * sin
     for turn in range(PIECES):
         piece = (turn + PIECES // 2) % PIECES  # the middle is likeliest to fail
         a, b = shape[piece], shape[piece + 1]
@@ -185,7 +187,7 @@ def _bend_fits(
 
 @kernel
 def _unit_bend(angle: float, shape: Floats) -> float:
-    """Fill in the points of a bend of length 1 that sets off along x. Returns its take of a leg."""
+    """Fill in the points of a bend of length 1 that sets off along x. Returns its setback."""
     shape[0, 0] = shape[0, 1] = 0.0
     for piece in range(PIECES):
         x, y = shape[piece, 0], shape[piece, 1]

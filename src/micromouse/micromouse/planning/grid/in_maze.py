@@ -10,7 +10,7 @@ from micromouse.maze.walls import Maze
 from micromouse.planning import planners
 from micromouse.planning.catalogue import TIMED
 from micromouse.planning.cells.flood import UNREACHABLE, flood
-from micromouse.planning.grid.request import NO_ROUTE, GridRequest
+from micromouse.planning.grid.request import GOAL, NO_ROUTE, GridRequest
 from micromouse.planning.result import Drive, Plan, path_along, path_through
 from micromouse.trajectory.trajectory import YAW, X
 
@@ -22,7 +22,7 @@ def plan_in_maze(request: GridRequest, maze: Maze, corner: Origin) -> Plan:
     pitch, turn = request.robot.cell, rotation(corner[2])
     start = cell_under(request.start, corner, pitch)
     reachable = flood(maze.with_ends(start, [start])) != UNREACHABLE
-    refusals = [request.refusal(goal, "goal") for goal in request.goals]
+    refusals = [request.refusal(goal, GOAL) for goal in request.goals]
     cells = [cell_under(goal, corner, pitch) for goal in request.goals]
     goals = [
         cell

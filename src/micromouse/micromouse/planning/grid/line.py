@@ -36,7 +36,7 @@ def smooth_run(
         robot.width / 23 / scale,
     )
     if len(points) > 1:
-        points, bends, takes = round_corners(inflated, points, wanted)
+        points, bends, setbacks = round_corners(inflated, points, wanted)
     corners = grid.to_metres(points + 0.5)
     legs = np.diff(corners, axis=0)
     yaws = np.unwrap(np.arctan2(legs[:, 1], legs[:, 0]))
@@ -47,7 +47,7 @@ def smooth_run(
 
     motions = []
     if len(points) > 1:
-        straights = np.hypot(*legs.T) - (takes[:-1] + takes[1:]) * scale
+        straights = np.hypot(*legs.T) - (setbacks[:-1] + setbacks[1:]) * scale
         for first, last in pairwise(np.flatnonzero(bends == 0).tolist()):
             x, y = corners[first]
             turn = yaws[first] - yaw

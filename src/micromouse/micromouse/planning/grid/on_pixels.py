@@ -14,7 +14,7 @@ from micromouse.planning.grid.ends import way_in, way_out
 from micromouse.planning.grid.inflated_map import InflatedMap, Mask, inflate
 from micromouse.planning.grid.line import smooth_run
 from micromouse.planning.grid.path import flood_grid, reachable, search_grid
-from micromouse.planning.grid.request import NO_ROUTE, GridRequest
+from micromouse.planning.grid.request import GOAL, NO_ROUTE, START, End, GridRequest
 from micromouse.planning.result import Drive, Plan, PlanStatus, path_along, path_through
 from micromouse.robot.description import Robot
 from micromouse.search import Outcome
@@ -32,7 +32,7 @@ def plan_on_pixels(request: GridRequest, inflated: InflatedMap) -> Plan:
     facing = None if request.facing is None else request.facing - grid.origin[2]
     first = way_out(inflated, *_place(grid, request.start), facing, request.robot, grid.resolution)
     if first is None:
-        return _too_near(request, request.start, "start")
+        return _too_near(request, request.start, START)
     if request.start in request.goals:
         there = Plan.of_search(Outcome.FOUND, np.array([first[::-1]]))
         return _completed(request, inflated, there, request.start)
@@ -40,12 +40,12 @@ def plan_on_pixels(request: GridRequest, inflated: InflatedMap) -> Plan:
     ends = {
         pixel: goal
         for goal in request.goals
-        if not request.refusal(goal, "goal") and (pixel := way_in(inflated, *_place(grid, goal)))
+        if not request.refusal(goal, GOAL) and (pixel := way_in(inflated, *_place(grid, goal)))
     }
     if ends:
         plan = _search(request, inflated.free, first, list(ends))
     else:
-        plan = _too_near(request, request.goals[0], "goal")
+        plan = _too_near(request, request.goals[0], GOAL)
     if request.tolerance and not plan.found and plan.outcome is not PlanStatus.GAVE_UP:
         places = np.array([_place(grid, goal) for goal in request.goals])
         end = request.fall_short(plan, reachable(inflated.free, first), places, grid.resolution)
@@ -68,11 +68,13 @@ def _place(grid: OccupancyGrid, point: Point) -> Point:
     return x - 0.5, y - 0.5
 
 
-def _too_near(request: GridRequest, point: Point, role: str) -> Plan:
+def _too_near(request: GridRequest, point: Point, end: End) -> Plan:
     what = "an obstacle" if request.unknown_is_free else "an obstacle or unknown space"
     need = request.robot.spin_radius + request.robot.margin
     cause = f"is too near {what}: the robot needs {need:.3f} m all round"
-    return request.refusal(point, role) or request.bad_end(point, role, cause)
+    return request.refusal(point, end) or Plan(
+        end.blocked, f"{request.describe(point, end)} {cause}"
+    )
 
 
 def _search(request: GridRequest, free: Mask, start: Pixel, goals: list[Pixel]) -> Plan:

@@ -32,6 +32,13 @@ class Search(NamedTuple):
     expanded: int
 
 
+class _Wave(NamedTuple):
+    pixels: Bytes  #: padded and flat, with the direction of the step into each that it reached
+    moves: int  #: to where it was to stop, or -1
+    expanded: int
+    largest: int
+
+
 def grid_path(free: ArrayLike, start: Pixel, goal: Pixel, diagonal: bool = True) -> Pixels:
     """A shortest path through the true pixels of `free`: a (row, column) for each, ends included.
 
@@ -66,22 +73,20 @@ def flood_grid(
     """The path to the nearest goal by flood fill, the pixels expanded, and the largest wave."""
     height, width = free.shape
     first = _index(start, "start", height, width)
-    pixels, moves, expanded, largest = _flooded(free, goals, first)
-    if moves < 0 or not free[start]:
-        return np.empty((0, 2), np.int64), expanded, largest
-    return trace_back(pixels, width + 2, first, moves)[::-1], expanded, largest
+    wave, path = _flooded(free, goals, first), np.empty((0, 2), np.int64)
+    if wave.moves >= 0 and free[start]:
+        path = trace_back(wave.pixels, width + 2, first, wave.moves)[::-1]
+    return path, wave.expanded, wave.largest
 
 
 def reachable(free: NDArray[np.bool_], start: Pixel) -> NDArray[np.bool_]:
     """Which pixels have a path from `start`. Diagonal steps add none, as they cut no corner."""
     height, width = free.shape
-    pixels = _flooded(free, [start], -1)[0].reshape(height + 2, width + 2)
+    pixels = _flooded(free, [start], -1).pixels.reshape(height + 2, width + 2)
     return pixels[1:-1, 1:-1] & ~np.uint8(3) == ENTERED
 
 
-def _flooded(
-    free: NDArray[np.bool_], sources: list[Pixel], until: int
-) -> tuple[Bytes, int, int, int]:
+def _flooded(free: NDArray[np.bool_], sources: list[Pixel], until: int) -> _Wave:
     height, width = free.shape
     goals = np.array([_index(source, "goal", height, width) for source in sources], np.int64)
     capacity = 8 * (height + width) + len(goals)
@@ -89,7 +94,7 @@ def _flooded(
         pixels = _padded(np.ascontiguousarray(free))
         moves, expanded, largest = spread(pixels, width + 2, goals, until, capacity)
         if expanded != FULL:
-            return pixels, moves, expanded, largest
+            return _Wave(pixels, moves, expanded, largest)
         capacity *= 8
 
 

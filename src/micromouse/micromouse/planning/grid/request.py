@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from micromouse.maze.geometry import Floats
 from micromouse.maze.grid import OccupancyGrid, Point
@@ -12,6 +13,18 @@ from micromouse.robot.description import Robot
 from micromouse.search import Outcome
 
 NO_ROUTE = Plan(PlanStatus.NO_ROUTE, MESSAGES[Outcome.NONE_EXISTS])
+
+
+class End(NamedTuple):
+    """The start or a goal, with the statuses that refuse it."""
+
+    name: str
+    off_map: PlanStatus
+    blocked: PlanStatus
+
+
+START = End("start", PlanStatus.START_OFF_MAP, PlanStatus.START_BLOCKED)
+GOAL = End("goal", PlanStatus.GOAL_OFF_MAP, PlanStatus.GOAL_BLOCKED)
 
 
 @dataclass(frozen=True)
@@ -26,20 +39,20 @@ class GridRequest:
     goals: list[Point]
     tolerance: float
 
-    def refusal(self, point: Point, role: str) -> Plan | None:
-        """What is wrong with the very pixel under the "start" or a "goal"."""
+    def refusal(self, point: Point, end: End) -> Plan | None:
+        """What is wrong with the very pixel under that point."""
         pixel = self.grid.pixel_at(point)
         if pixel is None:
-            return self.bad_end(point, role, "is off the map", "OFF_MAP")
+            return Plan(end.off_map, f"{self.describe(point, end)} is off the map")
         if self.grid.data[pixel] >= self.grid.threshold:
-            return self.bad_end(point, role, "is inside an obstacle")
+            return Plan(end.blocked, f"{self.describe(point, end)} is inside an obstacle")
         if self.grid.data[pixel] < 0 and not self.unknown_is_free:
-            return self.bad_end(point, role, "is in unknown space")
+            return Plan(end.blocked, f"{self.describe(point, end)} is in unknown space")
         return None
 
-    def bad_end(self, point: Point, role: str, cause: str, fault: str = "BLOCKED") -> Plan:
+    def describe(self, point: Point, end: End) -> str:
         x, y = self.grid.as_typed(point)
-        return Plan(PlanStatus[f"{role.upper()}_{fault}"], f"the {role} ({x:g}, {y:g}) {cause}")
+        return f"the {end.name} ({x:g}, {y:g})"
 
     def fall_short(
         self, failure: Plan, reachable: Mask, goals: Floats, pitch: float

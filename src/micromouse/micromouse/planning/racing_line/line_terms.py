@@ -121,7 +121,7 @@ def drive_terms(
             jac_accel = (1 - far) / limits.stall_accel + inner, far / limits.stall_accel
             _put(rows[MOTORS + point], first, value, stretch, a0 * inner, NEITHER, jac_b, jac_accel)
 
-        # The start of the series in `Line.times`.
+        # The start of the series in `Timing.times`.
         v0, v1 = math.sqrt(b0) + 1e-9, math.sqrt(b1) + 1e-9
         even, per_accel = 2 * length / (v0 + v1), length / ((v0 + v1) * (v0 + v1))
         z = (a1 - a0) * per_accel

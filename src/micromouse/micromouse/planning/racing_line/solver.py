@@ -62,6 +62,10 @@ FAIR = Precision(0.003, 0.003, 0.008, 1.0)  #: enough to compare the times of tw
 EXACT = Precision(0.003, 0.00005, 0.0007, 0.6)
 STEADY = Precision(0.003, 0.003, 0.0007, 0.45)  #: for a line that does not settle when pressed
 
+_OFFSET, _CURVATURE, _SQUARED = range(3)  # the first of the unknowns of a knot
+#: The knots and unknowns that never change: the start's place and speed, and the end's speed
+_HELD = (0, 0, -1), (_OFFSET, _SQUARED, _SQUARED)
+
 MOST_STEPS = 80
 DAMPING = 0.1  #: the least weight against large steps of offset and curvature
 NEARLY = 0.003  #: the excess of a line that never settled, but may yet pass the exact check
@@ -134,7 +138,7 @@ class _Problem:
         bands[:] = gradient[:] = before[:] = 0
         before[HEADING + 1, VALUE] = self.line.yaw
         excess = kink = 0.0
-        for part, terms in self._batches(True):
+        for part, terms in self._batches(compute=True):
             if part.start == 0:
                 before[YAW_ACCEL + 2, VALUE] = terms[0, YAW_ACCEL, VALUE]
             first = UNKNOWNS * part.start
@@ -152,24 +156,22 @@ class _Problem:
         diagonal = bands[:, 0].reshape(-1, UNKNOWNS)
         cross_track = (self.line.knots[-1, :2] - self._middle) @ self._normals[-1]
         _tidy_braking(self.line, cross_track, cell, diagonal, gradient.reshape(-1, UNKNOWNS))
-        diagonal[:, 0] += damping / cell**2
-        diagonal[:, 1] += damping * (0.01 * cell**2 + 0.3 * self._strain() ** 2)
-        diagonal[0, 0] = diagonal[0, 2] = diagonal[-1, 2] = (
-            1e100  # hold the start, and the end's speed
-        )
+        diagonal[:, _OFFSET] += damping / cell**2
+        diagonal[:, _CURVATURE] += damping * (0.01 * cell**2 + 0.3 * self._strain() ** 2)
+        diagonal[_HELD] = 1e100
         _, step, failed = dpbsv(bands.T, -gradient, lower=1, overwrite_ab=1, overwrite_b=1)
         return None if failed or not np.isfinite(step).all() else step
 
     def advance(self, step: Floats, barrier: float) -> float:
         """Take, and return, the share of a step that leaves every slack and speed positive."""
         knots, by_knot = self.line.knots, step.reshape(-1, UNKNOWNS)
-        by_knot[0, 0] = by_knot[0, 2] = by_knot[-1, 2] = 0
+        by_knot[_HELD] = 0
         overshoots = [  # how many times too long the step is
             1.0,
-            np.abs(by_knot[:, 0]).max() / (0.15 * self._cell),
-            -(by_knot[1:-1, 2] / knots[1:-1, SQUARED]).min() / 0.7,
+            np.abs(by_knot[:, _OFFSET]).max() / (0.15 * self._cell),
+            -(by_knot[1:-1, _SQUARED] / knots[1:-1, SQUARED]).min() / 0.7,
         ]
-        for part, terms in self._batches(len(self._slacks) > BATCH):
+        for part, terms in self._batches(compute=len(self._slacks) > BATCH):
             own = step[UNKNOWNS * part.start :]
             overshoots.append(
                 slack_changes(terms, self._slacks[part], own, self._changes[part]) / 0.95
@@ -178,8 +180,8 @@ class _Problem:
         advance_limits(
             self._slacks.ravel(), self._duals.ravel(), self._changes.ravel(), barrier, share
         )
-        knots[:, :2] += share * by_knot[:, :1] * self._normals
-        knots[:, CURVATURE:] += share * by_knot[:, 1:]
+        knots[:, :2] += share * by_knot[:, _OFFSET, None] * self._normals
+        knots[:, CURVATURE:] += share * by_knot[:, _CURVATURE:]
         return float(share)
 
     def _strain(self) -> Floats:
@@ -200,7 +202,7 @@ class _Problem:
 
 
 def _slight(step: Floats, cell: float) -> bool:
-    offsets, curvatures = np.abs(step[::UNKNOWNS]), np.abs(step[1::UNKNOWNS])
+    offsets, curvatures = np.abs(step[_OFFSET::UNKNOWNS]), np.abs(step[_CURVATURE::UNKNOWNS])
     return bool(offsets.max() < 0.02 * cell and curvatures.max() < 0.3 / cell)
 
 
@@ -232,8 +234,8 @@ def _tidy_braking(
 ) -> None:
     """Add the costs that keep the braking straight, and its end well inside the last cell."""
     after = slice(line.finish + 1, None)
-    diagonal[after, 1] += STRAIGHT * cell**2
-    gradient[after, 1] += STRAIGHT * cell**2 * line.knots[after, CURVATURE]
+    diagonal[after, _CURVATURE] += STRAIGHT * cell**2
+    gradient[after, _CURVATURE] += STRAIGHT * cell**2 * line.knots[after, CURVATURE]
     reach = CROSS_TRACK * cell
-    diagonal[-1, 0] += (CENTRED + 7 * (cross_track / reach) ** 6) / reach**2
-    gradient[-1, 0] += (CENTRED * cross_track / reach + (cross_track / reach) ** 7) / reach
+    diagonal[-1, _OFFSET] += (CENTRED + 7 * (cross_track / reach) ** 6) / reach**2
+    gradient[-1, _OFFSET] += (CENTRED * cross_track / reach + (cross_track / reach) ** 7) / reach

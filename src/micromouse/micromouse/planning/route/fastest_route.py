@@ -1,12 +1,12 @@
 """The fastest route through a known maze, as cells."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from micromouse.maze.geometry import Floats
-from micromouse.maze.walls import Cell, Maze
+from micromouse.maze.walls import Maze
+from micromouse.planning.cells.flood import cell_array
 from micromouse.planning.route.costs import racing_costs
 from micromouse.planning.route.graph import Ints, search
 from micromouse.robot.description import Robot
@@ -32,11 +32,6 @@ def cheapest_route(maze: Maze, costs: Floats) -> Route | None:
         return Route(np.array([maze.start]), 0.0, 0)
     x, y = maze.start
     cells, time, expanded, _, _, _ = search(
-        maze.lattice, goal_array(maze.goals), x, y, maze.heading, costs, False, 1.0
+        maze.lattice, cell_array(maze.goals), x, y, maze.heading, costs, False, 1.0
     )
     return Route(cells, time, expanded) if len(cells) else None
-
-
-@lru_cache(maxsize=64)
-def goal_array(goals: tuple[Cell, ...]) -> Ints:
-    return np.array(goals, np.int64)

@@ -14,6 +14,7 @@ _MOST_FRAMES = 200
 _MOST_PIXELS = 1e8  # in all frames together
 _SECONDS = 16  # at most: a short story has up to half a second for a step
 _FILLS = (palette.FLOOR, palette.GOAL, palette.CLOSED, palette.CLOSED_BACKWARD, palette.OPEN)
+_GOAL, _CLOSED, _CLOSED_BACKWARD, _OPEN = range(1, len(_FILLS))
 
 
 def write_gif(path: Path, story: Story) -> None:
@@ -28,15 +29,16 @@ def _frames(canvas: Canvas, story: Story, steps: list[int]) -> Iterator[Image.Im
     walls = canvas.use(canvas.layer())
     canvas.walls(maze, thin=not story.blocks)
     figures = {"g": nodes["g"], "h": nodes["h"], "f": nodes["g"] + story.weight * nodes["h"]}
+    closed = np.where(nodes["backward"], _CLOSED_BACKWARD, _CLOSED)
     marks, meeting = story.marks, story.meeting
     ending = "found" if story.result.found else "goal not reached"
     for step in steps:
         listed = (nodes["opened"] <= step) & (step < nodes["dropped"])
         waiting = listed & (step < nodes["taken"])
         fills = np.zeros((maze.height, maze.width), np.uint8)  # indices into _FILLS
-        fills[tuple(np.array(maze.goals).T[::-1])] = 1
-        fills[nodes["y"][listed], nodes["x"][listed]] = 2 + nodes["backward"][listed]
-        fills[nodes["y"][waiting], nodes["x"][waiting]] = 4
+        fills[tuple(np.array(maze.goals).T[::-1])] = _GOAL
+        fills[nodes["y"][listed], nodes["x"][listed]] = closed[listed]
+        fills[nodes["y"][waiting], nodes["x"][waiting]] = _OPEN
         frame = canvas.use(canvas.blank())
         canvas.cells(fills, _FILLS)
         frame.paste(walls, mask=walls)

@@ -89,9 +89,9 @@ class Story:
         marks, passes = [], Counter[tuple[float, float]]()
         for (x, y, _), (to_x, to_y, step) in pairwise(self.nodes[["x", "y", "taken"]].tolist()):
             door = (x + to_x + 1) / 2, (y + to_y + 1) / 2
-            aside = 0.2 if passes[door] else -0.2  # a second mark goes beside the first
+            offset = 0.2 if passes[door] else -0.2  # a second mark goes beside the first
             passes[door] += 1
-            marks.append((step, door[0] + aside * (x == to_x), door[1] + aside * (y == to_y)))
+            marks.append((step, door[0] + offset * (x == to_x), door[1] + offset * (y == to_y)))
         return marks
 
     @property

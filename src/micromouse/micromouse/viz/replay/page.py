@@ -1,6 +1,7 @@
 """A recording as one web page that needs no other file."""
 
 import base64
+import math
 import zlib
 from pathlib import Path
 
@@ -68,7 +69,8 @@ def _frame_times(recording: Recording) -> Floats:
     troubles = [event.time for event in recording.events if event.kind in _TROUBLES]
     for time in [times[-1], *troubles[:5], *troubles[-5:]]:
         keep |= np.abs(times - time) <= _KEPT
-    keep[:: -(-len(times) // max(MOST_FRAMES - int(keep.sum()), MOST_FRAMES // 2))] = True
+    others = max(MOST_FRAMES - int(keep.sum()), MOST_FRAMES // 2)
+    keep[:: math.ceil(len(times) / others)] = True
     return times[keep]
 
 
@@ -99,9 +101,9 @@ def _frames(recording: Recording, again: Recording | None, times: Floats) -> Cha
 
     # The ellipse within which the mapper expects to be: two standard deviations.
     xx, xy, yy = (sample(shown.covariance, name, times) for name in ("xx", "xy", "yy"))
-    mean, spread = (xx + yy) / 2, np.hypot((xx - yy) / 2, xy)
-    channels["major"] = 2 * np.sqrt(np.abs(mean + spread)), _LENGTH
-    channels["minor"] = 2 * np.sqrt(np.abs(mean - spread)), _LENGTH
+    mean, half_gap = (xx + yy) / 2, np.hypot((xx - yy) / 2, xy)
+    channels["major"] = 2 * np.sqrt(np.abs(mean + half_gap)), _LENGTH
+    channels["minor"] = 2 * np.sqrt(np.abs(mean - half_gap)), _LENGTH
     channels["tilt"] = np.arctan2(2 * xy, xx - yy) / 2, 50 * _ANGLE
     return channels
 
