@@ -69,6 +69,7 @@
 /**/gazebo:
   ros__parameters:
     seed: 0
+    lock_step: false       # make Gazebo wait for the stack even before that has fallen behind
     trace: ""              # a CSV file to write the true path to
 
 /**/sim:

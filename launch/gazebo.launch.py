@@ -26,7 +26,7 @@ from micromouse.ros.launching.arguments import (
     number,
 )
 from micromouse.ros.launching.scratch import scratch_file
-from micromouse.sim.gazebo.world import world_sdf
+from micromouse.sim.gazebo.world import CONTROL_SERVICE, world_sdf
 
 
 def gazebo(arguments):
@@ -56,6 +56,7 @@ def bridge(arguments):
         name="bridge",
         namespace=arguments["namespace"],
         parameters=[table],
+        arguments=[f"{CONTROL_SERVICE}@ros_gz_interfaces/srv/ControlWorld"],
         prefix=TETHER,
         exec_name="bridge",
         output="screen",

@@ -10,6 +10,7 @@
 
   <exec_depend>micromouse</exec_depend>
   <exec_depend>ros_gz_bridge</exec_depend>
+  <exec_depend>ros_gz_interfaces</exec_depend>
   <exec_depend>ros_gz_sim</exec_depend>
   <exec_depend>rosbag2</exec_depend>
   <exec_depend>rviz2</exec_depend>

@@ -5,7 +5,10 @@ from collections.abc import Callable
 
 from geometry_msgs.msg import Twist, TwistStamped
 
-from micromouse.ros.node import RobotNode
+from micromouse.ros.conversions import convert
+from micromouse.ros.node import WARN, RobotNode
+
+_MOST_OFFSET = 1.0  # s between a command's stamp and the clock
 
 
 class CommandTopic:
@@ -31,17 +34,33 @@ def command_type(node: RobotNode) -> type:
     return TwistStamped if node.parameter("enable_stamped_cmd_vel", True, about) else Twist
 
 
-def subscribe_commands(node: RobotNode, obey: Callable[[float, float], None]) -> None:
-    """Call `obey(v, w)` for each command. One that is not a pair of numbers means "stop"."""
+def subscribe_commands(
+    node: RobotNode, obey: Callable[[float, float], None], only_fresh: bool = False
+) -> None:
+    """Call `obey(v, w)` for each command. One that is not a pair of numbers means "stop".
+
+    `only_fresh` leaves out those stamped by another clock, as a bag's or a simulation's are.
+    """
     kind = command_type(node)
 
     def take(message: Twist | TwistStamped) -> None:
+        if only_fresh and kind is TwistStamped and not _is_fresh(node, message):
+            return
         twist = message.twist if kind is TwistStamped else message
         v, w = twist.linear.x, twist.angular.z
         obey(*((v, w) if math.isfinite(v + w) else (0.0, 0.0)))
 
     subscription = node.create_subscription(kind, "cmd_vel", take, 1)
     _watch_type(node, subscription.topic_name, kind)
+
+
+def _is_fresh(node: RobotNode, command: TwistStamped) -> bool:
+    """A command with no stamp, as from `ros2 topic pub`, is meant for now."""
+    stamp = convert.seconds(command.header.stamp)
+    fresh = not stamp or abs(stamp - node.now()) <= _MOST_OFFSET
+    problem = "ignored, as they are stamped by another clock: a bag's, a simulation's, or one unset"
+    node.report("commands", "" if fresh else problem, WARN)
+    return fresh
 
 
 def _watch_type(node: RobotNode, topic: str, kind: type) -> None:

@@ -30,6 +30,7 @@ from micromouse.recording.rerun import rerun
 from micromouse.ros.conversions import convert
 from micromouse.ros.conversions.course import course_parameters
 from micromouse.ros.node import LATCHED
+from micromouse.ros.nodes.base import BaseNode
 from micromouse.ros.nodes.ir_ranges import IrRangesNode
 from micromouse.ros.nodes.mapper import MapperNode
 from micromouse.ros.nodes.planner import PlannerNode
@@ -121,6 +122,28 @@ def test_the_base_drives_reports_its_faults_and_stops(rig):
     ros.wait_until(lambda: base.status is not None, "the base to end")
     assert (base.status, board.firmware.targets, board.simulator.contacts) == (0, (0, 0), 0)
     assert "encoder is frozen" in base.log
+
+
+def test_the_base_obeys_no_command_that_another_clock_stamped(ros):
+    """With no board, what it has been told is all that there is to see."""
+    base = ros.host(BaseNode, robot="lab", port=str(ros.folder / "port"), command_timeout=2.0)
+    wheel = ros.node.create_publisher(TwistStamped, "cmd_vel", 1)
+    ros.wait_until(wheel.get_subscription_count, "the base")
+
+    def obeys(stamp):
+        command = TwistStamped(header=convert.header(stamp))
+        command.twist.linear.x = 0.05
+        ros.diagnostics.clear()
+        wheel.publish(command)
+        ignored = "stamped by another clock"
+        ros.wait_until(lambda: base.driver.moving or ignored in str(ros.diagnostics), "an effect")
+        moving = base.driver.moving
+        wheel.publish(TwistStamped())
+        ros.wait_until(lambda: not base.driver.moving and ignored not in str(ros.diagnostics[-1:]))
+        return moving
+
+    assert obeys(0.0) and obeys(time.time())
+    assert not obeys(12.5) and not obeys(time.time() - 60) and not obeys(time.time() + 60)
 
 
 def launch_robot(ros, *arguments):

@@ -2,17 +2,20 @@
 
 import re
 import shutil
+import time
 import uuid
 
+import psutil
 import pytest
 from ament_index_python.packages import get_packages_with_prefixes
-from nav_msgs.msg import Path
+from nav_msgs.msg import Odometry, Path
 from tf2_msgs.msg import TFMessage
 
 from micromouse import load_maze, load_robot
 from micromouse.ros.node import LATCHED
 from micromouse.trajectory.check import least_gap
 from micromouse_testing.gazebo_race import final_status, true_path
+from micromouse_testing.ros_harness import program
 
 pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="needs launch and ros2cli")
 LAUNCH = ["ros2", "launch", "-n", "micromouse"]
@@ -43,13 +46,24 @@ def test_plan_launch_shows_a_path_with_no_robot(ros):
     not (shutil.which("gz") and "ros_gz_bridge" in get_packages_with_prefixes()),
     reason="needs Gazebo and ros_gz_bridge",
 )
-def test_a_contest_through_the_real_bridge_and_a_killed_launch_leaves_no_gazebo(ros):
+@pytest.mark.parametrize("uncompiled", ["0", "1"], ids=["numba", "no numba"])
+def test_a_contest_through_the_real_bridge_and_a_killed_launch_leaves_no_gazebo(ros, uncompiled):
     maze = ros.folder / "maze.txt"
     maze.write_text(MAZE)
     files = f"maze:={maze}", f"trace:={ros.folder}/truth.csv"
-    # Gazebo does not wait for the nodes, so it runs slowly enough for a busy machine.
-    command = [*LAUNCH, "gazebo.launch.py", *files, "headless:=true", "real_time_factor:=0.2"]
-    process = ros.run("launch", command, GZ_PARTITION=f"test-{uuid.uuid4()}")
+    command = [*LAUNCH, "gazebo.launch.py", *files, "headless:=true"]
+    process = ros.run(
+        "launch", command, GZ_PARTITION=f"test-{uuid.uuid4()}", NUMBA_DISABLE_JIT=uncompiled
+    )
+    odometry = ros.listen(Odometry, "odom")
+    ros.wait_until(lambda: odometry and odometry[-1].twist.twist.linear.x > 0.2, "speed")
+    children = psutil.Process(process.popen.pid).children()
+    (stack,) = (child for child in children if str(program("stack")) in child.cmdline())
+    stack.suspend()  # as on a machine that is far too busy
+    resumed = time.monotonic() + 2.0
+    ros.wait_until(lambda: time.monotonic() > resumed, "a while")
+    stack.resume()
+    ros.wait_for_report("gazebo", "Gazebo waits for the nodes")
     status = final_status(ros)
     assert status.finished and len(status.run_times) == 2, status.message
     ros.kill_and_see_its_children_end(process)

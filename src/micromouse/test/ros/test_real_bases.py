@@ -4,7 +4,8 @@ import math
 from dataclasses import replace
 
 import pytest
-from geometry_msgs.msg import TwistStamped
+import rclpy
+from geometry_msgs.msg import Twist, TwistStamped
 from micromouse_msgs.msg import RaceStatus
 from nav_msgs.msg import Odometry
 from std_srvs.srv import SetBool
@@ -145,3 +146,31 @@ def test_the_watchdog_switches_the_motors_on_and_at_the_end_off(ros):
     watchdog.signal()
     ros.wait_until(lambda: watchdog.status is not None, "exit")
     assert switched == [True, False] and watchdog.status == 0
+
+
+def another_base(ros, odometry):
+    """A node that would drive by `cmd_vel`, and the speeds that it has been sent."""
+    base, speeds = ros.add(rclpy.create_node("wheels", context=ros.context)), []
+    ros.diagnostics.clear()
+    base.create_publisher(Odometry, odometry, 1)
+    base.create_subscription(TwistStamped, "cmd_vel", lambda m: speeds.append(m.twist), 100)
+    ros.wait_for_report("motion", "wheels may be a real robot", clock_runs=False)
+    return base, speeds
+
+
+@pytest.mark.parametrize("odometry", ["odom", "wheels/odom"])
+def test_a_simulation_stands_still_while_a_real_base_would_obey_it(ros, odometry):
+    rig = Rig(ros, SHORT)
+    statuses = ros.listen(RaceStatus, "race/status", LATCHED)
+    base, speeds = another_base(ros, odometry)
+    rig.race()
+    rig.until(lambda: statuses and "real robot" in statuses[-1].message, "the race to say why")
+    rig.wait(0.5)
+    assert not speeds and not rig.sim.commands
+
+    ros.remove(base)
+    ros.wait_until(lambda: any(w for _, _, w in rig.sim.commands), "the race to begin")
+    _, speeds = another_base(ros, odometry)
+    speeds.clear()  # the tick at which the clock is held
+    rig.wait(0.2)
+    assert speeds and all(speed == Twist() for speed in speeds)

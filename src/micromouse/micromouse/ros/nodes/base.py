@@ -34,9 +34,7 @@ class BaseNode(RobotNode):
         if not (0 < command_timeout <= 2 and 0 < reply_timeout <= 60):
             raise InputError("command_timeout must be from 0 to 2 s, and reply_timeout 0 to 60 s")
         require(robot, "pin", "curve")
-        self._simulated_time: float | None = (
-            0.0 if self.get_parameter("use_sim_time").value else None
-        )
+        self._polled_at = 0.0  # by a simulated clock
         link = Link(port or robot.board.port, robot.board.baud, reply_timeout, self._time)
         self.driver = Driver(robot, link, self._time, command_timeout)
         self._stamps = dict.fromkeys(robot.sensors, -math.inf)
@@ -44,11 +42,11 @@ class BaseNode(RobotNode):
 
         self.ranges, self.odometry = RangeTopics(self), OdometryTopics(self)
         self._stop = self.create_client(Trigger, "motion/stop")
-        subscribe_commands(self, self.driver.command)
-        if self._simulated_time is None:
-            self.every(robot.board.frame, self._poll)
-        else:  # a timer on a stepped clock may fire twice in one step, and not in the next
+        subscribe_commands(self, self.driver.command, only_fresh=True)
+        if self.simulated:  # a timer on a stepped clock may fire twice in a step, and not the next
             self.listen(Clock, "/clock", self._step, NEWEST, packed.read_stamp)
+        else:
+            self.every(robot.board.frame, self._poll)
 
     def figures(self) -> dict[str, object]:
         driver = self.driver
@@ -71,11 +69,11 @@ class BaseNode(RobotNode):
 
     def _time(self) -> float:
         """Not the time of day: setting that back must not hold up the watchdog."""
-        return time.monotonic() if self._simulated_time is None else self._simulated_time
+        return self._polled_at if self.simulated else time.monotonic()
 
     def _step(self, now: float) -> None:
         if not 0 <= now - self._time() < 0.99 * self.robot.board.frame:
-            self._simulated_time = now
+            self._polled_at = now
             self._poll()
 
     def _poll(self) -> None:
@@ -83,7 +81,7 @@ class BaseNode(RobotNode):
         if sample := driver.poll():
             if sample.astray and self._stop.service_is_ready():
                 self._stop.call_async(Trigger.Request())  # or it would race on from a wrong pose
-            offset = self.now() - self._time() if self._simulated_time is None else 0.0
+            offset = 0.0 if self.simulated else self.now() - self._time()
             for reading in sample.readings:
                 self._stamps[reading.sensor] = reading.time + offset
                 self._counts[reading.sensor] = reading.counts

@@ -5,6 +5,7 @@ base does, and `sim/truth`. It keeps time by Gazebo's stamps alone, so a pause i
 """
 
 import math
+from importlib.util import find_spec
 from typing import Any
 
 from geometry_msgs.msg import Twist
@@ -41,6 +42,8 @@ class GazeboNode(RobotNode):
         source = ask("ir", "gpu_lidar", "gpu_lidar, or raycast where Gazebo cannot render")
         seed = ask("seed", 0, "Seed of the IR sensors' errors")
         trace = ask("trace", "", "A CSV file to write the true path to")
+        about = "Make Gazebo wait for the stack from the outset, and not once that falls behind"
+        lock_step = ask("lock_step", False, about)
         if source not in IR_SOURCES or seed < 0:
             raise InputError(f"ir is {' or '.join(IR_SOURCES)}, and seed cannot be negative")
         self._maze = maze = with_ends(maze, start, goal).assuming(WALL)
@@ -69,6 +72,11 @@ class GazeboNode(RobotNode):
         self.create_subscription(Imu, "gz/imu", self._take_gyro, _DEPTH)
         if not self._rays:
             self.create_subscription(LaserScan, "gz/ir", self._take_scan, _DEPTH)
+        self._pace = None
+        if find_spec("ros_gz_interfaces"):  # which comes with the bridge
+            from micromouse.ros.world_pace import WorldPace
+
+            self._pace = WorldPace(self, lock_step)
 
     def figures(self) -> dict[str, object]:
         return {"time": self._wheels.time, "contacts": self._contacts}
@@ -103,6 +111,8 @@ class GazeboNode(RobotNode):
             self.report("commands", f"none for {COMMAND_TIMEOUT} s, so the motors are stopped")
         if self._held:  # a reading went missing
             self._odometry.publish(self._wheels.time, self._held)
+        if self._pace:
+            self._pace.ticked(now, self._moving)
         self._held = self._wheels.add(now, convert.read_pose(message.pose.pose))
         self._release()
 

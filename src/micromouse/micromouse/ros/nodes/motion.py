@@ -30,6 +30,7 @@ from micromouse.ros.conversions import convert, packed
 from micromouse.ros.conversions.motion_state import MotionState, state_message
 from micromouse.ros.goals import Goal, serve_goals
 from micromouse.ros.node import ERROR, LATCHED, NEWEST, SENSOR, WARN, RobotNode
+from micromouse.ros.real_bases import base_beside_simulator
 from micromouse.trajectory.trajectory import Trajectory
 
 Result = FollowTrajectory.Result
@@ -60,6 +61,7 @@ class MotionNode(RobotNode):
         self._unused_pose: float | None = None  # its stamp, until the odometry of then has come
         self._on_timer = self._stopped = False
         self._zeros_left, self._end = 0, -math.inf
+        self._mapper_hazard = self._real_base = NO_FAULT
 
         self._commands = CommandTopic(self)
         self._state_topic = self.outlet(msg.MotionState, "motion/state", 100, self._state_message)
@@ -72,6 +74,7 @@ class MotionNode(RobotNode):
         serve_goals(self, FollowTrajectory, "motion/follow", self._begin, self._cancel)
         if self.simulated:
             self.listen(Clock, "/clock", self._take_clock, NEWEST, packed.read_stamp)
+            self.add_chore(self._look_for_real_base)
         else:
             self.every(max(self._period, _LEAST_WATCH), self._watch)
 
@@ -110,7 +113,20 @@ class MotionNode(RobotNode):
         self._racing = status.running
 
     def _take_hazard(self, message: msg.Fault) -> None:
-        self._supervisor.observe_hazard(Fault(Cause(message.cause), message.text))
+        self._mapper_hazard = Fault(Cause(message.cause), message.text)
+        self._supervisor.observe_hazard(self._real_base or self._mapper_hazard)
+
+    def _look_for_real_base(self) -> None:
+        name = base_beside_simulator(self)
+        text = (
+            f"the node {name} may be a real robot, and would obey this simulation:"
+            " give one of them another namespace or ROS_DOMAIN_ID"
+        )
+        found = Fault(Cause.CLOCK_OFFSET, text) if name else NO_FAULT
+        if found != self._real_base:
+            self._real_base = found
+            self._supervisor.observe_hazard(found or self._mapper_hazard)
+            self.report("held", found.text)
 
     def _take_uncertainty(self, message: Float64) -> None:
         self._supervisor.observe_uncertainty(message.data)
@@ -151,6 +167,8 @@ class MotionNode(RobotNode):
     def _tick(self, now: float) -> None:
         follower, self._ticked_at = self._follower, now
         v, w = follower.command(now)
+        if self._real_base:  # not even to brake by
+            v = w = 0.0
         busy, fault = follower.busy, follower.fault
         if busy:
             self._zeros_left = _ZEROS + 1
@@ -178,6 +196,8 @@ class MotionNode(RobotNode):
 
     def _begin(self, goal: Goal) -> None:
         now, message = self._now(), goal.request.trajectory
+        if self.simulated and not self._follower.busy:
+            self._look_for_real_base()
         try:
             trajectory = self._read(message, now)
             self._supervisor.follow(trajectory, now)

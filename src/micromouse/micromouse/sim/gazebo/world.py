@@ -25,6 +25,7 @@ from micromouse.sim.gazebo.model import (
 WHITE, RED, BLACK = (0.95, 0.95, 0.95, 1.0), (0.85, 0.05, 0.05, 1.0), (0.01, 0.01, 0.01, 1.0)
 START, GOAL = (0.05, 0.15, 0.5, 1.0), (0.6, 0.45, 0.02, 1.0)
 AMBIENT, SKY = (0.6, 0.6, 0.6, 1.0), (0.8, 0.82, 0.85, 1.0)
+CONTROL_SERVICE = "/world/maze/control"  #: pauses and steps the world
 VIEW_PITCH = 1.05  #: rad below the horizon
 VIEW_WIDTH = 75  #: degrees
 _SCENE_TITLE = "3D View"  # other panels find the scene by its title, and not by its name
