@@ -5,15 +5,18 @@ from dataclasses import replace
 
 import pytest
 import rclpy
-from geometry_msgs.msg import Twist, TwistStamped
-from micromouse_msgs.msg import RaceStatus
+from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
+from micromouse_msgs.msg import MotionState, RaceStatus
 from nav_msgs.msg import Odometry
+from rosgraph_msgs.msg import Clock
 from std_srvs.srv import SetBool
 
 from micromouse.ros.conversions import convert
 from micromouse.ros.node import LATCHED
 from micromouse.ros.nodes.mapper import MapperNode
+from micromouse.ros.nodes.motion import MotionNode
 from micromouse.ros.nodes.watchdog import WatchdogNode
+from micromouse.ros.topics import Topics
 from micromouse_testing.ros_rig import SHORT, Rig, quick_robot
 
 
@@ -174,3 +177,20 @@ def test_a_simulation_stands_still_while_a_real_base_would_obey_it(ros, odometry
     speeds.clear()  # the tick at which the clock is held
     rig.wait(0.2)
     assert speeds and all(speed == Twist() for speed in speeds)
+
+
+def test_a_pose_that_came_half_a_tick_late_does_not_cost_the_next_its_tick(ros):
+    """As in Gazebo, whose clock moves twice in a tick."""
+    topics = Topics()
+    clock, odometry, pose = (
+        topics.outlet(ros.node, kind, name, 1)
+        for kind, name in ((Clock, "/clock"), (Odometry, "odom"), (PoseStamped, "pose"))
+    )
+    ros.host(MotionNode, topics=topics, use_sim_time=True)
+    ticks = []
+    topics.listen(ros.node, MotionState, "motion/state", lambda state: ticks.append(state.time), 1)
+    for stamp, now in (1.0, 1.0), (1.01, 1.015), (1.02, 1.02), (1.025, 1.025), (1.03, 1.03):
+        clock.send(now)
+        odometry.send((stamp, 0.0, 0.0, 0.0, 0.0, 0.0))
+        pose.send((stamp, 0.09, 0.09, 0.0))
+    assert ticks == [1.0, 1.015, 1.02, 1.03]

@@ -57,6 +57,7 @@ class MotionNode(RobotNode):
         self._goal: Goal | None = None
         self._repeats, self._is_repeat = Repeats(self.robot), False
         self._fed_back_at = self._ticked_at = self._wheels_at = self._posed_at = -math.inf
+        self._acted_on = -math.inf  # the stamp of the last pose that set off a tick
         self._gaps = self._period, self._period  # between the last three poses
         self._unused_pose: float | None = None  # its stamp, until the odometry of then has come
         self._on_timer = self._stopped = False
@@ -147,7 +148,11 @@ class MotionNode(RobotNode):
         self._unused_pose, self._on_timer, now = None, False, self.now()
         if self.simulated and (0 < stamp - now < 0.14 or not now):  # /clock is behind
             now = stamp
-        if not 0 <= now - self._ticked_at < 0.6 * self._period:
+        # A base may be faster than the control rate. But a late tick does not cancel the next.
+        soon = 0.6 * self._period
+        is_next = stamp > self._ticked_at and stamp >= self._acted_on + soon
+        if is_next or not 0 <= now - self._ticked_at < soon:
+            self._acted_on = stamp
             self._tick(now)
 
     def _take_clock(self, now: float) -> None:
