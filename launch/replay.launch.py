@@ -13,7 +13,7 @@ def replay(arguments):
     if not (arguments["bag"] and bag.exists()):
         raise InputError(f"bag:= must name a recording, and there is no {arguments['bag']!r}")
     command = ["ros2", "bag", "play", str(bag.absolute()), "--loop", "--rate", str(rate or 1)]
-    command += ["--clock", "--disable-keyboard-controls", "--exclude-topics", "/cmd_vel"]
+    command += ["--clock", "--disable-keyboard-controls", "--exclude-regex", ".*cmd_vel.*"]
     arguments = arguments | {"namespace": "", "use_sim_time": "true"}  # a bag's names are plain
     return [
         local_discovery(arguments),

@@ -18,7 +18,7 @@ from micromouse.recording.block import Block
 from micromouse.recording.extra import typesys, zstd
 from micromouse.recording.mcap import Topic
 from micromouse.recording.mcap_writer import BagWriter, Batch
-from micromouse.recording.topics import COVARIANCE_PLACES, LATCHED, topic_types
+from micromouse.recording.topics import COVARIANCE_PLACES, LATCHED, name_in_bag, topic_types
 from micromouse.resources import MESSAGES, bundled
 from micromouse.robot.body import fixed_links
 from micromouse.robot.urdf import robot_urdf
@@ -47,7 +47,7 @@ def message_types() -> cdr.Types:
 def _topic(name: str, kind: str) -> Topic:
     types = message_types()
     definition, _ = types.generate_msgdef(kind, ros_version=2)
-    return Topic(f"/{name}", kind, definition, name in LATCHED, types.hash_rihs01(kind))
+    return Topic(name_in_bag(name), kind, definition, name in LATCHED, types.hash_rihs01(kind))
 
 
 class BagSaver:

@@ -30,6 +30,11 @@ LATCHED = {
 }
 
 
+def name_in_bag(name: str) -> str:
+    """Commands are kept under another name, or a robot would drive by a bag that is played."""
+    return "/recorder/cmd_vel" if name == "cmd_vel" else f"/{name}"
+
+
 def topic_types(robot: Robot) -> dict[str, str]:
     ranges = {f"ir/{sensor.name}": RANGE for sensor in robot.sensors}
     return ranges | STREAMS | LATCHED

@@ -92,6 +92,7 @@ def test_another_reader_finds_the_topics_of_the_stack(bag):
     with AnyReader([folder]) as reader:
         found = {c.topic[1:]: c for c in reader.connections}
     expected = topic_types(CLUB)
+    expected["recorder/cmd_vel"] = expected.pop("cmd_vel")  # which no robot listens to
     assert expected.keys() - found.keys() <= {"diagnostics"}
     for name, connection in found.items():
         assert connection.msgtype == expected[name]

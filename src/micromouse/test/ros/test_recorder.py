@@ -41,6 +41,8 @@ def check_the_race(bag, maze):
     write_replay(bag / "race.html", recording)
     with highlevel.AnyReader([bag]) as reader:
         types = {connection.topic[1:]: connection.msgtype for connection in reader.connections}
+    assert "cmd_vel" not in types and recording.commands.v.max() > 0.5
+    types["cmd_vel"] = types.pop("recorder/cmd_vel")
     return types
 
 

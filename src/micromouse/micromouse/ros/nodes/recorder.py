@@ -59,7 +59,8 @@ class RecorderNode(RobotNode):
         types["cmd_vel"] = f"geometry_msgs/msg/{command_type(self).__name__}"
         for name, kind in types.items():
             latched = name in topics.LATCHED or name in _DISPLAYS
-            self._subscribe(Topic(f"/{name}", kind, _definition(kind), latched), about)
+            topic = Topic(topics.name_in_bag(name), kind, _definition(kind), latched)
+            self._subscribe(name, topic, about)
         self.add_chore(self._write_if_due)
 
     def settled(self) -> bool:
@@ -79,7 +80,7 @@ class RecorderNode(RobotNode):
         maze = with_ends(load_maze(name, self.robot), start, goal).assuming(WALL) if name else None
         return setup.Setup(self.robot, Path(name).stem, maze, note)
 
-    def _subscribe(self, topic: Topic, about: setup.Setup) -> None:
+    def _subscribe(self, name: str, topic: Topic, about: setup.Setup) -> None:
         """In the bag a topic has its plain name, however it is remapped and in any namespace."""
         qos = QoSProfile(depth=_DEPTH)
         if topic.latched:
@@ -90,7 +91,7 @@ class RecorderNode(RobotNode):
             self.create_subscription(DiagnosticArray, topic.name, partial(self._hear, topic), qos)
         else:
             kind, take = _class(topic.type), partial(self._take, topic)
-            self.create_subscription(kind, topic.name[1:], take, qos, raw=True)
+            self.create_subscription(kind, name, take, qos, raw=True)
 
     def _hear(self, topic: Topic, report: DiagnosticArray) -> None:
         """All robots share /diagnostics. Our nodes report under their full names."""
@@ -102,7 +103,7 @@ class RecorderNode(RobotNode):
     def _take(self, topic: Topic, message: bytes) -> None:
         self._held[topic].append((round(self.now() * 1e9), message))
         self._held_bytes += len(message)
-        if topic.name == "/cmd_vel":
+        if topic.name.endswith("/cmd_vel"):
             self._commanded_at = monotonic()
         if self._held_bytes > _MOST_HELD:
             self._write()
