@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from micromouse.hardware.wheels import FULL_POWER, STOCK_PID, Counts, count_length, free_speed
+from micromouse.hardware.wheels import FULL_POWER, STOCK_PID, Counts, free_speed
 from micromouse.robot.description import Robot, SpeedLoop
 
 Speeds = tuple[float, float]  #: of the left and right wheels' rims
@@ -26,8 +26,8 @@ _CRAWL = 0.002  # m/s, below which it eases off its push against friction
 def speed_loop(robot: Robot) -> "FirmwareLoop | HostLoop":
     """The description's choice, or else the firmware's loop wherever it is good enough."""
     kp, _, _, ko = robot.board.pid or STOCK_PID
-    stiff = kp / ko / count_length(robot) >= _STIFF_ENOUGH
-    fine = robot.speed * robot.board.frame / count_length(robot) >= _FINE_ENOUGH
+    stiff = kp / ko / robot.count_length >= _STIFF_ENOUGH
+    fine = robot.speed * robot.board.frame / robot.count_length >= _FINE_ENOUGH
     suited = SpeedLoop.FIRMWARE if stiff and fine else SpeedLoop.HOST
     on_board = (robot.board.speed_loop or suited) is SpeedLoop.FIRMWARE
     return FirmwareLoop(robot) if on_board else HostLoop(robot)
@@ -43,7 +43,7 @@ class FirmwareLoop:
     command = "m"
 
     def __init__(self, robot: Robot) -> None:
-        self._frame, self._length = robot.board.frame, count_length(robot)
+        self._frame, self._length = robot.board.frame, robot.count_length
         kp, _, _, ko = robot.board.pid or STOCK_PID
         self._most = _SHOVE * ko / max(kp, ko / 10)
         self.reset()
@@ -95,7 +95,7 @@ class HostLoop:
             wheel.drive(now, speed, resting=not any(speeds))
             for wheel, speed in zip(self._wheels, speeds, strict=True)
         )
-        self.asked = speeds[0] / count_length(self._robot), speeds[1] / count_length(self._robot)
+        self.asked = speeds[0] / self._robot.count_length, speeds[1] / self._robot.count_length
         return left, right
 
     def observe(self, now: float, rolled: Counts, elapsed: float) -> None:
@@ -111,7 +111,7 @@ class _Wheel:
     """
 
     def __init__(self, robot: Robot) -> None:
-        self._length, self._most_behind = count_length(robot), _MOST_BEHIND * robot.cell
+        self._length, self._most_behind = robot.count_length, _MOST_BEHIND * robot.cell
         self._longest = 4 * robot.board.frame
         top = free_speed(robot)
         self._guess = gain = 1.2 * top / FULL_POWER

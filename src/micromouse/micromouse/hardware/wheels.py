@@ -21,11 +21,6 @@ _FEWEST_COUNTS = 3
 Counts = tuple[int, int]
 
 
-def count_length(robot: Robot) -> float:
-    """Metres of travel in one encoder count."""
-    return math.tau * robot.wheel_radius / robot.encoder_counts
-
-
 def directions(robot: Robot) -> Counts:
     """The sign of each wheel's counts when the robot goes forward."""
     return (-1 if robot.board.left_reversed else 1), (-1 if robot.board.right_reversed else 1)
@@ -33,7 +28,7 @@ def directions(robot: Robot) -> Counts:
 
 def top_count_rate(robot: Robot) -> float:
     """The most counts a second that any command asks of a wheel."""
-    return OVERSPEED * (robot.speed + robot.yaw_rate * robot.track / 2) / count_length(robot)
+    return OVERSPEED * (robot.speed + robot.yaw_rate * robot.track / 2) / robot.count_length
 
 
 def wrapped(counts: int) -> int:
@@ -71,7 +66,7 @@ class Odometer:
             left = right = 0
         self._last, self.time = counts, time
         self.totals = self.totals[0] + left, self.totals[1] + right
-        length = count_length(self._robot)
+        length = self._robot.count_length
         distance, turn = (left + right) * length / 2, (right - left) * length / self._robot.track
         chord = distance * (math.sin(turn / 2) / (turn / 2) if turn else 1.0)
         self.x += chord * math.cos(self.yaw + turn / 2)
@@ -88,7 +83,7 @@ class Odometer:
 
     def _restarted(self, counts: Counts, step: int, elapsed: float) -> bool:
         from_zero = max(map(abs, counts))
-        if from_zero < min(step, _AT_ZERO / count_length(self._robot)) and elapsed > _RESTART_TIME:
+        if from_zero < min(step, _AT_ZERO / self._robot.count_length) and elapsed > _RESTART_TIME:
             return True
         # The host's clock times a reading only roughly, hence the allowance.
         return step > top_count_rate(self._robot) * (max(elapsed, 0.0) + _RESTART_TIME)
@@ -103,9 +98,9 @@ class StallWatch:
 
     def __init__(self, robot: Robot, side: int) -> None:
         self._name = SIDES[side]
-        self._cell = robot.cell / count_length(robot)
+        self._cell = robot.cell / robot.count_length
         self._asked = self._rolled = self._waited = 0.0
-        self._brisk = max(robot.speed / 8 / count_length(robot), 2 / robot.board.frame)
+        self._brisk = max(robot.speed / 8 / robot.count_length, 2 / robot.board.frame)
         self._rate = 0.0  # counts a second, when it last obeyed
         self._last_rate = 0.0
         self.fault = ""  #: stands until the wheel is seen to obey again

@@ -54,7 +54,6 @@ class OdometryTopics:
         robot = self._robot = node.robot
         self._odometry = Odometry(child_frame_id=node.frame("base", "base_link"))
         self._odometry.header.frame_id = node.frame("odom", "odom")
-        self._count = math.tau * robot.wheel_radius / robot.encoder_counts  # m
         self._time, self._travel, self._yaw = math.inf, 0.0, 0.0
         self._gyro = Imu(header=convert.header(0.0, "imu_link"))
         self._gyro.orientation_covariance[0] = -1.0  # the message's sign for "not measured"
@@ -94,12 +93,12 @@ class OdometryTopics:
 
     def _write_covariances(self, wheel_speed: float) -> None:
         """Each wheel is off by a count, and by a share of its travel. Those of the pose grow."""
-        track = self._robot.track
-        along = self._count + _WHEEL_ERROR * self._travel
+        track, count = self._robot.track, self._robot.count_length
+        along = count + _WHEEL_ERROR * self._travel
         across = along * (1 + self._travel / track / 2)  # an error in yaw, carried along the way
         pose, twist = self._odometry.pose.covariance, self._odometry.twist.covariance
         pose[0] = pose[7] = across**2
         pose[35] = (along / track) ** 2
-        speed = self._count * self._robot.control_rate + _WHEEL_ERROR * wheel_speed
+        speed = count * self._robot.control_rate + _WHEEL_ERROR * wheel_speed
         twist[0] = twist[7] = speed**2
         twist[35] = (speed / track) ** 2

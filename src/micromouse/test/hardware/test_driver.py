@@ -9,7 +9,7 @@ import pytest
 from micromouse import InputError, load_maze, load_robot
 from micromouse.hardware.curves import to_range
 from micromouse.hardware.speed_loops import FirmwareLoop
-from micromouse.hardware.wheels import StallWatch, count_length, wheel_speeds
+from micromouse.hardware.wheels import StallWatch, wheel_speeds
 from micromouse.robot.description import Board
 from micromouse.robot.reader import CURVES
 from micromouse_testing.serial_bench import LAB, Bench
@@ -65,7 +65,7 @@ def test_the_rounding_remainder_is_carried(seed):
         counts = speeds.arguments(now, wheel_speeds(LAB, v, w))
         elapsed = frame * chance.uniform(0.5, 1)
         now += elapsed
-        wanted = (v + np.array([-w, w]) * LAB.track / 2) * frame / count_length(LAB)
+        wanted = (v + np.array([-w, w]) * LAB.track / 2) * frame / LAB.count_length
         owed += (wanted - counts) * elapsed / frame
         assert abs(owed).max() <= 1
     assert speeds.arguments(now, (0.0, 0.0)) == (0, 0)
@@ -130,7 +130,7 @@ def test_winding_down_leaves_braking_alone_and_stops_a_robot_that_drives_on():
         bench.driver.wind_down()
     for speed in np.arange(0.09, 0.01, -LAB.accel * LAB.board.frame):
         assert braking.run(0.001, (speed, 0.0))
-        assert braking.board.targets[0] == pytest.approx(speed * 0.033 / count_length(LAB), abs=1.5)
+        assert braking.board.targets[0] == pytest.approx(speed * 0.033 / LAB.count_length, abs=1.5)
     speeds = [sample.odometry[3] for sample in driving.run(3.5, (0.09, 0.0))]
     assert not driving.driver.moving
     assert speeds[-1] == 0

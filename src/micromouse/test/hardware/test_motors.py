@@ -8,7 +8,7 @@ import pytest
 
 from micromouse.hardware.motors import Motor, Pid
 from micromouse.hardware.speed_loops import FirmwareLoop, HostLoop, speed_loop
-from micromouse.hardware.wheels import STOCK_PID, count_length
+from micromouse.hardware.wheels import STOCK_PID
 from micromouse.robot.description import Board, SpeedLoop
 from micromouse_testing.serial_bench import LAB, Bench
 
@@ -82,8 +82,8 @@ def test_the_host_keeps_unknown_motors_within_a_count_or_two(counts, start_power
         bench.run(0.001, (speed, 0.0))
         wanted += speed * frame
         behind.append(wanted - (bench.simulator.pose[1] - 0.09))
-    assert np.abs(behind).max() < count_length(robot) + 0.005
-    assert abs(bench.simulator.pose[2] - math.pi / 2) < 1.5 * count_length(robot) / robot.track
+    assert np.abs(behind).max() < robot.count_length + 0.005
+    assert abs(bench.simulator.pose[2] - math.pi / 2) < 1.5 * robot.count_length / robot.track
     bench.run(0.1, (0.0, 0.0))
     assert (bench.board.powers, bench.said()) == ((0, 0), "")
 
@@ -95,7 +95,7 @@ def test_an_encoder_that_is_dead_from_the_start_cuts_the_power(counts):
     bench.run(1.5, (0.03, 0.0))
     assert bench.board.powers == (0, 0)
     assert "left wheel is blocked or its encoder is frozen" in bench.said()
-    assert bench.simulator.counts[0] * count_length(bench.driver.robot) < LAB.cell / 2
+    assert bench.simulator.counts[0] * bench.driver.robot.count_length < LAB.cell / 2
 
 
 @pytest.mark.parametrize("counts", [48, 3200])
