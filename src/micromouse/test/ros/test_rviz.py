@@ -17,6 +17,7 @@ from visualization_msgs.msg import MarkerArray
 from micromouse import load_maze, load_robot
 from micromouse.ros.conversions import convert
 from micromouse.ros.conversions.course import course_parameters
+from micromouse.ros.displays.refusals import Refusals
 from micromouse.ros.launching.rviz import kept_config
 from micromouse.ros.node import LATCHED
 from micromouse.ros.nodes.mapper import MapperNode
@@ -126,3 +127,16 @@ def test_a_known_maze_shows_three_paths_with_no_robot(ros, tmp_path):
     for name in "flood_fill", "astar", "fastest":
         paths = ros.listen(PathMessage, f"planner/{name}/path", LATCHED)
         assert ros.wait_until(paths.copy, name)[-1].poses[-1].pose.position.x > 0.18
+
+
+def test_the_reason_for_a_refused_click_stays_over_the_maze(ros):
+    maze, shown = load_maze("small-1"), ros.listen(MarkerArray, "markers/refusal")
+    refusals = Refusals(ros.host(MotionNode))
+    ros.wait_for_report("motion", "OK")
+    for x, y in (-0.3, 0.4), (0.01, 0.01), (0.89, 0.89), (7.0, -3.0):
+        shown.clear()
+        refusals.show(convert.header(0.0, "map"), x, y, "a long way outside the maze, " * 3, maze)
+        _, text, _, card = ros.wait_until(lambda: shown)[0].markers
+        place = text.pose.position
+        assert abs(place.x - 0.45) + card.scale.x / 2 < 0.451
+        assert abs(place.y - 0.45) + card.scale.y / 2 < 0.451

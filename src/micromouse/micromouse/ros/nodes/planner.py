@@ -175,9 +175,8 @@ class PlannerNode(RobotNode):
         if not any(plan.found for plan in plans):
             self.report("last plan", plans[0].message, WARN)
             if self._refusals.alone:  # the race may yet get there, by exploring
-                self._refusals.show(
-                    goal.header, *convert.read_pose(goal.pose)[:2], plans[0].message
-                )
+                x, y, _ = convert.read_pose(goal.pose)
+                self._refusals.show(goal.header, x, y, plans[0].message, self._maze)
 
     def _plan(
         self, planner: str, start: PoseStamped | None, goal: PoseStamped, tolerance: float = 0.0

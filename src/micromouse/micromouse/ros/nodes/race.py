@@ -113,7 +113,7 @@ class RaceNode(RobotNode):
             self.report("goal_pose", "")
         except InputError as error:
             self.report("goal_pose", str(error), WARN)
-            self._refusals.show(goal.header, x, y, str(error))
+            self._refusals.show(goal.header, x, y, str(error), self._maze)
 
     def _watch_for_hand(self, reading: tuple[float, float, float, float]) -> None:
         time, least, most, distance = reading
