@@ -12,6 +12,7 @@ from micromouse import load_maze, load_recording, load_robot
 from micromouse.recording.mcap import FILE_NAME
 from micromouse.recording.recorder import recording
 from micromouse.recording.setup import Setup
+from micromouse.resources import ROBOTS, bundled
 from micromouse.sim.contest_run import ContestRun
 from micromouse.viz.replay.page import write_replay
 
@@ -31,11 +32,11 @@ def race(setup, folder):
 def main(maze="classic-1"):
     print("| Robot | Race | Recorded | Bag | Loading | Making the page | Page |")
     print("|---|---|---|---|---|---|---|")
-    for robot in map(load_robot, ("club", "racer", "lab")):
+    for robot in map(load_robot, bundled(ROBOTS)):
         setup = Setup(robot, maze, load_maze(maze, robot))
         with tempfile.TemporaryDirectory() as name:
             bag, page = Path(name), Path(name, "race.html")
-            pairs = [(timed(race, setup, None), timed(race, setup, bag)) for _ in range(5)]
+            pairs = [(timed(race, setup, None), timed(race, setup, bag)) for _ in range(7)]
             plain, recorded = map(min, zip(*pairs, strict=True))
             loading = timed(load_recording, bag)
             making = timed(write_replay, page, load_recording(bag))

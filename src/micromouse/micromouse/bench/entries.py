@@ -15,7 +15,7 @@ from micromouse.robot.reader import load_robot
 from micromouse.sim.conditions import named_conditions
 
 MOST_RACES = 1_000_000
-_MAZE_SUFFIXES = {".txt", ".maz", ".num", ".map", ".maze", ".blocks", ".lay", ".yaml", ".yml"}
+_MAZE_SUFFIXES = {".txt", ".maz", ".num", ".map", ".maze", ".blocks", ".lay", ".yaml"}
 
 
 def heats_of(robots: Sequence[str], conditions: Sequence[str], rules: str, runs: int) -> list[Heat]:

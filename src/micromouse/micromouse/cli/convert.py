@@ -50,5 +50,5 @@ def convert(
     from micromouse.resources import MAZES, find
     from micromouse.robot.reader import load_robot
 
-    held, mouse = opened(source, start, goals), load_robot(robot, complete=True)
+    held, mouse = opened(source, start, goals), load_robot(robot)
     export(held, out, form, mouse, force, inputs=[find(source, MAZES)])

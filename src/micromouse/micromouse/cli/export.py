@@ -101,12 +101,15 @@ def _render(
     if form in ("png", "svg"):
         from micromouse.viz import plot_map
 
+        if isinstance(held, Maze):
+            robot.check_pitch()
         with tempfile.TemporaryDirectory() as folder:
             plot_map(picture := Path(folder, f"map.{form}"), held, robot)
             return {out: picture.read_bytes()}, []
     if form == "sdf":
         from micromouse.sim.gazebo.world import world_sdf
 
+        robot.check_complete()  # since the world has the robot in it
         maze = as_maze(held, robot)
         return {out: world_sdf(maze, robot).encode()}, unknown_walls(maze, "walls")
     if form == "scen":

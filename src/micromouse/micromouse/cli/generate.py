@@ -37,6 +37,6 @@ def generate(out: Path | None, size: tuple[int, int], seed: int, robot: str, for
 
     maze = generator.generate(*size, seed)
     if out:
-        export(maze, out, None, load_robot(robot, complete=True), force)
+        export(maze, out, None, load_robot(robot), force)
     else:
         click.echo(draw_maze(maze), nl=False)

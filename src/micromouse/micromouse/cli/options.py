@@ -24,7 +24,7 @@ class _PointType(click.ParamType):
         self, value: Any, param: click.Parameter | None, ctx: click.Context | None
     ) -> Point:
         try:
-            x, y = map(float, value.split(","))
+            x, y = map(float, value.strip("()[] ").split(","))
         except ValueError:
             x = y = math.nan
         if not (math.isfinite(x) and math.isfinite(y)):

@@ -76,7 +76,7 @@ def race(
     as_json: bool,
     **seams: str,
 ) -> None:
-    """Race a whole contest in the embedded simulator.
+    """Race a whole contest in the built-in simulator.
 
     The robot is told only the size, start and goal of MAZE, a file or a bundled name.
     """

@@ -1,4 +1,4 @@
-"""The embedded simulator, a control tick at a time."""
+"""The built-in simulator, a control tick at a time."""
 
 import math
 from pathlib import Path

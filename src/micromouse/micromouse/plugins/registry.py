@@ -136,7 +136,8 @@ class Seam:
             raise InputError(f"{file} has more than one {self.kind}: add :{' or :'.join(names)}")
         if not names:
             wanted = "function" if self is PLANNER else f"class with {', '.join(self.methods)}"
-            raise InputError(f"{file} has no {self.kind}: it needs a {wanted}")
+            hint = f". If it is for mms, say '{MMS}python3 {file}'" if self is EXPLORER else ""
+            raise InputError(f"{file} has no {self.kind}: it needs a {wanted}{hint}")
         return names[0]
 
     def _candidates(self, module: ModuleType) -> list[str]:

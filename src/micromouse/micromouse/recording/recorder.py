@@ -1,4 +1,4 @@
-"""Recording a race in the embedded simulator, a block of ticks at a time."""
+"""Recording a race in the built-in simulator, a block of ticks at a time."""
 
 import math
 import struct
@@ -17,7 +17,7 @@ from micromouse.recording.setup import Setup
 from micromouse.sim.contest_run import ContestRun
 
 Sink = Callable[[Block], None]
-_TICKS = 1024  # in a block: all that is held in memory, and all that a killed process loses
+_TICKS = 2048  # in a block: all that is held in memory, and all that a killed process loses
 _TICKS_A_CHECK = 256  # of the sensors' health, which is also checked when anything else goes wrong
 _AT_REST = (math.nan,) * 5
 #: The series that are taken each tick, with how many columns each has beside the time

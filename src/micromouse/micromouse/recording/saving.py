@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -167,29 +168,31 @@ class BagSaver:
         t, v, w = block.series["commands"].T
         yield self._many("cmd_vel", t, _twist("twist", v, w), header=_header("base_link"))
 
+        yield from self._states(block)
+
+    def _states(self, block: Block) -> Iterator[Batch]:
         series = block.series
         state = dict(zip(("x", "y", "yaw"), series["estimate"].T[1:], strict=True))
         state |= {f"reference_{COLUMNS[i]}": series["reference"][:, i] for i in range(1, 6)}
         state["busy"], state["worst_error"] = series["motion"].T[1:]
         state["speed"] = series["odometry"][:, COLUMNS.index("v")]
         # A fault's text changes the size of the message, so each stretch is a batch of its own.
-        first = 0
-        for time, fault, hazard in [*block.faults, (math.inf, NO_FAULT, NO_FAULT)]:
-            if (fault, hazard) == self._faults and time < math.inf:
-                continue
-            rows = slice(first, first := int(np.searchsorted(t, time)))
+        t, stretches = series["motion"][:, 0], {0: self._faults}
+        for time, fault, hazard in block.faults:
+            if (fault, hazard) != self._faults:
+                self._faults = stretches[int(np.searchsorted(t, time))] = fault, hazard
+        for first, end in pairwise([*stretches, len(t)]):
+            fault, hazard = stretches[first]
             yield self._many(
                 "motion/state",
-                t[rows],
-                {name: values[rows] for name, values in state.items()},
+                t[first:end],
+                {name: values[first:end] for name, values in state.items()},
                 header=_header("map"),
-                fault=self._faults[0].text,
-                fault_cause=int(self._faults[0].cause),
-                hazard=self._faults[1].text,
-                hazard_cause=int(self._faults[1].cause),
+                fault=fault.text,
+                fault_cause=int(fault.cause),
+                hazard=hazard.text,
+                hazard_cause=int(hazard.cause),
             )
-            if time < math.inf:
-                self._faults = fault, hazard
 
     def _reports(self, block: Block) -> Iterator[Batch]:
         for time, status in block.statuses:

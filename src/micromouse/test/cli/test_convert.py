@@ -99,3 +99,21 @@ def test_generate(run):
 def test_a_name_may_begin_with_a_tilde(run):
     run("convert small-1 ~draft.yaml")
     assert load_maze("~draft.yaml") == load_maze("small-1")
+
+
+@pytest.mark.parametrize("out", ["m.yaml", "m.png", "m.txt", "m.sdf"])
+def test_a_robot_needs_only_what_the_format_does(run, tmp_path, out):
+    body = "front: .05\nrear: .04\nwidth: .07\nmargin: .01\nspeed: 1\naccel: 3\nlateral: 4\n"
+    body += "yaw_rate: 10\nyaw_accel: 150\n"
+    (tmp_path / "bare.yaml").write_text(body)
+    (tmp_path / "sized.yaml").write_text(f"{body}cell: 0.2\nwall: 0.01\n")
+    line = f"convert small-1 {out} --force --goal (1,2) --robot"
+    if out == "m.sdf":
+        assert "lacks sensors" in run(f"{line} sized.yaml", 2)
+    elif out == "m.txt":
+        run(f"{line} bare.yaml")
+        assert load_maze(out).goals == ((1, 2),)
+    else:
+        assert "lacks cell and wall" in run(f"{line} bare.yaml", 2)
+        run(f"{line} sized.yaml")
+        assert out == "m.png" or load_map(out).pitch == (0.2, 0.01)

@@ -146,28 +146,29 @@ def test_a_bag_explains_a_failure_as_the_race_did(meddle, tmp_path):
 
 def test_a_bag_is_whole_while_it_is_written_and_after_an_exception(tmp_path):
     def meddle(contest):
-        if contest.simulator.time > 12:
+        if contest.simulator.time > 22:
             shutil.copytree(tmp_path / "race", tmp_path / "killed")
             raise KeyboardInterrupt(contest.simulator.time)
 
     with pytest.raises(KeyboardInterrupt) as ending:
         record(tmp_path / "race", "classic-1", meddle=meddle)
-    assert len(messages(tmp_path / "killed")["/odom"]) == 1024
+    assert len(messages(tmp_path / "killed")["/odom"]) == 2048
     assert load_recording(tmp_path / "killed").ending == "cut short in the search"
     assert load_recording(tmp_path / "race").truth.t[-1] == pytest.approx(
         ending.value.args[0] - 0.01
     )
 
 
-def test_a_file_cut_anywhere_gives_its_whole_chunks(bag, tmp_path):
-    whole, ticks = (bag[0] / FILE_NAME).read_bytes(), set()
+def test_a_file_cut_anywhere_gives_its_whole_chunks(tmp_path):
+    _, kept = record(tmp_path, runs=3)
+    whole, ticks = (tmp_path / FILE_NAME).read_bytes(), set()
     for length in np.linspace(0, len(whole) - 1, 12).astype(int):
         (tmp_path / "cut.mcap").write_bytes(whole[:length])
         try:
             ticks.add(len(load_recording(tmp_path / "cut.mcap").truth))
         except InputError:
             assert not ticks
-    assert {1024, len(bag[2].truth)} <= ticks
+    assert {2048, len(kept.truth)} <= ticks
 
 
 def test_damage_gives_a_message_and_never_a_traceback(tmp_path):
@@ -193,7 +194,7 @@ def test_memory_does_not_grow_with_the_race(tmp_path):
     with recording(contest, Setup(CLUB), tmp_path):
         for _ in range(2):
             tracemalloc.start()
-            for _ in range(1024 * (1 + 2 * len(peaks))):
+            for _ in range(2048 * (1 + 2 * len(peaks))):
                 contest.tick()
             peaks.append(tracemalloc.get_traced_memory()[1])
             tracemalloc.stop()

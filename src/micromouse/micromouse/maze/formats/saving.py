@@ -19,6 +19,8 @@ def save_map(held: Maze | OccupancyGrid, path: str | Path, robot: Robot) -> Path
     """
     path = yaml_path(path)
     image_path = _image_path(path)
+    if isinstance(held, Maze):
+        robot.check_pitch()
     grid = to_grid(held, robot.cell, robot.wall) if isinstance(held, Maze) else held
     text, image = map_server.write_yaml(grid, image_path.name), map_server.write_image(grid)
 
