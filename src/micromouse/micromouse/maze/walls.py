@@ -107,8 +107,9 @@ class Maze:
 
     def assuming(self, state: int) -> "Maze":
         """The maze with every unknown wall taken to be OPEN, or to be a WALL."""
-        is_wall = self.lattice == WALL if state == OPEN else self.lattice != OPEN
-        return replace(self, lattice=is_wall.view(np.uint8))  # far quicker than `np.where`
+        return replace(
+            self, lattice=np.where(self.lattice == UNKNOWN, np.uint8(state), self.lattice)
+        )
 
     def unexplored(self) -> "Maze":
         """What a robot is told before a contest: size, start, goal and posts, and no inner wall."""
