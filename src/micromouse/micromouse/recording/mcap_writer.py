@@ -8,7 +8,7 @@ import json
 import struct
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -39,6 +39,11 @@ class Batch(NamedTuple):
     messages: NDArray[np.uint8]  #: a row for each, or one row for all
     patches: Sequence[Patch] = ()  #: to be written over those rows
 
+    @property
+    def size(self) -> int:
+        """The bytes that its records take."""
+        return len(self.times) * (_HEAD + self.messages.shape[-1])
+
 
 def check_folder(folder: Path, **options: Any) -> None:
     """Raise `InputError` if a recording may not go there. `options` go to `outputs.check`."""
@@ -53,9 +58,8 @@ def check_folder(folder: Path, **options: Any) -> None:
 class BagWriter:
     """Nothing on the disk changes until the first chunk is written."""
 
-    def __init__(
-        self, folder: Path, simulated: bool, zstd: Callable[[Any], bytes] | None = None
-    ) -> None:
+    def __init__(self, folder: Path, simulated: bool, zstd: Any = None) -> None:
+        """`zstd` is a `ZstdCompressor`, or None to leave the chunks as they are."""
         self._folder, self._zstd = folder, zstd
         self._file: BinaryIO | None = None
         maker = _SIMULATED if simulated else _REAL
@@ -65,7 +69,7 @@ class BagWriter:
         self._schemas: dict[str, int] = {}
         self._summary: dict[Op, list[bytes]] = {Op.SCHEMA: [], Op.CHANNEL: [], Op.CHUNK_INDEX: []}
         self._counts: dict[int, int] = defaultdict(int)
-        self._buffer = np.empty(0, np.uint8)  # for every chunk: fresh memory is slow to touch
+        self._buffer = np.empty(0, np.uint8)  # for every batch: fresh memory is slow to touch
         self._span = 2**63 - 1, 0
         self._described = -np.inf, 0  # when metadata.yaml was written, and for how many topics
 
@@ -73,13 +77,13 @@ class BagWriter:
         """Add a chunk. Messages of the same time are played in the order given."""
         if not (batches := [batch for batch in batches if len(batch.times)]):
             return
-        records, indices = self._pack(batches)
+        size = sum(batch.size for batch in batches)
+        packed, indices = self._pack(batches, size)
         times = np.concatenate([batch.times for batch in batches])
         first, last = int(times.min()), int(times.max())
         self._span = min(self._span[0], first), max(self._span[1], last)
-        packed = self._zstd(records.data) if self._zstd else records.tobytes()
         method = _text("zstd" if self._zstd else "")
-        sizes = CHUNK.pack(first, last, len(records), 0)
+        sizes = CHUNK.pack(first, last, size, 0)
         opening = sizes + method + struct.pack("<Q", len(packed))
         chunk = RECORD.pack(Op.CHUNK, len(opening) + len(packed)), opening, packed  # never joined
         length = sum(map(len, chunk))
@@ -101,7 +105,7 @@ class BagWriter:
                 _sized(places),
                 struct.pack("<Q", end - start - length),
                 method,
-                struct.pack("<QQ", len(packed), len(records)),
+                struct.pack("<QQ", len(packed), size),
             )
         )
         self._commit(end)
@@ -112,23 +116,29 @@ class BagWriter:
             self._file = None
             self._describe()
 
-    def _pack(self, batches: list[Batch]) -> tuple[NDArray[np.uint8], dict[int, list[bytes]]]:
-        """The messages as records, and for each channel the time and the place of each."""
-        size = sum(len(batch.times) * (_HEAD + batch.messages.shape[-1]) for batch in batches)
-        if size > len(self._buffer):
-            self._buffer = np.empty(size + size // 4, np.uint8)
-        indices, at = defaultdict(list), 0
+    def _pack(self, batches: list[Batch], size: int) -> tuple[bytes, dict[int, list[bytes]]]:
+        """The chunk's records, and for each channel the time and the place of each message.
+
+        Each batch is compressed as soon as it is laid out, while it is in the processor's cache.
+        """
+        parts, indices, at = [], defaultdict(list), 0
+        if self._zstd:
+            self._zstd.set_pledged_input_size(size)
         for batch in batches:
-            channel, count = self._channel(batch.topic), len(batch.times)
-            stride = _HEAD + batch.messages.shape[-1]
-            end = at + count * stride
-            _lay_out(batch, channel, self._buffer[at:end].reshape(count, stride))
+            channel, count, length = self._channel(batch.topic), len(batch.times), batch.size
+            if length > len(self._buffer):
+                self._buffer = np.empty(length, np.uint8)
+            records = self._buffer[:length]
+            _lay_out(batch, channel, records.reshape(count, -1))
+            parts.append(self._zstd.compress(records.data) if self._zstd else records.tobytes())
             index = np.empty((count, 2), "<u8")
-            index[:, 0], index[:, 1] = batch.times, np.arange(at, end, stride)
+            index[:, 0], index[:, 1] = batch.times, np.arange(at, at + length, length // count)
             indices[channel].append(index.tobytes())
             self._counts[channel] += count
-            at = end
-        return self._buffer[:size], indices
+            at += length
+        if self._zstd:
+            parts.append(self._zstd.flush())
+        return b"".join(parts), indices
 
     def _channel(self, topic: Topic) -> int:
         """The topic's number. It is declared, and its type is, on first use."""

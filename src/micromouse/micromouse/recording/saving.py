@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -56,9 +56,7 @@ class BagSaver:
 
     def __init__(self, folder: Path, about: setup.Setup) -> None:
         self._setup, self._robot, self._types = about, about.robot, message_types()
-        packer = zstd.ZstdCompressor(_ZSTD_LEVEL)  # one for all chunks, to keep its memory
-        compress = partial(packer.compress, mode=packer.FLUSH_FRAME)
-        self._writer = BagWriter(folder, simulated=True, zstd=compress)
+        self._writer = BagWriter(folder, simulated=True, zstd=zstd.ZstdCompressor(_ZSTD_LEVEL))
         self._topics = {name: _topic(name, kind) for name, kind in topic_types(about.robot).items()}
         self._templates: dict[str, tuple[str, cdr.Template]] = {}
         self._opening = list(self._descriptions())
