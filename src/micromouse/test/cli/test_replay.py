@@ -35,7 +35,8 @@ def answer(line):
 def test_a_crash_explains_itself_everywhere(crashing):
     failure = answer(f"{RACE} --seed 4 --record crash --plot crash.svg")["failure"]
     assert failure["wall"] == "west wall of cell (0, 1)" and failure["estimate_error_m"] > 0.04
-    assert answer("replay crash")["failure"] == pytest.approx(failure, abs=2e-6)
+    close = {key: pytest.approx(value, abs=2e-6) for key, value in failure.items()}
+    assert answer("replay crash")["failure"] == close
     assert "Touched: the west wall" in Path("crash.svg").read_text("utf-8")
     assert "club in small-1: seed 4" in Path("crash.svg").read_text("utf-8")
     for line, status in ((RACE, 1), ("replay crash/recording_0.mcap --out a.html", 0)):
