@@ -36,7 +36,7 @@ def emulate(
 ) -> None:
     """Be a robot's board, to rehearse without hardware.
 
-    The board is on a serial port, and the robot stands in MAZE in the embedded simulator. Runs
+    The board is on a serial port, and the robot stands in MAZE in the built-in simulator. Runs
     until Ctrl-C; the exit status is 1 if it touched a wall.
     """
     from micromouse import load_maze, load_robot
@@ -55,7 +55,8 @@ def emulate(
         nonlocal shown
         x, y, _ = simulator.pose
         state = f"cell {x // body.cell:.0f},{y // body.cell:.0f}"
-        state += ", and has touched a wall" * (simulator.contacts > 0)
+        if simulator.contacts:
+            state += ", and has touched a wall"
         if state != shown:
             click.echo(f"{firmware.time:7.1f} s  in {state}")
             shown = state

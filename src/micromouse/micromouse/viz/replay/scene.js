@@ -33,7 +33,7 @@ class Scene {
       if (board.scale < Scene.LEGIBLE) board.ring(pen, this.place(this.main, there), "route", Math.max(0.8 * board.scale, 14));
     }
     for (const body of this.bodies) this.#drawBody(pen, board, frame, body);
-    this.#drawDoubt(pen, board, frame);
+    this.#drawUncertainty(pen, board, frame);
     for (const sensor of data.sensors) this.#drawBeam(pen, board, frame, sensor);
   }
 
@@ -66,7 +66,7 @@ class Scene {
     board.line(pen, [[0, nose], [nose, 0], [0, -nose]].map((point) => this.place(body, frame, point)), body, 1.5);
   }
 
-  #drawDoubt(pen, board, frame) {
+  #drawUncertainty(pen, board, frame) {
     const { major, minor, tilt } = this.channels, pixels = board.scale / data.cell;
     if (!(major[frame] >= 0)) return;
     Object.assign(pen, { fillStyle: colour("estimate"), globalAlpha: 0.6 });
@@ -79,8 +79,8 @@ class Scene {
   /** A wedge as long as the reading, or a faint one as long as its reach if nothing came back. */
   #drawBeam(pen, board, frame, sensor) {
     const range = this.channels[`ir/${sensor.name}`][frame], length = clamp(range || 0, 0, sensor.max_range);
-    const along = (distance, aside = 0) => this.place(this.main, frame, [
-      sensor.x + distance * Math.cos(sensor.yaw + aside), sensor.y + distance * Math.sin(sensor.yaw + aside),
+    const along = (distance, angle = 0) => this.place(this.main, frame, [
+      sensor.x + distance * Math.cos(sensor.yaw + angle), sensor.y + distance * Math.sin(sensor.yaw + angle),
     ]);
     const rim = [-1, 0, 1].map((side) => along(length, side * Math.max(sensor.beam, 0.02)));
     Object.assign(pen, { fillStyle: colour("beam"), globalAlpha: range === Infinity ? 0.07 : 0.25 });

@@ -168,7 +168,7 @@ class Board {
   /** The middle of the fingers that are down, and how far apart they are. */
   #grip() {
     const [a, b = a] = this.#fingers.values();
-    return { middle: [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2], spread: Math.hypot(a[0] - b[0], a[1] - b[1]) };
+    return { middle: [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2], apart: Math.hypot(a[0] - b[0], a[1] - b[1]) };
   }
 
   #listen() {
@@ -196,7 +196,7 @@ class Board {
       const before = this.#grip(), held = this.place(before.middle);
       fingers.set(event.pointerId, pixel);
       const after = this.#grip();
-      if (before.spread) this.zoomBy(after.spread / before.spread);
+      if (before.apart) this.zoomBy(after.apart / before.apart);
       else this.onDrag();
       this.#hold(held, after.middle);
     };
