@@ -67,7 +67,6 @@ class SpoiltSim(SimNode):
         super().__init__(**options)
         self.spoil = lambda readings: [readings]  # to the readings that are sent instead
         self.may_step = lambda: True
-        self.every(0.02, self._advance)  # to go on soon after the test has held the clock
         self.ticks_a_step = 1  # more for a base that is faster than the stack, which skips ticks
         self.clock_offset = 0.0
         self.path = []  # t, x, y, yaw, v, w

@@ -37,11 +37,6 @@ class LockStep:
         self._misses: dict[str, int] = {}
         self._await("race", Header, "race/step", _STEPS, -1.0)  # it reports 0 when all are ready
 
-    @property
-    def deserted(self) -> bool:
-        """Every node has been given up on, so nothing will call `wake`."""
-        return min(self._misses.values()) >= _MISSES
-
     def awaited(self) -> list[str]:
         return [
             name

@@ -6,8 +6,9 @@ from micromouse import load_maze
 from micromouse_testing import ros_scenarios as scenarios
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("composed", [True, False], ids=["one process", "four"])
+@pytest.mark.parametrize(
+    "composed", [True, pytest.param(False, marks=pytest.mark.slow)], ids=["one process", "four"]
+)
 def test_a_contest_is_completed_and_ctrl_c_brakes_the_next(ros, tmp_path, composed):
     maze, trace = scenarios.write_maze(tmp_path), tmp_path / "trace.csv"
     nodes = ros.start_stack(load_maze(maze), composed=composed, use_sim_time=True, autostart=True)

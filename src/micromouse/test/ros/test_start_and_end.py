@@ -1,6 +1,7 @@
 """Nodes that start in any order, and processes that end at any moment."""
 
 import signal
+import time
 
 import psutil
 import pytest
@@ -13,6 +14,7 @@ from micromouse.mapping.mapper import BLIND
 from micromouse.ros.conversions import convert
 from micromouse.ros.node import ERROR, LATCHED, OK
 from micromouse.ros.nodes.mapper import MapperNode
+from micromouse.ros.nodes.sim import SimNode
 from micromouse_testing.ros_harness import program
 from micromouse_testing.ros_rig import SHORT, Rig
 
@@ -81,3 +83,16 @@ def test_autostart_waits_for_the_planner_where_the_clock_does_not(ros):
     assert not statuses
     rig.start("planner")
     assert ros.wait_until(lambda: statuses, "the race to begin")[0].running
+
+
+def test_a_slow_simulator_that_the_stack_has_left_is_not_swamped_by_its_timers(ros):
+    class Slow(SimNode):
+        def publish_readings(self):
+            time.sleep(0.03)
+
+    began, calls = time.monotonic(), []
+    sim = ros.host(Slow, maze="small-1")
+    sim._stack.stepped(0.01)  # as if the stack had been there for the first tick
+    sim.every(0.5, lambda: calls.append((time.monotonic() - began) / 0.5))
+    ros.wait_until(lambda: len(calls) >= 6 and sim.now() > 0.5, "the clock to run on")
+    assert all(periods >= number for number, periods in enumerate(calls, 1))

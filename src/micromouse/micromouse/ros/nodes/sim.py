@@ -66,8 +66,9 @@ class SimNode(RobotNode):
         self.create_service(Trigger, "sim/carry_back", self._carry_back)
         self._stack = LockStep(self, self._advance, patience) if lock_step else None
         # In lock-step the stack's reports drive the clock, unless they come sooner than real time.
-        self._pace = self.every(max(self._period / 4, 1e-3), self._advance)
-        self.every(0.1, self._advance)
+        # Do not pause this timer: after each reset, EventsExecutor queues an overdue timer once
+        # more, and slow steps would multiply until the node answered nothing else.
+        self.every(max(self._period, 1e-3) if factor else 0.01, self._advance)
 
     def now(self) -> float:
         return self.simulator.time
@@ -96,15 +97,13 @@ class SimNode(RobotNode):
         self.report("commands", "")
 
     def _advance(self) -> None:
-        now, simulator = monotonic(), self.simulator
-        if self._stack and not self._stack.may_step():
-            self._pace.cancel()
-            return
-        if self._pace.is_canceled() and (now < self._due or (self._stack and self._stack.deserted)):
-            self._pace.reset()
-        if now < self._due:
-            return
-        self._due = max(self._due, now - self._period) + self._period
+        now = monotonic()
+        if now >= self._due and (self._stack is None or self._stack.may_step()):
+            self._due = max(self._due, now - self._period) + self._period
+            self._step()
+
+    def _step(self) -> None:
+        simulator = self.simulator
         if any(self._command) and simulator.time - self._commanded_at > COMMAND_TIMEOUT - 1e-9:
             self._command = (0.0, 0.0)
             self.report("commands", f"none for {COMMAND_TIMEOUT} s, so the motors are stopped")
