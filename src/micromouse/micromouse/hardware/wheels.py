@@ -14,6 +14,7 @@ _AT_ZERO = 0.01  # m that a wheel may roll between a restart and the first readi
 _OBEDIENCE = 0.25  # least share of the asked speed at which a wheel is not stalled
 _DEAD_TIME = 0.05  # s of no counts, from speed
 _STALL_TIME = 0.12  # s otherwise
+_COASTING = 0.2  # s for which a wheel may still be stopping, after it was told to
 # Cells of asked travel. A speed loop needs some error to overcome friction, and more to turn back.
 _TO_START, _TO_REVERSE = 1 / 14, 1 / 9
 _FEWEST_COUNTS = 3
@@ -102,7 +103,8 @@ class StallWatch:
         self._asked = self._rolled = self._waited = 0.0
         self._brisk = max(robot.speed / 8 / robot.count_length, 2 / robot.board.frame)
         self._rate = 0.0  # counts a second, when it last obeyed
-        self._last_rate = 0.0
+        self._last_rate = self._last_asked = 0.0
+        self._one_way = 0.0  # s for which it has been asked to turn the same way
         self.fault = ""  #: stands until the wheel is seen to obey again
 
     def stalled(self, asked: float, rolled: int, elapsed: float) -> bool:
@@ -110,6 +112,8 @@ class StallWatch:
         if elapsed <= 0:
             return False
         before, self._last_rate = self._last_rate, rolled / elapsed
+        self._one_way = self._one_way + elapsed if asked * self._last_asked > 0 else 0.0
+        self._last_asked = asked
         gaining = (rolled / elapsed - before) * asked > 0 and rolled * asked > 0
         if asked and rolled / asked >= _OBEDIENCE:
             # An encoder may die late in a frame, so one slow frame is not the speed that it had.
@@ -124,7 +128,7 @@ class StallWatch:
             self._waited += elapsed
             # From rest a wheel may be slow to start, but no sound one stops dead from speed.
             brisk = min(abs(self._rate), abs(asked) / elapsed) > self._brisk
-            dead = brisk and self._rate * asked > 0 and not rolled
+            dead = brisk and self._rate * asked > 0 and not rolled and self._one_way > _COASTING
             cells = _TO_REVERSE if self._rate * asked < 0 else _TO_START
             enough = max(cells * self._cell, _FEWEST_COUNTS)
             overdue = self._waited >= _STALL_TIME and abs(self._asked) > enough

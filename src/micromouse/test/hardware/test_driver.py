@@ -261,6 +261,14 @@ def test_a_slow_speed_loop_is_not_taken_for_a_stall_when_it_reverses():
         assert not watch.stalled(-34, round(speed), LAB.board.frame)
 
 
+def test_a_wheel_that_coasts_to_rest_as_it_is_asked_to_go_on_is_not_taken_for_dead():
+    watch = StallWatch(LAB, 0)
+    asked = [56, 56, 56, 56, 56, 56, 30, 17, 7, 0, 10, 31, 28]
+    rolled = [6, 20, 30, 36, 36, 36, 36, 44, 45, 32, 7, 0, 0]
+    for frame in zip(asked, rolled, strict=True):
+        assert not watch.stalled(*frame, LAB.board.frame)
+
+
 def test_an_encoder_wired_backwards_is_named():
     bench = Bench(GRIPPY)
     rolled = bench.board.rolled
