@@ -47,7 +47,7 @@ class Sample:
     time: float
     odometry: tuple[float, float, float, float, float]  #: x, y, yaw, v, w
     readings: list[Reading]  #: of the sensors that have measured since the last sample
-    astray: bool  #: the board restarted under way, so the odometry lacks some of the travel
+    astray: bool  #: the board restarted under way or a wheel failed, so some travel went uncounted
 
 
 class Driver:
@@ -259,9 +259,10 @@ class Driver:
         self._driven = any(self._sent)
         rolled = odometer.totals[0] - before[0], odometer.totals[1] - before[1]
         self._loop.observe(now, rolled, elapsed)
-        for watch, rate, counted in zip(self._watches, self._loop.asked, rolled, strict=True):
-            if watch.stalled(rate * elapsed, counted, elapsed):
-                self._stalled = True
+        wheels = zip(self._watches, self._loop.asked, self._loop.dead, rolled, strict=True)
+        for watch, rate, dead, counted in wheels:
+            if watch.stalled(rate * elapsed, counted, elapsed, dead):
+                self._stalled = astray = True
                 self._loop.reset()  # what it has learnt from a faulty wheel is wrong
         if self._stalled and any(self._sent):
             self._drive()

@@ -20,6 +20,8 @@ _CATCH_UP = 0.25  # s in which the host's loop makes up lost travel
 _MOST_BEHIND = 0.1  # cells; more than this is not made up
 _MOTOR_TIME = 0.08  # s; the time constant that the host's loop expects of a motor
 _BLIND_POWER = 110  # the most for a wheel whose count is overdue, as its encoder may be dead
+_SLOWEST = 0.12  # share of its free speed, that even a poor motor makes on that power
+_TO_GATHER_SPEED = 0.05  # s
 _CRAWL = 0.002  # m/s, below which it eases off its push against friction
 
 
@@ -41,6 +43,7 @@ class FirmwareLoop:
     """
 
     command = "m"
+    dead = False, False  #: it cannot tell, since it does not know the power
 
     def __init__(self, robot: Robot) -> None:
         self._frame, self._length = robot.board.frame, robot.count_length
@@ -86,6 +89,11 @@ class HostLoop:
         self._robot = robot
         self.reset()
 
+    @property
+    def dead(self) -> tuple[bool, bool]:
+        """Whether each wheel has had power enough to give a count, and has given none."""
+        return self._wheels[0].dead, self._wheels[1].dead
+
     def reset(self) -> None:
         self._wheels = _Wheel(self._robot), _Wheel(self._robot)
         self.asked: Speeds = (0.0, 0.0)  #: in counts a second
@@ -121,6 +129,12 @@ class _Wheel:
         self._time = -math.inf
         self._speed = self._goal = self._direction = 0.0  # wanted
         self._power, self._overdue = 0, False
+        self._pushed = 0.0  # s on the most power that it may have, since its last count
+        self._patience = _TO_GATHER_SPEED + max(self._length / (_SLOWEST * top), _TO_GATHER_SPEED)
+
+    @property
+    def dead(self) -> bool:
+        return self._pushed > self._patience
 
     def drive(self, now: float, speed: float, resting: bool) -> int:
         """The power that keeps it to `speed`, and makes up the travel that it has lost."""
@@ -141,6 +155,8 @@ class _Wheel:
         self._goal -= counts * self._length
         travel, speed, *_ = self._state.tolist()
         half = self._length / 2
+        pushing = not counts and abs(self._power) >= _BLIND_POWER
+        self._pushed = self._pushed + elapsed if pushing else 0.0
         self._overdue = not counts and (self._overdue or abs(self._goal) > 3 * half)
         if counts:  # it crossed into this count since the last look, and cannot be far in
             span = min(abs(speed) * elapsed, self._length) if abs(counts) == 1 else self._length

@@ -107,8 +107,11 @@ class StallWatch:
         self._one_way = 0.0  # s for which it has been asked to turn the same way
         self.fault = ""  #: stands until the wheel is seen to obey again
 
-    def stalled(self, asked: float, rolled: int, elapsed: float) -> bool:
-        """Takes the counts asked for and rolled in the last `elapsed` seconds."""
+    def stalled(self, asked: float, rolled: int, elapsed: float, dead: bool = False) -> bool:
+        """Takes the counts asked for and rolled in the last `elapsed` seconds.
+
+        A speed loop that knows the motor's power may have found the wheel `dead` already.
+        """
         if elapsed <= 0:
             return False
         before, self._last_rate = self._last_rate, rolled / elapsed
@@ -128,11 +131,11 @@ class StallWatch:
             self._waited += elapsed
             # From rest a wheel may be slow to start, but no sound one stops dead from speed.
             brisk = min(abs(self._rate), abs(asked) / elapsed) > self._brisk
-            dead = brisk and self._rate * asked > 0 and not rolled and self._one_way > _COASTING
+            sudden = brisk and self._rate * asked > 0 and not rolled and self._one_way > _COASTING
             cells = _TO_REVERSE if self._rate * asked < 0 else _TO_START
             enough = max(cells * self._cell, _FEWEST_COUNTS)
             overdue = self._waited >= _STALL_TIME and abs(self._asked) > enough
-            if not (overdue or (dead and self._waited >= _DEAD_TIME)):
+            if not (dead or overdue or (sudden and self._waited >= _DEAD_TIME)):
                 return False
             if rolled * asked < 0 and self._rolled * asked < 0:
                 self.fault = f"the {self._name} encoder counts backwards: swap its two signal wires"

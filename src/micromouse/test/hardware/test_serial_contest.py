@@ -49,7 +49,14 @@ class SerialContest(ContestRun):
     def __init__(self, maze, seed=0, events=lambda bench: None, robot=LAB):
         super().__init__(maze, robot)
         self.bench = Bench(robot, maze, "standard", seed)
-        self.simulator = SerialBase(self.bench, events)
+
+        def as_the_node(bench):
+            if self.simulator.sample and self.simulator.sample.astray:
+                self.stack.stop()
+            events(bench)
+
+        self.simulator = SerialBase(self.bench, lambda bench: None)
+        self.simulator.events = as_the_node
 
 
 MAZE = load_maze("small-1")
@@ -80,13 +87,14 @@ def test_lab_completes_a_contest_on_a_noisy_line():
     assert contest.bench.driver.bad_replies > 50
 
 
+@pytest.mark.parametrize(("counts", "when"), [(3200, 3.5), (48, 0.0), (48, 3.0), (20, 0.0)])
 @pytest.mark.parametrize("side", [0, 1])
-def test_a_frozen_encoder_ends_the_race_at_rest(side):
+def test_a_frozen_encoder_ends_the_race_at_rest(side, counts, when):
     def freeze(bench):
-        if bench.board.time > 3.5 and not bench.board.frozen:
+        if bench.board.time > when and not bench.board.frozen:
             bench.board.freeze(side)
 
-    contest = SerialContest(MAZE, events=freeze)
+    contest = SerialContest(MAZE, events=freeze, robot=replace(LAB, encoder_counts=counts))
     result = contest.run()
     assert (result.finished, result.contacts, result.wrong_walls) == (False, 0, 0)
     assert contest.bench.board.targets == (0, 0)
