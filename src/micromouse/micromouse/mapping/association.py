@@ -41,7 +41,8 @@ _WILD = 0.01  # share of readings that have nothing to do with the walls
 _WILD_SPAN = 2.0  # of z, over which they fall
 _DEGREES = 6.0  # of freedom of Student's t: real errors have longer tails than a Gaussian's
 _MOST_IN_QUESTION = 4  # walls, so 16 hypotheses
-_MOST_OFFSETS = 6  # to each side
+_LEAST_EVIDENCE = 0.01  # log odds, from which a reading bears on a wall
+_MOST_OFFSETS, _ROW_SPAN = 6, 2.8  # to each side, and the deviations that they cover
 
 #: Rows of the working space. The view's covariance C, and G, take `VIEW` rows each.
 MEAN, SCORE, _JACOBIAN, _SIDEWAYS, _SHIFT, _OWN_SCORE = range(6)
@@ -110,21 +111,19 @@ def explain(
 
     # If that is more than the spot's size, and an edge is near, one Jacobian will not do: split
     # the Gaussian into a row of narrow ones. `between` is the share of variance between them.
-    offsets, spacing, between = 0, 0.0, 0.0
+    offsets, spacing, between, among, total = 0, 0.0, 0.0, 1.0, 1.0
     has_edge = beam.nearest_post < math.inf
     if has_edge and deviation > 1.2 * spot:
         offsets = min(math.ceil(1.2 * deviation / spot), _MOST_OFFSETS)
-        spacing = 2.6 * deviation / (offsets + 0.5)
-        between = 1 - (spacing / 2) ** 2 / variance
+        spacing = _ROW_SPAN * deviation / (offsets + 0.5)
+        among = variance - (spacing / 2) ** 2
+        total, between = _moments(offsets, spacing, among)
+        between /= total * variance
     blur = variance * (1 - between) / spot**2 if has_edge else 0.0
     questions = 0 if beam.is_decided else _MOST_IN_QUESTION
     for number in range(2 * offsets + 1):
-        offset, prior = 0.0, 1.0
-        if offsets:
-            offset = spacing * ((number + 1) // 2) * (1 if number % 2 else -1)  # 0, 1, -1, 2 ...
-            among = between * variance
-            prior = spacing * math.exp(-(offset**2) / (2 * among)) / math.sqrt(math.tau * among)
-        pull = offset / variance
+        offset = spacing * ((number + 1) // 2) * (1 if number % 2 else -1)  # 0, 1, -1, 2 ...
+        prior, pull = math.exp(-(offset**2) / (2 * among)) / total, offset / variance
         if number > 0:
             x = view[MEAN, VIEW_X] + pull * view[_SHIFT, VIEW_X]
             y = view[MEAN, VIEW_Y] + pull * view[_SHIFT, VIEW_Y]
@@ -150,6 +149,20 @@ def explain(
         for j in range(VIEW):
             mean = view[INFORMATION + i, j] / found.total
             view[INFORMATION + i, j] = mean + view[SCORE, i] * view[SCORE, j]
+
+
+@kernel
+def _moments(offsets: int, spacing: float, variance: float) -> tuple[float, float]:
+    """The sums of a row's Gaussian weights, and of those times the squared offsets.
+
+    A row has no tails, so it is narrower than the Gaussian that it stands for. Unless that is
+    allowed for, a reading that says nothing would still make the filter surer.
+    """
+    total, second = 1.0, 0.0
+    for i in range(1, offsets + 1):
+        weight = 2 * math.exp(-((i * spacing) ** 2) / (2 * variance))
+        total, second = total + weight, second + weight * (i * spacing) ** 2
+    return total, second
 
 
 @kernel
@@ -179,7 +192,7 @@ def decide_walls(found: Record, beam: Record, walls: Records) -> bool:
         wall = walls[i]
         evidence = math.log(wall_odds(found, wall))
         log_odds = wall.log_odds + evidence
-        if abs(evidence) > 0.03:
+        if abs(evidence) > _LEAST_EVIDENCE:
             is_close = is_close or abs(log_odds) < KNOWN
             wall.log_odds = KNOWN if log_odds > (0.0 if found.is_far else -0.7) else -KNOWN
     return is_close

@@ -44,6 +44,7 @@ class Mapper:
         self._lattice = course.lattice.copy()  # what may be driven by
         self._lattice[self._inner & (course.lattice == OPEN)] = UNKNOWN
         self._prior = course.lattice if (course.lattice[self._inner] != UNKNOWN).any() else None
+        self._tentative = self._inner & (course.lattice != WALL)
         self._filter = pose_filter.new_filter(robot)
         self._gyro = GyroDelay(robot.cell)
         beam, slices, hits, walls = new_beam(robot)
@@ -70,6 +71,7 @@ class Mapper:
         pose_filter.place(self._filter, self.pose, robot.cell)
         self._sensors, self._queues = fusion.new_sensors(robot)
         self._watch = boxed(health.new_watch(robot, self.revision, has_seen=self.revision > 0))
+        self._cell: tuple[float, float] = self.maze.start
         self._alarm = 0
         self._time = self._seen_at = self._alarm_at = -math.inf
         self._grace = round(_FIRST_READING * robot.control_rate)  # ticks
@@ -108,7 +110,8 @@ class Mapper:
             ranges,
         )
         self.pose, self.uncertainty, revision, self._seen_at, self._alarm, self._alarm_at = findings
-        if revision != self.revision:
+        cell = self.pose[0] // self._robot.cell, self.pose[1] // self._robot.cell
+        if (cell != self._cell and self._enter(cell)) or revision != self.revision:
             self._publish()
         if self._alarm == Cause.NOT_MOVING and self._alarm_at == self._time:
             self._unlearn()
@@ -167,6 +170,19 @@ class Mapper:
             parts &= self._log_odds < belief.SURE
         self._forget(parts)
         self._publish()
+
+    def _enter(self, cell: tuple[float, float]) -> bool:
+        """The robot has come into another cell. True if that changes the map."""
+        (x, y), self._cell = self._cell, cell
+        if not self.maze.contains(cell):
+            return False
+        row, column = 2 * int(cell[1]) + 1, 2 * int(cell[0]) + 1
+        if math.dist((x, y), cell) == 1:  # what it has driven through was no mere glimpse
+            self._tentative[int(y + cell[1]) + 1, int(x + cell[0]) + 1] = False
+        forgotten = belief.forget_glimpses(
+            self._log_odds, self._lattice, self._tentative, row, column
+        )
+        return forgotten > 0
 
     def _why_blind(self, now: float) -> Fault:
         offset = float(np.fmax.reduce(self._stamps)) - now
