@@ -9,15 +9,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from micromouse.exploration.cruise import joins
+from micromouse.exploration.corner import QUARTER
+from micromouse.exploration.lanes import cuts_corners, joins, last_turn
 from micromouse.exploration.legs import Leg, LegStatus, Request, Task
-from micromouse.maze.geometry import Floats, Pose
+from micromouse.maze.geometry import Floats, Pose, cell_at
 from micromouse.maze.walls import OPEN, Maze
 from micromouse.robot.description import Robot
 from micromouse.trajectory.check import least_gap
-from micromouse.trajectory.trajectory import YAW, T, Trajectory, V, X, Y
+from micromouse.trajectory.trajectory import YAW, T, Trajectory, V, W, X, Y
 
 _KEPT = 0.25  # s of the past that a trajectory keeps, for a follower whose pose is old
+_RETRY = 0.015  # s before asking again in a turn, when the robot will be slower
 _TAKEN_UP = 0.3  # s within which motion is sure to have heard of a trajectory
 
 
@@ -47,6 +49,7 @@ class Pilot:
         self._serial = 0
         self._issued = -math.inf
         self._joins: Floats = joins(np.empty((0, 6)), robot.cell)  # compiles now, not under way
+        self._last_turn: Floats = last_turn(np.zeros((2, 6)), robot.cell)
         self._awaited_until = -math.inf
         self._timeout = 1.0
         self.trajectory: Trajectory | None = None  #: None once the robot is at rest, or braking
@@ -106,6 +109,9 @@ class Pilot:
                 self.request_at = math.inf  # until the robot is at rest
                 return None
             join = self._joins[row].tolist()
+            if (turning := self._turning_join(request.maze, now + lead)) and turning[T] < join[T]:
+                join, heading = turning, round(self.trajectory.end_pose[2] / QUARTER) % 4
+                request = replace(request, turning_to=heading, yaw_rate=join[W])
             if join[T] > now + lead + 2.5 * self._tick + 0.004:  # in a turn: more will be known
                 self.request_at = join[T] - lead - 1.5 * self._tick
                 return None
@@ -131,6 +137,9 @@ class Pilot:
         elif pending.joins < now - self._behind + self._lead / 2:
             self.request_at = now
             return None
+        elif leg.trajectory is None and pending.request.turning_to is not None:
+            self.request_at = now + _RETRY
+            return None
         elif leg.trajectory is None or self.trajectory is None:
             self.outcome = LegStatus.UNDER_WAY  # go on to rest, and ask again from there
             return None
@@ -143,9 +152,20 @@ class Pilot:
             trajectory = Trajectory(kept).then(leg.trajectory)
         return self._issue(now, trajectory)
 
+    def _turning_join(self, maze: Maze, earliest: float) -> list[float] | None:
+        """A row of the last turn, once there is a way on from the cell that it leads to."""
+        row = int(np.searchsorted(self._last_turn[:, T], earliest))
+        if self.trajectory is None or row == len(self._last_turn) or self.outcome is LegStatus.DONE:
+            return None
+        cell = cell_at(*self.trajectory.end_pose[:2], self._robot.cell)
+        walls = [maze.wall(cell, side) for side in range(4)] if maze.contains(cell) else []
+        return self._last_turn[row].tolist() if walls.count(OPEN) > 1 else None
+
     def _issue(self, now: float, trajectory: Trajectory) -> Drive:
         self.trajectory, self._issued = trajectory, now
         self._joins = joins(trajectory.table, self._robot.cell)
+        if cuts_corners(self._robot):
+            self._last_turn = last_turn(trajectory.table, self._robot.cell)
         self._serial += 1
         return Drive(trajectory)
 

@@ -29,6 +29,7 @@ _MOST_SPOILT_RUNS = 3
 _MOST_VISITS = 30  # to each cell of the maze, on average, before a search or a trip is given up
 _DEVIATIONS = 3.5  # of the position, that a speed run keeps from walls beyond its tracking error
 _USUAL_ALLOWANCE = 1 / 16  # cells
+_RUN_STEP, _BEND_STEP = 1 / 360, 1 / 60  # cells, to which it is rounded so that plans last
 _LONGEST_WAIT = 60.0  # s in one cell, beyond the time that it takes to cross it
 _WALL_APPEARED = Fault(Cause.WALL_APPEARED, "a wall has appeared on the route")
 _FATAL = USER_FAULTS | {Cause.NOT_MOVING}
@@ -314,13 +315,13 @@ class Race:
             trail=tuple(self._trail) if self.phase == Phase.SEARCH else (),
             target=self._target or (0, 0),
             pace=self._pace,
-            margin=self._allowance() if self.phase == Phase.SPEED_RUN else 0.0,
+            margin=self._allowance(_RUN_STEP if self.phase == Phase.SPEED_RUN else _BEND_STEP),
             race=self._number,
         )
 
-    def _allowance(self) -> float:
+    def _allowance(self, rounding: float = _RUN_STEP) -> float:
         """How far the body may stray from its line, by what the search has measured."""
-        step = self._robot.cell / 360  # whole steps, so that a plan lasts
+        step = rounding * self._robot.cell
         return step * round(median(self._strayings or [0.0]) / step)
 
     def _prudence(self) -> float:

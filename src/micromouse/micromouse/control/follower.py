@@ -25,6 +25,7 @@ from micromouse.faults import NO_FAULT, Cause, Failure, Fault
 from micromouse.maze.geometry import wrap
 from micromouse.records import boxed
 from micromouse.robot.description import Robot
+from micromouse.trajectory.limits import usable_grip
 from micromouse.trajectory.trajectory import Trajectory
 
 _ODOMETRY_SILENT = Fault(Cause.ODOMETRY_SILENT, "odometry is silent")
@@ -55,6 +56,7 @@ class Follower:
         self._controller = controller
         self._tune_for(robot)
         self._intervals: deque[float] | None = deque(maxlen=15)  # of its ticks, until it drives
+        self._top_pace = 1.0  # less if it is called more slowly than the planner expects
         self._table = np.zeros((2, 6))
         self._mode = RESTING
         self._pose = (-math.inf, 0.0, 0.0, 0.0)
@@ -116,12 +118,15 @@ class Follower:
         if self._intervals is not None:  # work at the rate that it is really called at
             rate = 1 / median(self._intervals) if len(self._intervals) >= 3 else math.nan
             if abs(rate / self._robot.control_rate - 1) > 0.1:
+                planned_grip = usable_grip(self._robot)
                 self._tune_for(replace(self._robot, control_rate=rate))
+                self._top_pace = min(math.sqrt(usable_grip(self._robot) / planned_grip), 1.0)
+                tracker.rate = tracker.pace = tracker.pace * self._top_pace
             self._intervals = None
 
     def set_pace(self, pace: float) -> None:
         """Drive at that share of the trajectory's speeds, from as soon as grip allows."""
-        self._tracker[0].pace = pace
+        self._tracker[0].pace = pace * self._top_pace
 
     def stop(self, reason: Fault) -> None:
         """Brake to rest as hard as grip allows, keeping to the path."""

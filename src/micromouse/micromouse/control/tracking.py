@@ -34,6 +34,7 @@ _KEPT_FOR_BRAKING = 0.45
 _SETTLING = 0.25  # s after a trajectory's end, at most, to take out the last error
 _MOST_TICKS_AHEAD = 2  # that the trajectory is read; a longer delay just makes the robot late
 _SLACK_LENGTH, _SLACK_ANGLE = 1 / 40, 0.15  # cells and rad of lag beyond which the clock waits
+_SPIN_RADIUS = 0.4  # of the nose: a turn that is tighter counts as a spin
 _WAIT_RATE = 20.0  # 1/s, at which it takes up the rest
 _SLIP_SPAN = 0.015  # s either way, over which the slip angle is smoothed
 _WIDE, _WIDE_PACE = 1 / 25, 0.85  # cells off the line, at which it eases off to this pace
@@ -267,7 +268,7 @@ def _pace_clock(
 
     # A robot that turned on time, though it was behind, would turn too soon.
     error, slack, speed = along_track, _SLACK_LENGTH * tracker.cell, v
-    if v == 0:
+    if abs(v) <= _SPIN_RADIUS * tracker.nose * abs(w):
         error, slack, speed = heading_error, _SLACK_ANGLE, w
     lag = 0.0
     if abs(error) > slack and speed != 0:

@@ -28,7 +28,7 @@ from micromouse.robot.description import Robot
 
 WORTH_A_LOOK = 0.007  #: the share of a run to be gained: 1%, less the error of a trial
 UNKNOWN_PENALTY = 3 * MOVE  #: with nothing left to learn, an unknown wall is only a risk
-_EXPLORATION_BONUS = -3  # of two equal ways, take the one that shows more
+_EXPLORATION_BONUS = -1  # of two equal ways, take the one that shows more
 
 # The best route often proves blocked, so its rivals' walls are worth a look in passing, and it
 # saves coming back to look first at those far from home. Both are penalties, in moves.

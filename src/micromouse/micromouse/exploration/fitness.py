@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from micromouse.errors import InputError
 from micromouse.robot.description import Kind, Robot, Sensor
+from micromouse.trajectory.limits import usable_grip
 
 _LEAST_ROOM = 1 / 30  # cells: the start, the walls and the estimate are each a little out
-_HARMLESS_SLIDE = 1 / 400  # cells
 _AHEAD = 0.3  # rad from a wall's normal, within which a sensor faces it
 _SIDEWAYS = 1.25  # the same for a side wall, which a diagonal sensor sees well enough
 _RANGE_IN_HAND = 1.3  # a wall may be dark, and the robot off the middle
@@ -19,13 +19,8 @@ def room_to_spin(robot: Robot) -> float:
 
 
 def within_control(robot: Robot) -> Robot:
-    """The robot with the grip that its control rate lets it use.
-
-    After a command that misses its tick, the next asks for twice the change in speed, and the
-    tyres slide. The slide's length goes with accel / rate², and only spare grip can end it.
-    """
-    slide = max(robot.accel, robot.braking or 0.0) / robot.control_rate**2
-    share = max((_HARMLESS_SLIDE * robot.cell / slide) ** 0.3, 0.6)
+    """The robot with the grip that its control rate lets it use."""
+    share = usable_grip(robot)
     if share >= 1:
         return robot
     return replace(

@@ -37,10 +37,10 @@ class Request:
     trail: tuple[Cell, ...] = ()  #: the cells entered so far in the search
     target: Cell = (0, 0)
     pace: float = 1.0  #: of a speed run, as a share of the fastest
-    margin: float = (
-        0.0  #: the least that a speed run keeps from walls, if more than the robot's own
-    )
+    margin: float = 0.0  #: the least to keep from walls, if more than the robot's own
     race: int = 0  #: differs from one race to the next, so that each has a new explorer
+    turning_to: int | None = None  #: the heading that it is turning to, if it is not on a lane
+    yaw_rate: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -2,14 +2,16 @@
 
 import math
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from micromouse.errors import InputError
 from micromouse.exploration.corner import QUARTER
-from micromouse.exploration.cruise import Cruise, Lane
+from micromouse.exploration.cruise import Cruise
 from micromouse.exploration.explorer import UNKNOWN_PENALTY, Stage
 from micromouse.exploration.fitness import refuse_unfit, room_to_spin, within_control
 from micromouse.exploration.guide import Guide
+from micromouse.exploration.lanes import Lane, cuts_corners, find_lane, turning_lane
 from micromouse.exploration.legs import Leg, LegStatus, Request, Task
 from micromouse.exploration.manoeuvre import recentre
 from micromouse.exploration.travel import places, travel
@@ -35,7 +37,6 @@ class Navigator:
         robot = within_control(robot)
         self._robot = robot
         self._racer = as_raced(robot)
-        self._cruise = cruise_for(robot)
         self._choices = explorer, planner
         self._guide, self._planner = Guide(explorer, self._racer), planners.load(planner)
         self._race: tuple[int, Any] | None = None  # that those two serve, and its explorer
@@ -75,7 +76,11 @@ class Navigator:
         maze, pose = request.maze, (request.x, request.y, request.yaw)
         if request.task == Task.SPEED_RUN:
             return self._speed_run(maze, request.pace, as_raced(self._robot, request.margin))
-        lane = self._cruise.lane(maze, pose, request.speed)
+        if request.turning_to is None:
+            lane = find_lane(maze, self._robot, pose, request.speed)
+        else:
+            motion = request.speed, request.yaw_rate, request.turning_to
+            lane = turning_lane(maze, self._robot.cell, pose, *motion)
         if lane is None:
             move = recentre(maze, self._robot, pose) if request.speed == 0 else None
             if move is None:
@@ -88,7 +93,7 @@ class Navigator:
         if not maze.contains(target):
             return Leg(LegStatus.NO_ROUTE, None, f"cell {target} is outside the maze")
         cells = travel(maze, lane.cell, lane.heading, places((target,)), UNKNOWN_PENALTY)
-        leg = self._leg(maze, lane, cells, True, f"going to cell {target}")
+        leg = self._leg(request, lane, cells, True, f"going to cell {target}")
         if (
             request.task == Task.LINE_UP
             and leg.outcome == LegStatus.DONE
@@ -107,15 +112,17 @@ class Navigator:
             return _NO_ROUTE
         except Stuck as error:
             return Leg(LegStatus.STUCK, None, str(error))
-        leg = self._leg(maze, lane, way.cells, way.early, way.stage.value)
+        leg = self._leg(request, lane, way.cells, way.early, way.stage.value)
         if leg.outcome == LegStatus.DONE and way.stage != Stage.HOME:
             return replace(leg, outcome=LegStatus.UNDER_WAY)
         return leg
 
-    def _leg(self, maze: Maze, lane: Lane, cells: list[Cell], early: bool, message: str) -> Leg:
+    def _leg(
+        self, request: Request, lane: Lane, cells: list[Cell], early: bool, message: str
+    ) -> Leg:
         if not cells:
             return _NO_ROUTE
-        trajectory = self._cruise.drive(maze, lane, cells, early)
+        trajectory = cruise_for(self._robot, request.margin).drive(request.maze, lane, cells, early)
         end = cell_pose(cells[-1], 0, self._robot.cell)[:2]
         if trajectory is None:
             arrives = len(cells) == 1
@@ -152,17 +159,20 @@ def as_raced(robot: Robot, margin: float = 0.0) -> Robot:
     return replace(robot, margin=margin, lateral=min(robot.lateral, 3 * braking))
 
 
-def cruise_for(robot: Robot) -> Cruise:
+@lru_cache(maxsize=16)
+def cruise_for(robot: Robot, margin: float = 0.0) -> Cruise:
     """How the robot drives when it is not on a speed run.
 
-    It leaves the centre line only if it has a gyro to hold its heading by, and numba to shape the
-    bends in time. They keep further from the walls than a speed run, since they are not timed.
+    `margin` is how far it has been seen to stray. Bends keep a little more than that from the
+    walls, since nothing has measured how it takes them until it has driven some.
     """
     robot = replace(robot, speed=min(robot.speed, robot.search_speed))
-    if not robot.gyro or numba is None:
+    if not cuts_corners(robot):
         return Cruise(robot)
-    racer = as_raced(robot)
-    return Cruise(robot, replace(racer, margin=racer.margin + robot.cell / 45))
+    racer, extra = as_raced(robot, margin), robot.cell / 45
+    least = as_raced(replace(robot, margin=0.0), margin).margin + extra
+    cutting = replace(racer, margin=max(robot.margin + extra / 4, least))
+    return Cruise(robot, cutting, max(racer.margin, room_to_spin(robot) - extra))
 
 
 def _extended(trail: tuple[Cell, ...], lane: Lane) -> list[Cell]:
@@ -172,5 +182,7 @@ def _extended(trail: tuple[Cell, ...], lane: Lane) -> list[Cell]:
     (x, y), (dx, dy) = trail[-1], STEPS[lane.heading]
     ahead = dx * (lane.cell[0] - x) + dy * (lane.cell[1] - y)
     if (x + ahead * dx, y + ahead * dy) != lane.cell or ahead < 0:
-        return [*trail, lane.cell]
+        turning = lane.cell[0] - dx, lane.cell[1] - dy  # the cell that it turns in
+        is_skipped = lane.pose and math.dist(turning, trail[-1]) == 1
+        return [*trail, turning, lane.cell] if is_skipped else [*trail, lane.cell]
     return [*trail, *((x + i * dx, y + i * dy) for i in range(1, ahead + 1))]

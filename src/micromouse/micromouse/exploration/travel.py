@@ -9,7 +9,7 @@ from micromouse.planning.bucket_queue import new_queue, pop, push, remove
 
 # What the search minimises: driving time, in tenths of a move straight on. These shares of it are
 # much the same for slow and for quick robots.
-MOVE, TURN, U_TURN = 10, 6, 32
+MOVE, TURN, U_TURN = 10, 3, 30
 _TURNING = (0, TURN, U_TURN, TURN)  # by quarter turns
 _RULED_OUT = 60  # for a wall that the rules imply: nearly always there, but worth a look at last
 _NEVER = 1 << 30

@@ -59,7 +59,7 @@ def add_evidence(log_odds: Floats, lattice: Lattice, row: int, column: int, weig
 def forget_glimpses(
     log_odds: Floats, lattice: Lattice, tentative: NDArray[np.bool_], row: int, column: int
 ) -> int:
-    """Take off the map what has gone out of sight before the robot was sure of it.
+    """Take off the map the openings that went out of sight before the robot was sure of them.
 
     Call it with each cell that the robot enters. Nearly every false opening is such a glimpse, and
     on the way back the robot would turn into it at speed. A wall is `tentative` until it has been
@@ -68,7 +68,7 @@ def forget_glimpses(
     changes, near = 0, 2 * _OUT_OF_SIGHT
     for i in range(max(row - 2 * near, 0), min(row + 2 * near + 1, lattice.shape[0])):
         for j in range(max(column - 2 * near, 0), min(column + 2 * near + 1, lattice.shape[1])):
-            is_glimpse = tentative[i, j] and lattice[i, j] != UNKNOWN and abs(log_odds[i, j]) < SURE
+            is_glimpse = tentative[i, j] and lattice[i, j] == OPEN and log_odds[i, j] > -SURE
             if is_glimpse and max(abs(i - row), abs(j - column)) > near:
                 lattice[i, j], tentative[i, j] = UNKNOWN, False
                 log_odds[i, j] /= 3

@@ -59,10 +59,9 @@ from micromouse.records import Record, Records, records
 from micromouse.robot.description import Robot
 
 # Errors of pose repeat from one reading to the next, so weak hints must not add up to a wall.
-_DECISIVE = 20.0
+_FOR_A_WALL, _AGAINST_A_WALL = 10.0, 1 / 20  # odds; a false opening is the more dangerous
 _LEAST_SHARE = 0.2  # of the beam; what only its fringe touches is too unsure to map
-_SWEEPING, _FAR_OFF = 1.5, 1.1  # rad/s and cells: a beam like that glances off too many things
-_FAINTEST = 0.92  # of its range; beyond, noise and posts are enough to make a reading
+_FAINTEST = 0.96  # of its range; beyond, noise and posts are enough to make a reading
 _WALL_SHADE = 0.035  # of a reflective sensor's range, from one wall to the next
 _WALL_PLACE = 0.004  # cells
 _SHADE_LENGTH = 0.7  # cells that the spot moves before a wall's errors are another's
@@ -174,8 +173,7 @@ def fuse(
             elif (
                 odometer.still > health.AT_REST or not watch.is_checking
             ):  # it may not really be turning
-                is_sweeping = abs(motion[4]) > _SWEEPING and reading > _FAR_OFF * odometer.cell
-                is_faint = is_sweeping or reading > _FAINTEST * sensor.limit
+                is_faint = reading > _FAINTEST * sensor.limit
                 watch.revision += _map(found, beam, walls, log_odds, lattice, fits, is_faint)
             if fits:
                 beam.is_decided = decide_walls(found, beam, walls)
@@ -355,10 +353,10 @@ def _map(
             continue
         odds = wall_odds(found, wall)
         weight = READING if fits else READING / 3  # it takes many to overturn what was well seen
-        if odds < 1 / _DECISIVE:
+        if odds < _AGAINST_A_WALL:
             # No return is also what a dead sensor gives, so it counts less.
             weight *= -0.7 if found.is_far else -1.0
-        elif odds < _DECISIVE or is_faint:
+        elif odds < _FOR_A_WALL or is_faint:
             continue
         if add_evidence(log_odds, lattice, wall.row, wall.column, weight):
             changes += 1

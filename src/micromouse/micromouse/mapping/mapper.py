@@ -44,7 +44,7 @@ class Mapper:
         self._lattice = course.lattice.copy()  # what may be driven by
         self._lattice[self._inner & (course.lattice == OPEN)] = UNKNOWN
         self._prior = course.lattice if (course.lattice[self._inner] != UNKNOWN).any() else None
-        self._tentative = self._inner & (course.lattice != WALL)
+        self._tentative = self._inner.copy()
         self._filter = pose_filter.new_filter(robot)
         self._gyro = GyroDelay(robot.cell)
         beam, slices, hits, walls = new_beam(robot)
@@ -174,7 +174,7 @@ class Mapper:
     def _enter(self, cell: tuple[float, float]) -> bool:
         """The robot has come into another cell. True if that changes the map."""
         (x, y), self._cell = self._cell, cell
-        if not self.maze.contains(cell):
+        if not (0 <= cell[0] < self.maze.width and 0 <= cell[1] < self.maze.height):
             return False
         row, column = 2 * int(cell[1]) + 1, 2 * int(cell[0]) + 1
         if math.dist((x, y), cell) == 1:  # what it has driven through was no mere glimpse
@@ -201,7 +201,8 @@ class Mapper:
         prior, lattice = self._prior, self._lattice
         if prior is not None:
             gone = (prior == WALL) & (self._log_odds < 0)
-            if (self._inner & (gone | ((prior == OPEN) & (lattice == WALL)))).any():
+            added = (prior == OPEN) & (self._log_odds >= belief.SURE)
+            if (self._inner & (gone | added)).any():
                 # A saved map that has proved wrong may hide the best route: keep only what is seen.
                 self._forget(self._inner & (prior == WALL) & (self._log_odds <= belief.PRIOR))
                 prior = self._prior = None

@@ -15,13 +15,13 @@ from micromouse.trajectory.trajectory import YAW, Trajectory, X, Y
 ROUNDING = 1e-3  #: the share by which a limit may seem exceeded, from taking differences
 
 
-def faults(trajectory: Trajectory, maze: Maze, robot: Robot) -> list[str]:
+def faults(trajectory: Trajectory, maze: Maze, robot: Robot, margin: float = 0.0) -> list[str]:
     """What is wrong with a trajectory: nothing, if it keeps the robot's margin and limits."""
     if not np.isfinite(trajectory.table).all():
         return ["is not finite"]
     use = limit_use(trajectory, robot)
     found = [f"exceeds {name}" for name, share in use.items() if share > 1 + ROUNDING]
-    if least_gap(trajectory, maze, robot) < max(robot.margin - 1e-9, 1e-9):
+    if least_gap(trajectory, maze, robot) < max(max(margin, robot.margin) - 1e-9, 1e-9):
         found.append("is inside the margin")
     return found
 

@@ -14,6 +14,7 @@ from micromouse.robot.description import Robot
 
 #: The share of the no-load speed that counts as the top: the motors never quite get there.
 NEAR_NO_LOAD = 0.995
+_HARMLESS_SLIDE = 1 / 400  # cells
 
 
 class Limits(NamedTuple):
@@ -44,3 +45,13 @@ class Limits(NamedTuple):
     def accel_at(self, speed: float) -> float:
         """The most on a straight, up to the top speed."""
         return min(self.accel, self.stall_accel * (1 - speed / self.no_load_speed))
+
+
+def usable_grip(robot: Robot) -> float:
+    """The share of its grip that the robot's control rate lets it use.
+
+    After a command that misses its tick, the next asks for twice the change in speed, and the
+    tyres slide. The slide's length goes with accel / rate², and only spare grip can end it.
+    """
+    slide = max(robot.accel, robot.braking or 0.0) / robot.control_rate**2
+    return min(max((_HARMLESS_SLIDE * robot.cell / slide) ** 0.3, 0.6), 1.0)

@@ -38,15 +38,20 @@ class Pieces:
         w = angle / (ramp + arc)
         self._phases += [(ramp, v, w), (arc, v, w), (ramp, v, 0.0)]
 
+    def extend(self, phases: list[tuple[float, float, float]]) -> None:
+        """Each is a duration, and v and w at its end."""
+        self._phases += phases
+
     def trajectory(self) -> Trajectory | None:
         """From time 0, with a sample at every join. None if there is nothing to drive."""
         step = max(STEP, 1 / self._robot.control_rate)
-        table = _integrate(np.array(self._phases), *self._pose, step)
+        table = integrate(np.array(self._phases), *self._pose, step)
         return Trajectory(table) if len(table) > 1 else None
 
 
 @kernel
-def _integrate(phases: Floats, x: float, y: float, yaw: float, step: float) -> Floats:
+def integrate(phases: Floats, x: float, y: float, yaw: float, step: float) -> Floats:
+    """The table for rows of a duration, and v and w at its end. The first row is the start."""
     table = np.empty((int(phases[:, 0].sum() / step) + len(phases) + 1, 6))
     t, v, w, rows = 0.0, phases[0, 1], 0.0, 0
     for phase in phases:

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from micromouse import load_robot
-from micromouse.mapping.belief import SURE
+from micromouse.mapping.belief import SURE, forget_glimpses, from_lattice, inner_walls
 from micromouse.mapping.mapper import BLIND, Mapper
 from micromouse.maze.generator import generate
 from micromouse.maze.geometry import cell_pose
 from micromouse.maze.walls import EAST, NORTH, OPEN, UNKNOWN, WALL, Maze, wall_index
+from micromouse.sim.contest_run import ContestRun
 from micromouse.sim.ir import IrSensors
 
 CLUB, LAB = load_robot("club"), load_robot("lab")
@@ -124,3 +125,29 @@ def test_doubt_forgets_only_the_walls_that_seal():
     mapper._log_odds[6, 7] = SURE
     mapper.doubt(2)
     assert np.argwhere(mapper.maze.lattice == UNKNOWN).tolist() == [[6, 7], [7, 6]]
+
+
+@pytest.mark.parametrize("log_odds, kept", [(-4.5, UNKNOWN), (-7.5, UNKNOWN), (-SURE, OPEN)])
+def test_an_opening_that_was_only_glimpsed_is_forgotten_once(log_odds, kept):
+    lattice = Maze.filled(8, 8, UNKNOWN).lattice
+    beliefs, tentative = from_lattice(lattice), inner_walls(lattice)
+    opening = wall_index((1, 1), NORTH)
+
+    def glimpse_and_go(y):
+        lattice[opening], beliefs[opening] = OPEN, log_odds
+        forget_glimpses(beliefs, lattice, tentative, 2 * y + 1, 3)
+        return lattice[opening]
+
+    assert glimpse_and_go(3) == OPEN
+    assert glimpse_and_go(4) == kept
+    assert glimpse_and_go(4) == OPEN
+
+
+def test_a_plain_corridor_tells_the_robot_little_of_how_far_it_has_come():
+    maze = Maze.filled(2, 16, WALL, goals=[(0, 15)])
+    maze.lattice[2:-1:2, 1] = OPEN
+    contest = ContestRun(maze.with_ends(), LAB)
+    while contest.stack.pose[1] < 11 * LAB.cell:
+        contest.tick()
+    # The wheels' size is known to 0.8%, which is 15 mm by now.
+    assert math.sqrt(contest.stack.mapper.covariance[1, 1]) > 0.013

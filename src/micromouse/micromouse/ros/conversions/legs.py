@@ -18,6 +18,8 @@ def request_message(request: Request) -> PlanLeg.Request:
         maze=convert.maze_message(Header(), request.maze),
         **{name: float(getattr(request, name)) for name in ("x", "y", "yaw", "speed", "pace")},
         margin=float(request.margin),
+        turning_to=-1 if request.turning_to is None else request.turning_to,
+        yaw_rate=float(request.yaw_rate),
         explorer=request.explorer,
         race=request.race,
         trail=[part for cell in request.trail if request.maze.contains(cell) for part in cell],
@@ -35,9 +37,12 @@ def read_request(message: PlanLeg.Request) -> Request:
         raise InputError("the state must be finite, the pace up to 1, and the trail in the maze")
     if not 0 <= message.margin < math.inf:
         raise InputError(f"the margin cannot be {message.margin}")
+    if message.turning_to > 3 or not math.isfinite(message.yaw_rate):
+        raise InputError("turning_to must be a heading up to 3, and the yaw rate finite")
     target = message.target.x, message.target.y
     task, explorer, pace = Task(message.task), message.explorer, message.pace
-    more = {"race": message.race, "margin": message.margin}
+    more = {"race": message.race, "margin": message.margin, "yaw_rate": message.yaw_rate}
+    more["turning_to"] = message.turning_to if message.turning_to >= 0 else None
     return Request(task, maze, *state, explorer, trail, target, pace, **more)
 
 
