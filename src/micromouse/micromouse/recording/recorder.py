@@ -19,6 +19,7 @@ from micromouse.sim.contest_run import ContestRun
 Sink = Callable[[Block], None]
 _TICKS = 2048  # in a block: all that is held in memory, and all that a killed process loses
 _TICKS_A_CHECK = 256  # of the sensors' health, which is also checked when anything else goes wrong
+_COVARIANCE_PERIOD = 0.099  # s at least: it changes slowly, and is slow to read
 _AT_REST = (math.nan,) * 5
 #: The series that are taken each tick, with how many columns each has beside the time
 _ROW = {
@@ -47,15 +48,17 @@ def recording(
 class _Recorder:
     def __init__(self, contest: ContestRun, sinks: list[Sink]) -> None:
         self._stack, self._simulator, self._sinks = contest.stack, contest.simulator, sinks
+        robot = contest.stack.robot
         self._maze = contest.stack.maze  # with the next four, what was last noted
         self._plan: object = None
         self._standing: tuple[object, ...] = ()
         self._sensor_faults: dict[str, str] = {}
-        self._stamps = np.full(len(contest.stack.robot.sensors), -np.inf)
-        self._look_at, self._look_period = 0.0, belief_period(contest.stack.robot)
-        # A row has the time and `_ROW`, and then the bytes of the covariance, stamps and ranges.
+        self._stamps = np.full(len(robot.sensors), -np.inf)
+        self._look_at, self._look_period = 0.0, belief_period(robot)
+        self._covariance_at = 0.0
+        # A row has the time and `_ROW`, and then the bytes of the stamps and of the ranges.
         numbers, sensors = 1 + sum(_ROW.values()), self._stamps.nbytes
-        self._row = struct.Struct(f"{numbers}d {9 * 8}s {sensors}s {sensors}s")
+        self._row = struct.Struct(f"{numbers}d {sensors}s {sensors}s")
         self._rows = bytearray(_TICKS * self._row.size)
         self._begin_block()
         self._block.maps.append((self._simulator.time, self._maze))
@@ -68,7 +71,7 @@ class _Recorder:
             self._rows, self._ticks * self._row.size,
             now, *sim.odometry, sim.yaw_rate, v, w, *mapper.pose, *(follower.reference or _AT_REST),
             follower.busy, follower.worst_error, *sim.truth,
-            mapper.covariance.tobytes(), sim.stamps.tobytes(), sim.ranges.tobytes(),
+            sim.stamps.tobytes(), sim.ranges.tobytes(),
         )  # fmt: skip
 
         if (maze := mapper.maze) is not self._maze:
@@ -84,10 +87,13 @@ class _Recorder:
             self._block.faults.append((now, follower.fault, hazard))
             self._block.statuses.append((now, status_of(race, now)))
             self._check_sensors(now)
-        if now >= self._look_at or sim.contacts or race.done:
-            self._look_at, self._looks[now] = now + self._look_period, mapper.log_odds
-        if sim.contacts:
-            self._note_contact(now)
+        if (is_over := sim.contacts or race.done) or now >= self._covariance_at:
+            self._covariance_at = now + _COVARIANCE_PERIOD
+            self._covariances[now] = mapper.covariance.tobytes()
+            if is_over or now >= self._look_at:
+                self._look_at, self._looks[now] = now + self._look_period, mapper.log_odds
+            if sim.contacts:
+                self._note_contact(now)
         self._ticks += 1
         if self._ticks % _TICKS_A_CHECK == 0:
             self._check_sensors(now)
@@ -95,15 +101,16 @@ class _Recorder:
                 self.flush()
 
     def flush(self) -> None:
-        block, ticks, looks = self._block, self._ticks, self._looks
+        block, ticks, looks, covariances = self._block, self._ticks, self._looks, self._covariances
         self._begin_block()
         if not ticks:
             return
-        widths = 1, *_ROW.values(), 9, len(self._stamps)
+        widths = 1, *_ROW.values(), len(self._stamps)
         table = np.frombuffer(self._rows).reshape(_TICKS, -1)[:ticks]
-        times, *parts, covariances, stamps, ranges = np.hsplit(table, np.cumsum(widths))
-        parts_by_name = dict(zip(_ROW, parts, strict=True), covariance=upper_triangle(covariances))
-        series = {name: np.hstack((times, part)) for name, part in parts_by_name.items()}
+        times, *parts, stamps, ranges = np.hsplit(table, np.cumsum(widths))
+        series = {name: np.hstack((times, part)) for name, part in zip(_ROW, parts, strict=True)}
+        triangles = upper_triangle(np.frombuffer(b"".join(covariances.values())))
+        series["covariance"] = np.column_stack(([*covariances], triangles))
         series["gyro"] = series["gyro"][~np.isnan(series["gyro"][:, 1])]
         block.series = series | self._new_readings(stamps, ranges)
         log_odds = np.array([*looks.values()], np.float32)
@@ -123,6 +130,7 @@ class _Recorder:
     def _begin_block(self) -> None:
         self._block, self._ticks = Block(), 0
         self._looks: dict[float, Floats] = {}  # the walls' log odds, by time
+        self._covariances: dict[float, bytes] = {}
 
     def _check_sensors(self, now: float) -> None:
         if (faults := self._stack.mapper.faults(now)) != self._sensor_faults:

@@ -142,10 +142,12 @@ class BagSaver:
     def _estimates(self, block: Block) -> Iterator[Batch]:
         t, x, y, yaw = block.series["estimate"].T
         yield self._many("pose", t, _pose("pose", x, y, yaw), header=_header("map"))
-        columns = _pose("pose.pose", x, y, yaw)
-        for places, values in zip(COVARIANCE_PLACES, block.series["covariance"].T[1:], strict=True):
+        times, *triangle = block.series["covariance"].T
+        rows = np.searchsorted(t, times)
+        columns = _pose("pose.pose", x[rows], y[rows], yaw[rows])
+        for places, values in zip(COVARIANCE_PLACES, triangle, strict=True):
             columns |= {f"pose.covariance.{place}": values for place in places}
-        yield self._many("pose_with_covariance", t, columns, header=_header("map"))
+        yield self._many("pose_with_covariance", times, columns, header=_header("map"))
 
         every = math.ceil(self._robot.control_rate / _TF_RATE)
         t, *wheels = block.series["odometry"][::every, :4].T
