@@ -47,7 +47,9 @@ def rerun(recording: Recording, robot: Robot | None = None, mapper: Any = Mapper
     for i, (now, x, y, yaw, _, _) in enumerate(recording.odometry.tolist()):
         if i in restarts and "restart" in has:
             made.restart()
-        made.move(now, *repeats.drop(now, (x, y, yaw)), rates[i])
+        wheels = repeats.drop(now, (x, y, yaw))
+        if mapper is Mapper or math.isfinite(sum(wheels)):  # as in a race, a user's gets no NaN
+            made.move(now, *wheels, rates[i])
         made.sense(stamps[i], ranges[i])
         poses[i] = made.pose
         if (lattice := made.maze.lattice).tobytes() != seen:
