@@ -11,6 +11,7 @@ from rclpy.duration import Duration
 from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.task import Future
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock as ClockMessage
 
@@ -42,6 +43,7 @@ class RobotNode(Node):
         topics = self.topics = topics or Topics()
         self.listen, self.outlet = partial(topics.listen, self), partial(topics.outlet, self)
         self.closing = False  #: asked to shut down, and staying on until `settled`
+        self.ended = Future()  #: set it to a reason, to end the process at once with that error
         self._chores: list[Callable[[], None]] = []
         self._problems: dict[str, tuple[bytes, str]] = {}
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)

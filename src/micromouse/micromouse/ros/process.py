@@ -65,6 +65,8 @@ def run(*kinds: Any) -> None:
         for node in nodes:
             node.destroy_node()
         rclpy.try_shutdown()
+    if reason := closed.result():
+        _refuse(reason)
 
 
 class _Thinker:
@@ -109,7 +111,7 @@ def _spin(executor: Executor, until: Future) -> None:
         executor.spin_until_future_complete(until, 3600.0)
 
 
-def _refuse(error: Exception) -> NoReturn:
+def _refuse(error: Exception | str) -> NoReturn:
     on_signals(signal.SIG_IGN)
     print(f"error: {error}", file=sys.stderr)
     sys.exit(2)  # on which the launch ends too
@@ -118,6 +120,8 @@ def _refuse(error: Exception) -> NoReturn:
 def _closed(nodes: list[RobotNode]) -> Future:
     """Done when the process has been told to end, and its nodes have settled."""
     closed, first = Future(), nodes[0]
+    for node in nodes:
+        node.ended = closed
     began = before = moved_at = math.nan
 
     def check() -> None:

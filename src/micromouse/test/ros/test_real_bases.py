@@ -11,11 +11,14 @@ from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 from std_srvs.srv import SetBool
 
+from micromouse import load_maze
 from micromouse.ros.conversions import convert
 from micromouse.ros.node import LATCHED
 from micromouse.ros.nodes.mapper import MapperNode
 from micromouse.ros.nodes.motion import MotionNode
+from micromouse.ros.nodes.sim import SimNode
 from micromouse.ros.nodes.watchdog import WatchdogNode
+from micromouse.ros.real_bases import base_beside_simulator
 from micromouse.ros.topics import Topics
 from micromouse_testing.ros_rig import SHORT, Rig, quick_robot
 
@@ -151,32 +154,27 @@ def test_the_watchdog_switches_the_motors_on_and_at_the_end_off(ros):
     assert switched == [True, False] and watchdog.status == 0
 
 
-def another_base(ros, odometry):
-    """A node that would drive by `cmd_vel`, and the speeds that it has been sent."""
+@pytest.mark.parametrize("odometry", ["odom", "wheels/odom"])
+def test_a_simulation_ends_rather_than_drive_a_real_base(ros, odometry):
     base, speeds = ros.add(rclpy.create_node("wheels", context=ros.context)), []
-    ros.diagnostics.clear()
     base.create_publisher(Odometry, odometry, 1)
     base.create_subscription(TwistStamped, "cmd_vel", lambda m: speeds.append(m.twist), 100)
-    ros.wait_for_report("motion", "wheels may be a real robot", clock_runs=False)
-    return base, speeds
+    stack = ros.start_stack(load_maze("small-1"), composed=True, use_sim_time=True, autostart=True)
+    stack["stack"].may_exit = True
+    ros.host(SimNode, maze="small-1")
+    assert ros.wait_until(lambda: stack["stack"].status, "exit") == 2
+    assert "error: the node wheels may be a real robot" in stack["stack"].log
+    assert all(speed == Twist() for speed in speeds)
 
 
-@pytest.mark.parametrize("odometry", ["odom", "wheels/odom"])
-def test_a_simulation_stands_still_while_a_real_base_would_obey_it(ros, odometry):
-    rig = Rig(ros, SHORT)
-    statuses = ros.listen(RaceStatus, "race/status", LATCHED)
-    base, speeds = another_base(ros, odometry)
-    rig.race()
-    rig.until(lambda: statuses and "real robot" in statuses[-1].message, "the race to say why")
-    rig.wait(0.5)
-    assert not speeds and not rig.sim.commands
-
-    ros.remove(base)
-    ros.wait_until(lambda: any(w for _, _, w in rig.sim.commands), "the race to begin")
-    _, speeds = another_base(ros, odometry)
-    speeds.clear()  # the tick at which the clock is held
-    rig.wait(0.2)
-    assert speeds and all(speed == Twist() for speed in speeds)
+def test_a_node_that_passes_a_simulators_odometry_on_is_no_real_base(ros):
+    ros.host(SimNode, remap={"odom": "raw"}, maze="small-1")
+    ros.node.create_publisher(Odometry, "odom", 1)
+    ros.listen(TwistStamped, "cmd_vel")
+    ros.wait_for_report("sim", "OK")
+    assert not base_beside_simulator(ros.node)
+    ros.add(rclpy.create_node("wheels", context=ros.context)).create_publisher(Odometry, "odom", 1)
+    ros.wait_until(lambda: base_beside_simulator(ros.node), "the second source")
 
 
 def test_a_pose_that_came_half_a_tick_late_does_not_cost_the_next_its_tick(ros):

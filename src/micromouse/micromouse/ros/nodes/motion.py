@@ -62,7 +62,6 @@ class MotionNode(RobotNode):
         self._unused_pose: float | None = None  # its stamp, until the odometry of then has come
         self._on_timer = self._stopped = False
         self._zeros_left, self._end = 0, -math.inf
-        self._mapper_hazard = self._real_base = NO_FAULT
 
         self._commands = CommandTopic(self)
         self._state_topic = self.outlet(msg.MotionState, "motion/state", 100, self._state_message)
@@ -114,20 +113,16 @@ class MotionNode(RobotNode):
         self._racing = status.running
 
     def _take_hazard(self, message: msg.Fault) -> None:
-        self._mapper_hazard = Fault(Cause(message.cause), message.text)
-        self._supervisor.observe_hazard(self._real_base or self._mapper_hazard)
+        self._supervisor.observe_hazard(Fault(Cause(message.cause), message.text))
 
     def _look_for_real_base(self) -> None:
-        name = base_beside_simulator(self)
-        text = (
-            f"the node {name} may be a real robot, and would obey this simulation:"
-            " give one of them another namespace or ROS_DOMAIN_ID"
-        )
-        found = Fault(Cause.CLOCK_OFFSET, text) if name else NO_FAULT
-        if found != self._real_base:
-            self._real_base = found
-            self._supervisor.observe_hazard(found or self._mapper_hazard)
-            self.report("held", found.text)
+        if name := base_beside_simulator(self):
+            reason = (
+                f"the node {name} may be a real robot, and would obey this simulation:"
+                " give one of them another namespace or ROS_DOMAIN_ID"
+            )
+            self._halt(Fault(Cause.SHUTTING_DOWN, reason))
+            self.ended.set_result(reason)
 
     def _take_uncertainty(self, message: Float64) -> None:
         self._supervisor.observe_uncertainty(message.data)
@@ -172,8 +167,6 @@ class MotionNode(RobotNode):
     def _tick(self, now: float) -> None:
         follower, self._ticked_at = self._follower, now
         v, w = follower.command(now)
-        if self._real_base:  # not even to brake by
-            v = w = 0.0
         busy, fault = follower.busy, follower.fault
         if busy:
             self._zeros_left = _ZEROS + 1

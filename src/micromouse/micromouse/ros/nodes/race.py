@@ -35,6 +35,7 @@ from micromouse.ros.orders import Orders
 
 _SILENCE = 3.0  # s after which motion, or a simulator's clock, is taken to be gone
 _STATUS_PERIOD = 0.5  # s
+_ANOTHER_CLOCK = 1e6  # s; the time of day is this far ahead of any simulation
 
 
 class RaceNode(RobotNode):
@@ -153,6 +154,8 @@ class RaceNode(RobotNode):
             self.report("maze", str(error))
 
     def _tick(self, state: MotionState) -> None:
+        if self.simulated and state.time > self.now() + _ANOTHER_CLOCK:
+            return  # a real robot's `motion`, which a simulated race must not set going
         marshal, pose, motion = self._marshal, state.pose, state.status
         self._state, self._real_time = state, time.monotonic()
         now = self._now()
