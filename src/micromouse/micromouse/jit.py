@@ -46,7 +46,7 @@ else:
 
         def on_start(self, compiling: event.Event) -> None:
             dispatcher = compiling.data["dispatcher"]
-            if not self.given and dispatcher.__module__.startswith("micromouse"):
+            if not self.given and str(dispatcher.__module__).startswith("micromouse"):
                 self.given = True
                 logging.getLogger(__name__).warning(
                     "Compiling what this needs, once: it can take half a minute"

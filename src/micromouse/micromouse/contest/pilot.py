@@ -13,7 +13,7 @@ from micromouse.exploration.corner import QUARTER
 from micromouse.exploration.lanes import cuts_corners, joins, last_turn
 from micromouse.exploration.legs import Leg, LegStatus, Request, Task
 from micromouse.maze.geometry import Floats, Pose, cell_at
-from micromouse.maze.walls import OPEN, Maze
+from micromouse.maze.walls import OPEN, WALL, Maze
 from micromouse.robot.description import Robot
 from micromouse.trajectory.check import least_gap
 from micromouse.trajectory.trajectory import YAW, T, Trajectory, V, W, X, Y
@@ -153,13 +153,17 @@ class Pilot:
         return self._issue(now, trajectory)
 
     def _turning_join(self, maze: Maze, earliest: float) -> list[float] | None:
-        """A row of the last turn, once there is a way on from the cell that it leads to."""
+        """A row of the last turn, once the cell that it leads to has a way on, or has none."""
         row = int(np.searchsorted(self._last_turn[:, T], earliest))
         if self.trajectory is None or row == len(self._last_turn) or self.outcome is LegStatus.DONE:
             return None
         cell = cell_at(*self.trajectory.end_pose[:2], self._robot.cell)
         walls = [maze.wall(cell, side) for side in range(4)] if maze.contains(cell) else []
-        return self._last_turn[row].tolist() if walls.count(OPEN) > 1 else None
+        return (
+            self._last_turn[row].tolist()
+            if walls.count(OPEN) > 1 or walls.count(WALL) == 3
+            else None
+        )
 
     def _issue(self, now: float, trajectory: Trajectory) -> Drive:
         self.trajectory, self._issued = trajectory, now

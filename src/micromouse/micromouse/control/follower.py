@@ -36,6 +36,7 @@ _FAULTS = {
         Cause.STALLED, "the wheels do not turn: they are blocked, or the encoders have frozen"
     ),
 }
+_FADE = 0.985  # of the worst error, at each takeover: the first came before the drive was learnt
 _LATE = 0.5  # s; a stamp that is further back than this is of a new clock, not a late message
 
 
@@ -65,7 +66,7 @@ class Follower:
         self._now = -math.inf
         self._command = (0.0, 0.0)
         self.fault = NO_FAULT  #: why the last trajectory was given up, if it was
-        self.worst_error = 0.0  #: of the body's ends, sideways, since it last set off from rest
+        self.worst_error = 0.0  #: of the body's ends, sideways, of late or in one whole run
         self.trajectory: Trajectory | None = None  #: the last that it took up
         self._due = (0.0, 0.0, 0.0, 0.0, 0.0)
         self.behind = 0.0  #: seconds by which it is late on the trajectory
@@ -111,6 +112,7 @@ class Follower:
         if not self.busy:
             self.worst_error = self.behind = tracker.behind = 0.0
             tracker.rate = tracker.pace
+        self.worst_error *= _FADE
         self._table = np.array(trajectory.table, np.float64, order="C")
         self.trajectory = Trajectory(self._table)
         self._mode, self.fault = FOLLOWING, NO_FAULT

@@ -6,6 +6,7 @@ each turn may be entered, and a forward pass drives them.
 
 import math
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from micromouse.exploration.lanes import Lane
 from micromouse.exploration.turns import Shape, Turn, Turns, entry_speed
 from micromouse.exploration.u_turn import UTurn
 from micromouse.maze.geometry import Pose, cell_pose, wrap
-from micromouse.maze.walls import OPEN, STEPS, Cell, Maze, heading_between, neighbour
+from micromouse.maze.walls import OPEN, STEPS, WALL, Cell, Maze, heading_between, neighbour
 from micromouse.robot.description import Robot
 from micromouse.trajectory.check import least_gap
 from micromouse.trajectory.primitives import Pieces
@@ -28,6 +29,15 @@ from micromouse.trajectory.trajectory import T, Trajectory
 _FIRST_TURNS = [(Shape.WIDE, stride) for stride in (1.0, 1.15, 1.3, 1.45, 1.6)]
 _FIRST_TURNS += [(shape, 1.0) for shape in Shape if shape is not Shape.WIDE]
 _TURNING_STRIDES = (1.05, 1.35)
+
+
+class _Way(NamedTuple):
+    """As much of a route as is known to be open."""
+
+    headings: list[int]  #: on which each cell is left
+    unseen: int | None  #: the heading after those, if the route goes on through an unknown wall
+    may_turn: bool  #: in the last cell, once its walls are seen
+    turn_back_early: bool  #: without going to the middle of the first cell
 
 
 class Cruise:
@@ -48,17 +58,20 @@ class Cruise:
 
         None if there is nothing to drive, or if the robot had better finish the turn that it is in.
         """
-        ways = []
+        ways, unseen = [], None
         for cell, following in pairwise(cells):
-            way = heading_between(cell, following)
-            if maze.wall(cell, way) != OPEN:
+            heading = heading_between(cell, following)
+            if maze.wall(cell, heading) != OPEN:
+                unseen = heading
                 break
-            ways.append(way)
-        unseen = heading_between(*cells[len(ways) :][:2]) if len(ways) < len(cells) - 1 else None
+            ways.append(heading)
+        last, heading = cells[len(ways)], ways[-1] if ways else lane.heading
+        sides = maze.wall(last, heading ^ 1), maze.wall(last, heading ^ 3)
+        way = _Way(ways, unseen, unseen is not None and sides != (WALL, WALL), turn_back_early)
         if lane.pose:
-            driven = self._from_a_turn(maze, lane, lane.pose, ways, unseen is not None)
+            driven = self._from_a_turn(maze, lane, lane.pose, way)
         else:
-            driven = self._from_the_line(lane, ways, unseen, turn_back_early)
+            driven = self._from_the_line(lane, way)
         if self._cuts and driven and not self._is_sound(driven, maze):
             return Cruise(self._robot).drive(maze, lane, cells, turn_back_early)
         return driven
@@ -68,37 +81,32 @@ class Cruise:
         robot = self._robot
         return not objection(driven, robot) and least_gap(driven, maze, robot) > robot.margin
 
-    def _from_the_line(
-        self, lane: Lane, ways: list[int], unseen: int | None, turn_back_early: bool
-    ) -> Trajectory | None:
-        """`ways` are the headings on which each cell is left, and `unseen` the one after those."""
-        (x, y, yaw), (dx, dy) = (
-            cell_pose(lane.cell, lane.heading, self._robot.cell),
-            STEPS[lane.heading],
-        )
+    def _from_the_line(self, lane: Lane, way: _Way) -> Trajectory | None:
+        ways, unseen = way.headings, way.unseen
+        x, y, yaw = cell_pose(lane.cell, lane.heading, self._robot.cell)
+        dx, dy = STEPS[lane.heading]
         start = x - dx * lane.distance, y - dy * lane.distance, yaw
         pieces = Pieces(self._robot, start, lane.speed)
-        if turn_back_early and ways and ways[0] == lane.heading ^ 2:
+        if way.turn_back_early and ways and ways[0] == lane.heading ^ 2:
             lane, ways = self._turn_back(pieces, lane), ways[1:]
         elif unseen is not None and not ways and lane.distance == 0:  # face the wall, to see it
             pieces.spin(wrap((unseen - lane.heading) * QUARTER))
         quarters = _quarters(lane, ways)
         for shape, stride in _FIRST_TURNS:
             turns = self._turns.along(lane, quarters, shape, stride)
-            turns = self._turns.to_rest(lane, turns, len(ways), unseen is not None)
+            turns = self._turns.to_rest(lane, turns, len(quarters), way.may_turn)
             exits, entry = self._limits(turns)
             if self._turns.can_slow(lane.speed, entry, turns[0].begins):
                 break
         return self._follow(pieces, start, lane.speed, turns, exits)
 
-    def _from_a_turn(
-        self, maze: Maze, lane: Lane, pose: Pose, ways: list[int], unsure: bool
-    ) -> Trajectory | None:
-        for stride in _TURNING_STRIDES if ways else ():
-            turns = self._turns.from_a_turn(maze, lane, _quarters(lane, ways), stride)
+    def _from_a_turn(self, maze: Maze, lane: Lane, pose: Pose, way: _Way) -> Trajectory | None:
+        quarters = _quarters(lane, way.headings)
+        for stride in _TURNING_STRIDES if quarters else ():
+            turns = self._turns.from_a_turn(maze, lane, quarters, stride, way.turn_back_early)
             if not turns:
                 break
-            turns = self._turns.to_rest(lane, turns, len(ways), unsure)
+            turns = self._turns.to_rest(lane, turns, len(quarters), way.may_turn)
             exits, entry = self._limits(turns)
             if entry >= lane.speed:
                 pieces = Pieces(self._robot, pose, lane.speed)

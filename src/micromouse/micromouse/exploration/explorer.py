@@ -32,7 +32,7 @@ _EXPLORATION_BONUS = -1  # of two equal ways, take the one that shows more
 
 # The best route often proves blocked, so its rivals' walls are worth a look in passing, and it
 # saves coming back to look first at those far from home. Both are penalties, in moves.
-_PER_LOSS = 400  # for each share of the best route's time that a rival loses
+_PER_LOSS = 250  # for each share of the best route's time that a rival loses
 _PER_MOVE = 0.4  # for each move nearer home
 
 

@@ -17,7 +17,7 @@ from micromouse.planning.route.graph import Ints
 from micromouse.planning.speed_run import run_out
 from micromouse.robot.description import Robot
 
-_RIVALS = 0.03  # the share of the best route's time that its rivals may lose, in a classic maze
+_RIVALS = 0.05  # the share of the best route's time that its rivals may lose, in a classic maze
 _SLACK = 0.03  # the share by which the best may slow, before the whole maze is surveyed again
 
 

@@ -18,6 +18,7 @@ _ABOUT = 2  # quarter turns
 # Lengths in cells
 _EASE = 1.0  # the most before its first turn and after its last that a bend takes up
 _BLIND_TAIL = 0.4  # into the last known cell, where a bend that leads there ends
+_SHORT_TAIL = 0.26  # the same, once that cell has proved a dead end
 _WARY_LENGTH = 0.2  # before that cell, from which the bend is slow enough to go on turning
 _USUAL_LEAD = 0.375  # before a new cell, at which diagonal sensors have shown a turn in it
 _LEAST_LEAD = 0.3  # with less, and no tail, a turn or two are quicker each within its cell
@@ -60,22 +61,30 @@ class Turns:
         """From a centre line. The first turn has that shape or a worse, and that `stride`."""
         return self._add([], lane, quarters, first, stride)
 
-    def from_a_turn(self, maze: Maze, lane: Lane, quarters: list[int], stride: float) -> list[Turn]:
+    def from_a_turn(
+        self, maze: Maze, lane: Lane, quarters: list[int], stride: float, turn_back_early: bool
+    ) -> list[Turn]:
         """The same for a robot that is still turning on to the lane. Empty if no bend fits."""
-        if self._cutting is None:
-            return []
         last, tail = _extent(quarters, -1)
+        if quarters[0] == _ABOUT:
+            tail = _SHORT_TAIL
+        if self._cutting is None or (quarters[0] == _ABOUT and not turn_back_early):
+            return []
         bend = reshape_bend(self._cutting, maze, lane, tuple(quarters[: last + 1]), tail, stride)
         if bend is None:
             return []
         ends = lane.distance + (last + 0.5 + tail) * self._pitch
-        return self._add([Turn(0.0, ends, math.inf, bend.end[2], bend)], lane, quarters)
+        turns = [Turn(0.0, ends, math.inf, bend.end[2], bend)]
+        if quarters[0] == _ABOUT:  # at once, and not in the middle of the cell
+            turn = self._about_turn(lane.distance, ends)
+            turns.append(turn._replace(begins=ends, ends=2 * lane.distance - ends))
+        return self._add(turns, lane, quarters)
 
-    def to_rest(self, lane: Lane, turns: list[Turn], moves: int, unsure: bool) -> list[Turn]:
-        """Add the stop. If `unsure` of the way on, be slow enough to turn in the last cell."""
+    def to_rest(self, lane: Lane, turns: list[Turn], moves: int, may_turn: bool) -> list[Turn]:
+        """Add the stop. If the robot `may_turn` in the last cell, it is slow enough for that."""
         middle = lane.distance + moves * self._pitch
         edge, stop = middle - self._pitch / 2, Turn(middle, middle, 0.0)
-        if not unsure or self._corner is None:
+        if not may_turn or self._corner is None:
             return [*turns, stop]
         if not turns:
             in_time = edge > ROUNDING and self.can_slow(lane.speed, self._wary, edge)
