@@ -31,6 +31,7 @@ class WorldPace:
         self._too_slow = lock_step or not jit.numba
         self._stepping = False
         self._asked_at: float | None = None  # in real time, for the step that is under way
+        self._ticks_owed = 0  # until the world is known to run freely again
         self._posed_at = self._driven_at = -math.inf
         self._control = node.create_client(ControlWorld, CONTROL_SERVICE)
         self._stack = LockStep(node, self._advance, _PATIENCE)
@@ -42,12 +43,13 @@ class WorldPace:
         if driving:
             self._driven_at = now
         if not self._stepping:
-            if driving and self._is_behind(now) and self._control.service_is_ready():
+            self._ticks_owed = max(self._ticks_owed - 1, 0)
+            if driving and self._control.service_is_ready() and self._is_behind(now):
                 self._stepping = True
                 self._step()
         elif not 0 <= now - self._driven_at < _REST:
-            self._stepping = False
-            self._ask(WorldControl(pause=False))
+            self._stepping, self._ticks_owed = False, 3
+            self._advance()
         elif self._asked_at is not None:
             self._asked_at = None
             self._stack.stepped(now)
@@ -64,8 +66,9 @@ class WorldPace:
 
     def _advance(self) -> None:
         if not self._stepping:
-            return
-        if self._asked_at is None:
+            if self._ticks_owed:  # a step that was still under way ends by pausing again
+                self._ask(WorldControl(pause=False))
+        elif self._asked_at is None:
             if self._stack.may_step():
                 self._step()
         elif time.monotonic() > self._asked_at + _PATIENCE:

@@ -5,12 +5,13 @@ import math
 import numpy as np
 import pytest
 import yaml
-from geometry_msgs.msg import Twist, TwistStamped
+from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Imu, LaserScan, Range
 
 from micromouse import load_robot
 from micromouse.ros.conversions import convert
+from micromouse.sim.gazebo.world import CONTROL_SERVICE
 from micromouse.sim.optics import fan_angles
 from micromouse_testing.gazebo_race import TABLE
 from micromouse_testing.stand_in_bridge import CONVERSIONS
@@ -96,3 +97,22 @@ def test_raycast_ranges_come_from_the_true_pose_and_a_contact_is_reported(ros):
     )  # its shade
     feed.tick(0.12, truth=(0.046, 0.09, math.pi / 2))
     ros.wait_for_report("gazebo", "touched a wall")
+
+
+def test_the_world_is_stepped_for_a_lagging_stack_and_set_free_until_it_runs(ros):
+    control, asked = pytest.importorskip("ros_gz_interfaces.srv").ControlWorld, []
+
+    def note(request, response):
+        asked.append((request.world_control.pause, request.world_control.multi_step))
+        return response
+
+    ros.node.create_service(control, CONTROL_SERVICE, note)
+    poses = ros.node.create_publisher(PoseStamped, "pose", 1)
+    feed = Feed(ros)
+    poses.publish(PoseStamped(header=convert.header(1.0)))
+    feed.command(0.5)
+    feed.tick(1.1)
+    assert ros.wait_until(asked.copy, "a step")[0] == (True, 2)
+    feed.command(0.0)
+    feed.tick(2.5)
+    ros.wait_until(lambda: asked[-2:] == [(False, 0)] * 2, "it to ask again, as no tick comes")
