@@ -109,10 +109,13 @@ def test_the_world_is_stepped_for_a_lagging_stack_and_set_free_until_it_runs(ros
     ros.node.create_service(control, CONTROL_SERVICE, note)
     poses = ros.node.create_publisher(PoseStamped, "pose", 1)
     feed = Feed(ros)
-    poses.publish(PoseStamped(header=convert.header(1.0)))
-    feed.command(0.5)
-    feed.tick(1.1)
-    assert ros.wait_until(asked.copy, "a step")[0] == (True, 2)
+    for time in np.arange(1.1, 3.0, 0.01).tolist():  # until the pose and the service are found
+        poses.publish(PoseStamped(header=convert.header(1.0)))
+        feed.command(0.5)
+        feed.tick(time)
+        if asked:
+            break
+    assert asked[:1] == [(True, 2)]
     feed.command(0.0)
-    feed.tick(2.5)
+    feed.tick(5.0)
     ros.wait_until(lambda: asked[-2:] == [(False, 0)] * 2, "it to ask again, as no tick comes")
