@@ -61,6 +61,7 @@ from micromouse.robot.description import Robot
 # Errors of pose repeat from one reading to the next, so weak hints must not add up to a wall.
 _FOR_A_WALL, _AGAINST_A_WALL = 10.0, 1 / 20  # odds; a false opening is the more dangerous
 _LEAST_SHARE = 0.2  # of the beam; what only its fringe touches is too unsure to map
+_SWEEPING, _FAR_OFF, _CALIBRATED = 1.5, 1.1, 25  # rad/s, cells away, and cells driven
 _FAINTEST = 0.96  # of its range; beyond, noise and posts are enough to make a reading
 _WALL_SHADE = 0.035  # of a reflective sensor's range, from one wall to the next
 _WALL_PLACE = 0.004  # cells
@@ -173,7 +174,7 @@ def fuse(
             elif (
                 odometer.still > health.AT_REST or not watch.is_checking
             ):  # it may not really be turning
-                is_faint = reading > _FAINTEST * sensor.limit
+                is_faint = _is_faint(sensor, odometer, reading, motion[4])
                 watch.revision += _map(found, beam, walls, log_odds, lattice, fits, is_faint)
             if fits:
                 beam.is_decided = decide_walls(found, beam, walls)
@@ -333,6 +334,18 @@ def _is_plain(beam: Record, walls: Records) -> bool:
         if walls[i].bit and walls[i].share > _LEAST_SHARE / 2 and abs(walls[i].log_odds) < SURE:
             return False
     return beam.nearest_post > beam.cell
+
+
+@kernel
+def _is_faint(sensor: Record, odometer: Record, reading: float, yaw_rate: float) -> bool:
+    """Whether a reading is too weak to put a wall on the map.
+
+    Until the sensor's aim and gain are learnt, a beam that sweeps past a near wall at a slant
+    looks much like one on a far wall.
+    """
+    is_sweeping = abs(yaw_rate) > _SWEEPING and reading > _FAR_OFF * odometer.cell
+    is_early = odometer.distance < _CALIBRATED * odometer.cell
+    return reading > _FAINTEST * sensor.limit or (is_sweeping and is_early)
 
 
 @kernel
