@@ -36,7 +36,7 @@ _FAULTS = {
         Cause.STALLED, "the wheels do not turn: they are blocked, or the encoders have frozen"
     ),
 }
-_FADE = 0.985  # of the worst error, at each takeover: the first came before the drive was learnt
+_FADE = 0.99  # of the worst error, at each takeover: the first came before the drive was learnt
 _LATE = 0.5  # s; a stamp that is further back than this is of a new clock, not a late message
 
 

@@ -25,6 +25,7 @@ from micromouse.planning.result import Plan, PlanStatus
 from micromouse.robot.description import Robot
 from micromouse.trajectory.primitives import Pieces
 
+_HARMLESS_SWERVE, _TICKS_ASTRAY = 1 / 40, 6  # the first is in cells
 _NO_ROUTE = Leg(LegStatus.NO_ROUTE, None, "no route")
 
 
@@ -151,12 +152,16 @@ def as_raced(robot: Robot, margin: float = 0.0) -> Robot:
 
     Without a gyro, the heading is uncertain after every turn, and diagonals give little to see.
     And a slight skid turns cornering force into braking, so a robot that has far less grip for
-    braking than for cornering could not recover from one.
+    braking than for cornering could not recover from one. A command that misses its tick turns the
+    robot wrong by yaw_accel / rate², and it drives on like that for some ticks.
     """
     least = max(margin, robot.cell / (25 if robot.gyro else 16))
     margin = max(robot.margin, min(least, 0.9 * room_to_spin(robot)))
     braking = min(robot.accel, robot.braking or robot.accel)
-    return replace(robot, margin=margin, lateral=min(robot.lateral, 3 * braking))
+    steady = _HARMLESS_SWERVE * robot.cell * robot.control_rate**3 / (_TICKS_ASTRAY * robot.speed)
+    yaw_accel = min(robot.yaw_accel, max(steady, robot.yaw_accel / 3))
+    lateral = min(robot.lateral, 3 * braking)
+    return replace(robot, margin=margin, lateral=lateral, yaw_accel=yaw_accel)
 
 
 @lru_cache(maxsize=16)
