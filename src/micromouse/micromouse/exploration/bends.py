@@ -31,8 +31,8 @@ _SLACKS = (0.002, 0.015)  # cells added to the margin: the band looks at the wal
 _EASINGS = (0.2, 0.26, 0.32)  # shares of a turn within a cell over which the curvature builds up
 _APEX = 1.8  # the curvature in its middle, over that
 _STRAIGHT, _CURVED = np.array((-1, 0, 1)), np.array((2, -1, 2)) / 6
-_GRIP = 0.995  # of each limit: the rest is for closing the gap that the clothoids leave
-_SPARE = 0.99  # of the cornering speed, so that another bend can take over at any point
+_GRIP = 0.998  # of each limit: the rest is for closing the gap that the clothoids leave
+_SPARE = 0.995  # of the cornering speed, so that another bend can take over at any point
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ from micromouse.control.vetting import objection
 from micromouse.exploration.bends import Bend
 from micromouse.exploration.corner import QUARTER
 from micromouse.exploration.lanes import Lane
-from micromouse.exploration.turns import Shape, Turn, Turns, entry_speed
+from micromouse.exploration.turns import Outlook, Shape, Turn, Turns, entry_speed
 from micromouse.exploration.u_turn import UTurn
 from micromouse.maze.geometry import Pose, cell_pose, wrap
 from micromouse.maze.walls import OPEN, STEPS, WALL, Cell, Maze, heading_between, neighbour
@@ -36,7 +36,7 @@ class _Way(NamedTuple):
 
     headings: list[int]  #: on which each cell is left
     unseen: int | None  #: the heading after those, if the route goes on through an unknown wall
-    may_turn: bool  #: in the last cell, once its walls are seen
+    outlook: Outlook
     turn_back_early: bool  #: without going to the middle of the first cell
 
 
@@ -65,9 +65,8 @@ class Cruise:
                 unseen = heading
                 break
             ways.append(heading)
-        last, heading = cells[len(ways)], ways[-1] if ways else lane.heading
-        sides = maze.wall(last, heading ^ 1), maze.wall(last, heading ^ 3)
-        way = _Way(ways, unseen, unseen is not None and sides != (WALL, WALL), turn_back_early)
+        outlook = _outlook(maze, cells[len(ways)], ways[-1] if ways else lane.heading, unseen)
+        way = _Way(ways, unseen, outlook, turn_back_early)
         if lane.pose:
             driven = self._from_a_turn(maze, lane, lane.pose, way)
         else:
@@ -94,7 +93,7 @@ class Cruise:
         quarters = _quarters(lane, ways)
         for shape, stride in _FIRST_TURNS:
             turns = self._turns.along(lane, quarters, shape, stride)
-            turns = self._turns.to_rest(lane, turns, len(quarters), way.may_turn)
+            turns = self._turns.to_rest(lane, turns, len(quarters), way.outlook)
             exits, entry = self._limits(turns)
             if self._turns.can_slow(lane.speed, entry, turns[0].begins):
                 break
@@ -106,7 +105,7 @@ class Cruise:
             turns = self._turns.from_a_turn(maze, lane, quarters, stride, way.turn_back_early)
             if not turns:
                 break
-            turns = self._turns.to_rest(lane, turns, len(quarters), way.may_turn)
+            turns = self._turns.to_rest(lane, turns, len(quarters), way.outlook)
             exits, entry = self._limits(turns)
             if entry >= lane.speed:
                 pieces = Pieces(self._robot, pose, lane.speed)
@@ -160,6 +159,14 @@ class Cruise:
             elif turn.angle:
                 pieces.spin(turn.angle)
         return _chain([part for part in (*parts, pieces.trajectory()) if part is not None])
+
+
+def _outlook(maze: Maze, cell: Cell, heading: int, unseen: int | None) -> Outlook:
+    """For the last known cell, entered on that heading, and to be left by the `unseen` wall."""
+    sides = (maze.wall(cell, (heading + turn) % 4) for turn in (1, -1))
+    if unseen is None or all(side == WALL for side in sides):
+        return Outlook.NO_TURN
+    return Outlook.MAY_TURN if unseen == heading else Outlook.WOULD_TURN
 
 
 def _quarters(lane: Lane, ways: list[int]) -> list[int]:

@@ -22,11 +22,11 @@ _SHORT_TAIL = 0.26  # the same, once that cell has proved a dead end
 _WARY_LENGTH = 0.2  # before that cell, from which the bend is slow enough to go on turning
 _USUAL_LEAD = 0.375  # before a new cell, at which diagonal sensors have shown a turn in it
 _LEAST_LEAD = 0.3  # with less, and no tail, a turn or two are quicker each within its cell
-_LEAD_STEP = 1 / 8  # coarse, so that a plan made a little later has the same bend
+_LEAD_STEP = 1 / 16  # coarse, so that a plan made a little later has the same bend
 _LONGEST_BEND = 24  # in which the robot cannot change its mind
 
 _WARY_PACE = 1.05  # times a corner's speed
-_USUAL_STRIDE, _LEAST_WARY = 1.15, 0.8  # the second is a share of the speed for a tight bend
+_LEAST_WARY = 0.8  # share of the speed for a tight bend, below which a wide one is not worth it
 
 
 class Shape(IntEnum):
@@ -36,6 +36,14 @@ class Shape(IntEnum):
     TIGHT = auto()  #: as a bend within its cell
     PLAIN = auto()  #: as a corner, at one speed
     SPIN = auto()
+
+
+class Outlook(IntEnum):
+    """What the robot may do in the last known cell, once it has seen its walls."""
+
+    NO_TURN = auto()
+    MAY_TURN = auto()  #: if it cannot go straight on
+    WOULD_TURN = auto()  #: if it can
 
 
 class Turn(NamedTuple):
@@ -55,7 +63,7 @@ class Turns:
         self._pitch, self._cutting, self._ramps = robot.cell, cutting, driving(robot)
         self._corner = quickest_corner(robot)
         self.u_turn = u_turn(robot, spin_margin)
-        self._wary = self._edge_speed()
+        self._tight_speed, self._wide_speed = self._edge_speeds()
 
     def along(self, lane: Lane, quarters: list[int], first: Shape, stride: float) -> list[Turn]:
         """From a centre line. The first turn has that shape or a worse, and that `stride`."""
@@ -80,18 +88,19 @@ class Turns:
             turns.append(turn._replace(begins=ends, ends=2 * lane.distance - ends))
         return self._add(turns, lane, quarters)
 
-    def to_rest(self, lane: Lane, turns: list[Turn], moves: int, may_turn: bool) -> list[Turn]:
-        """Add the stop. If the robot `may_turn` in the last cell, it is slow enough for that."""
+    def to_rest(self, lane: Lane, turns: list[Turn], moves: int, outlook: Outlook) -> list[Turn]:
+        """Add the stop, and be slow enough for whatever the robot may do in the last cell."""
         middle = lane.distance + moves * self._pitch
         edge, stop = middle - self._pitch / 2, Turn(middle, middle, 0.0)
-        if not may_turn or self._corner is None:
+        if outlook is Outlook.NO_TURN or self._corner is None:
             return [*turns, stop]
-        if not turns:
-            in_time = edge > ROUNDING and self.can_slow(lane.speed, self._wary, edge)
-            return [Turn(edge, edge, self._wary), stop] if in_time else [stop]
+        wary = self._wide_speed if outlook is Outlook.WOULD_TURN else self._tight_speed
+        if not turns:  # it may be too late to slow to that: then brake all the way
+            least = math.sqrt(max(lane.speed**2 - 2 * self._ramps.braking * edge, 0.0))
+            return [Turn(edge, edge, max(wary, least)), stop] if edge > ROUNDING else [stop]
         last = turns[-1]
         if last.ends < edge + ROUNDING:
-            return [*turns, Turn(edge, edge, self._wary), stop]
+            return [*turns, Turn(edge, edge, wary), stop]
         if isinstance(last.shape, Bend):
             length = last.ends - edge + _WARY_LENGTH * self._pitch
             speed = _WARY_PACE * self._corner.speed
@@ -101,17 +110,18 @@ class Turns:
     def can_slow(self, speed: float, to: float, length: float) -> bool:
         return speed**2 < to**2 + 2 * self._ramps.braking * (max(length, 0.0) + ROUNDING)
 
-    def _edge_speed(self) -> float:
-        """On a new cell's edge: slow enough to turn in it, and to do so widely if that is seen."""
+    def _edge_speeds(self) -> tuple[float, float]:
+        """On a new cell's edge: slow enough to turn in it, and to do so widely if seen in time."""
         tight = self._bend([1, _ABOUT], 0, 0.0, 0.0, 1.0)
         if tight is None:
-            return self._corner.speed if self._corner else math.inf
+            most = self._corner.speed if self._corner else math.inf
+            return most, most
         most, lead = entry_speed(tight, tight.speed), _USUAL_LEAD * self._pitch
-        wide = self._bend([1], 0, 0.0, lead, _USUAL_STRIDE)
+        wide = self._bend([1], 0, 0.0, lead, 1.0)
         if wide is None:
-            return most
+            return most, most
         squared = entry_speed(wide, wide.speed) ** 2 - 2 * self._ramps.braking * lead
-        return min(math.sqrt(max(squared, (_LEAST_WARY * most) ** 2)), most)
+        return most, min(math.sqrt(max(squared, (_LEAST_WARY * most) ** 2)), most)
 
     def _add(
         self,

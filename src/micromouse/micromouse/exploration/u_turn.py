@@ -18,8 +18,8 @@ from micromouse.trajectory.primitives import Pieces
 from micromouse.trajectory.straights import driving, turning
 from micromouse.trajectory.trajectory import Trajectory, X
 
-_OVERLAPS = (0.35, 0.32, 0.28, 0.24, 0.2, 0.15, 0.1)  # shares of the spin's time, at each end
-_GRIP = 0.92  # share of the braking limit: the rest is for turning
+_OVERLAPS = np.arange(0.39, 0.1, -0.02)  # shares of the spin's time, at each end
+_GRIP = 0.95  # share of the braking limit: the rest is for turning
 
 
 @dataclass(frozen=True, eq=False)
