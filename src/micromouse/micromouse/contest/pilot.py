@@ -19,6 +19,7 @@ from micromouse.trajectory.check import least_gap
 from micromouse.trajectory.trajectory import YAW, T, Trajectory, V, W, X, Y
 
 _KEPT = 0.25  # s of the past that a trajectory keeps, for a follower whose pose is old
+_FAR_AHEAD = 1.8  # cells
 _RETRY = 0.015  # s before asking again in a turn, when the robot will be slower
 _TAKEN_UP = 0.3  # s within which motion is sure to have heard of a trajectory
 
@@ -52,6 +53,7 @@ class Pilot:
         self._last_turn: Floats = last_turn(np.zeros((2, 6)), robot.cell)
         self._awaited_until = -math.inf
         self._timeout = 1.0
+        self._is_in_doubt = False  # the trajectory goes through an opening that was forgotten
         self.trajectory: Trajectory | None = None  #: None once the robot is at rest, or braking
         self.request_at = -math.inf  #: the next time at which `request` may have one to send
         self.outcome = LegStatus.UNDER_WAY  #: of the trajectory, or of the last answer at rest
@@ -88,13 +90,22 @@ class Pilot:
         return now >= min(self._issued + _TAKEN_UP, self.trajectory.table[-1, T] + self._behind)
 
     def is_blocked(self, now: float, before: Maze, maze: Maze) -> bool:
-        """Whether a wall that has just come onto the map lies across the trajectory."""
+        """Whether a wall that has just come onto the map lies across the trajectory.
+
+        An opening far ahead that the mapper has only forgotten is no reason to brake. The next plan
+        will stop short of it, unless it has been seen again by then.
+        """
         closed = (before.lattice == OPEN) & (maze.lattice != OPEN)
-        if self.trajectory is None or not closed.any():
+        if self.trajectory is None or not (self._is_in_doubt or closed.any()):
             return False
         row = np.searchsorted(self.trajectory.t, now - self._behind)
-        ahead = self.trajectory.table[max(row - 1, 0) :]
-        return least_gap(Trajectory(ahead), maze, self._robot) == 0
+        ahead = Trajectory(self.trajectory.table[max(row - 1, 0) :])
+        if least_gap(ahead, maze, self._robot) > 0:
+            return False
+        places = np.argwhere(closed)[:, ::-1] / 2 - ahead.table[0, X:YAW] / self._robot.cell
+        is_near = (abs(places).max(axis=1) < _FAR_AHEAD).any()
+        self._is_in_doubt = True
+        return least_gap(ahead, maze if is_near else maze.assuming(OPEN), self._robot) == 0
 
     def request(self, now: float, request: Request, pose: Pose) -> PendingRequest | None:
         """Complete the request with the state to plan from, if it is time to send one."""
@@ -166,7 +177,7 @@ class Pilot:
         )
 
     def _issue(self, now: float, trajectory: Trajectory) -> Drive:
-        self.trajectory, self._issued = trajectory, now
+        self.trajectory, self._issued, self._is_in_doubt = trajectory, now, False
         self._joins = joins(trajectory.table, self._robot.cell)
         if cuts_corners(self._robot):
             self._last_turn = last_turn(trajectory.table, self._robot.cell)

@@ -7,18 +7,28 @@ import numpy as np
 import pytest
 
 from micromouse import fastest_trajectory, load_maze, load_robot
-from micromouse.contest.pilot import PendingRequest
+from micromouse.contest.pilot import PendingRequest, Pilot
 from micromouse.contest.race import Phase
 from micromouse.contest.rules import RULES
 from micromouse.contest.stopwatch import Stopwatch
 from micromouse.faults import Cause, Fault
 from micromouse.mapping.mapper import Mapper
 from micromouse.maze.generator import generate
-from micromouse.maze.geometry import cell_at
-from micromouse.maze.walls import EAST, NORTH, OPEN, WALL, Maze, heading_between, wall_index
+from micromouse.maze.geometry import cell_at, cell_pose
+from micromouse.maze.walls import (
+    EAST,
+    NORTH,
+    OPEN,
+    UNKNOWN,
+    WALL,
+    Maze,
+    heading_between,
+    wall_index,
+)
 from micromouse.planning.catalogue import EXPLORERS
 from micromouse.sim.contest_run import ContestRun
 from micromouse.stack import Stack
+from micromouse.trajectory.primitives import Pieces
 
 CLUB = load_robot("club")
 SMALL = generate(6, 6, 3)
@@ -281,3 +291,17 @@ def test_it_can_just_drive_to_a_cell():
     contest.stack = Stack(SMALL.unexplored(), CLUB, target=(5, 0))
     assert contest.run().message == "arrived"
     assert contest.simulator.pose[:2] == pytest.approx((5.5 * 0.18, 0.09), abs=0.005)
+
+
+@pytest.mark.parametrize("cell, halts", [(1, True), (4, False)])
+def test_a_forgotten_opening_stops_the_robot_only_if_it_is_near_or_proves_a_wall(cell, halts):
+    clear = Maze.filled(2, 8, OPEN)
+    pieces = Pieces(CLUB, cell_pose(clear.start, NORTH, CLUB.cell))
+    pieces.straight(7 * CLUB.cell)
+    pilot = Pilot(CLUB)
+    pilot.drive(0.0, pieces.trajectory())
+    forgotten, walled = (replace(clear, lattice=clear.lattice.copy()) for _ in range(2))
+    forgotten.lattice[wall_index((0, cell), NORTH)] = UNKNOWN
+    walled.lattice[wall_index((0, cell), NORTH)] = WALL
+    assert pilot.is_blocked(0.0, clear, forgotten) == halts
+    assert pilot.is_blocked(0.0, forgotten, walled)
