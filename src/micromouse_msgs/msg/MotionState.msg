@@ -5,7 +5,7 @@ float64 x            # m; with y and yaw, the newest pose from the mapper. NaN b
 float64 y            # m
 float64 yaw          # rad
 float64 speed        # m/s, from odometry
-float64 worst_error  # m off the line, since it last set off from rest
+float64 worst_error  # m off the line, of late or in one whole run
 float64 behind       # s by which it is late on the trajectory
 float64 uncertainty  # m; the standard deviation of the position, from the mapper
 bool busy            # following a trajectory, or braking

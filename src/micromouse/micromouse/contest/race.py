@@ -50,7 +50,7 @@ class MotionStatus(NamedTuple):
     busy: bool  #: following a trajectory, or braking
     fault: Fault = NO_FAULT  #: why it gave up the last trajectory
     hazard: Fault = NO_FAULT  #: why the mapper says that the robot must not drive now
-    tracking_error: float = 0.0  #: the worst, in metres, since it last set off from rest
+    tracking_error: float = 0.0  #: the worst of late, or in one whole run, in metres
     behind: float = 0.0  #: seconds by which it is late on the trajectory
     uncertainty: float = 0.0  #: the standard deviation of the position
 

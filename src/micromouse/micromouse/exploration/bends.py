@@ -107,15 +107,9 @@ def reshape_bend(
     assert lane.pose is not None
     x, y, yaw = lane.pose
     passed = _SPACING - lane.distance / robot.cell
-    line = np.array(
-        [
-            *dropwhile(
-                lambda point: point.real < passed and not point.imag, _centre_line(turns, 0.0, tail)
-            )
-        ]
-    )
+    ahead = dropwhile(lambda p: p.real < passed and not p.imag, _centre_line(turns, 0.0, tail))
     middle = complex(*lane.cell) + 0.5 + 0.5j
-    line = np.append(complex(x, y), robot.cell * (middle + 1j**lane.heading * line))
+    line = np.array([complex(x, y), *(robot.cell * (middle + 1j**lane.heading * p) for p in ahead)])
     if len(line) < 2:
         return None
     angle = wrap(lane.heading * math.pi / 2 - yaw) + sum(turns) * math.pi / 2

@@ -71,7 +71,7 @@ class Mapper:
         pose_filter.place(self._filter, self.pose, robot.cell)
         self._sensors, self._queues = fusion.new_sensors(robot)
         self._watch = boxed(health.new_watch(robot, self.revision, has_seen=self.revision > 0))
-        self._cell: tuple[float, float] = self.maze.start
+        self._cell = math.nan, math.nan  # so that the first reading compiles what a new cell needs
         self._alarm = 0
         self._time = self._seen_at = self._alarm_at = -math.inf
         self._grace = round(_FIRST_READING * robot.control_rate)  # ticks
