@@ -69,8 +69,8 @@ class Diagnosis:
         if self.wall is None:
             sizes = ", ".join(f"{name} off by {_mm(error)}" for name, error in known.items())
             return [*lines, ("errors", sizes)] if sizes else lines
-        doubt = "" if self.mapped_as == "wall" else f", which the map had as {self.mapped_as}"
-        lines.append(("touched", f"the {self.wall}{doubt}"))
+        surprise = "" if self.mapped_as == "wall" else f", which the map had as {self.mapped_as}"
+        lines.append(("touched", f"the {self.wall}{surprise}"))
         parts = [
             f"the {name} {'lost' if error >= 0 else 'gained'} {_mm(error)}"
             for name, error in known.items()

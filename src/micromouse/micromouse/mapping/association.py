@@ -61,9 +61,9 @@ def new_explanation() -> Record:
         best=0.0,
         misfit=0.0,  # the squared residual, in variances
         model_error=0.0,  # variance
-        by_x=0.0,
-        by_y=0.0,
-        by_axis=0.0,
+        jacobian_x=0.0,
+        jacobian_y=0.0,
+        jacobian_axis=0.0,
     )
 
 
@@ -246,11 +246,6 @@ def _weigh(
     Choosing one Gaussian of the row is itself an update, with g = `pull` and G = `narrowing` along
     the sideways direction. The reading acts on what is left.
     """
-    by_x, by_y, by_axis = (
-        view[_JACOBIAN, VIEW_X],
-        view[_JACOBIAN, VIEW_Y],
-        view[_JACOBIAN, VIEW_AXIS],
-    )
     coupling = 0.0
     for i in range(VIEW):
         coupling += view[_JACOBIAN, i] * view[_SHIFT, i]
@@ -271,12 +266,9 @@ def _weigh(
     found.total += likelihood
     found.expected += chance * z
     if likelihood > found.best:
-        found.best, found.misfit, found.model_error = (
-            likelihood,
-            residual**2 / variance,
-            model_error,
-        )
-        found.by_x, found.by_y, found.by_axis = by_x, by_y, by_axis
+        found.best, found.misfit = likelihood, residual**2 / variance
+        found.model_error, found.jacobian_axis = model_error, view[_JACOBIAN, VIEW_AXIS]
+        found.jacobian_x, found.jacobian_y = view[_JACOBIAN, VIEW_X], view[_JACOBIAN, VIEW_Y]
     if likelihood < 1e-3 * found.total:
         return likelihood
 

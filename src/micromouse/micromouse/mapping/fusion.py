@@ -264,27 +264,31 @@ def _look(
     x, y, yaw, v, w = motion
     cos, sin = math.cos(yaw), math.sin(yaw)
     arm_x, arm_y = arm(sensor, yaw)
-    by_darkness = 1.0 if sensor.power == 0 else 0.0
-    by_shade = math.hypot(by_darkness * _WALL_SHADE, _WALL_PLACE * odometer.cell / distance)
+    jacobian_darkness = 1.0 if sensor.power == 0 else 0.0
+    jacobian_shade = math.hypot(
+        jacobian_darkness * _WALL_SHADE, _WALL_PLACE * odometer.cell / distance
+    )
     view[MEAN, VIEW_X], view[MEAN, VIEW_Y] = x + arm_x, y + arm_y
     view[MEAN, VIEW_AXIS] = yaw + sensor.yaw + mean[first + AIM]
     view[MEAN, VIEW_GAIN] = (
-        mean[first + GAIN] + by_darkness * mean[DARKNESS] + by_shade * mean[first + SHADE]
+        mean[first + GAIN]
+        + jacobian_darkness * mean[DARKNESS]
+        + jacobian_shade * mean[first + SHADE]
     )
     view[MEAN, VIEW_WIDTH] = min(max(mean[first + WIDTH], -0.8), 0.6)
 
-    by_time = v * cos - w * arm_y, v * sin + w * arm_x, w, 0.0, 0.0
-    by_turn = -arm_y, arm_x, 1.0, 0.0, 0.0
-    by_roll = cos, sin, 0.0, 0.0, 0.0
+    jacobian_time = v * cos - w * arm_y, v * sin + w * arm_x, w, 0.0, 0.0
+    jacobian_turn = -arm_y, arm_x, 1.0, 0.0, 0.0
+    jacobian_roll = cos, sin, 0.0, 0.0, 0.0
     jacobian = np.zeros((VIEW, len(mean)))  # A
     jacobian[VIEW_X, X], jacobian[VIEW_X, YAW] = 1.0, mean[Y] - y - arm_y
     jacobian[VIEW_Y, Y], jacobian[VIEW_Y, YAW] = 1.0, x + arm_x - mean[X]
     jacobian[VIEW_AXIS, YAW] = jacobian[VIEW_AXIS, first + AIM] = 1.0
-    jacobian[VIEW_GAIN, first + GAIN], jacobian[VIEW_GAIN, DARKNESS] = 1.0, by_darkness
-    jacobian[VIEW_GAIN, first + SHADE] = by_shade
+    jacobian[VIEW_GAIN, first + GAIN], jacobian[VIEW_GAIN, DARKNESS] = 1.0, jacobian_darkness
+    jacobian[VIEW_GAIN, first + SHADE] = jacobian_shade
     jacobian[VIEW_WIDTH, first + WIDTH] = 1.0
     for i in range(VIEW):
-        jacobian[i, ODOMETRY_LAG], jacobian[i, first + DELAY] = by_time[i], -by_time[i]
+        jacobian[i, ODOMETRY_LAG], jacobian[i, first + DELAY] = jacobian_time[i], -jacobian_time[i]
     shared = jacobian @ covariance
     projected = shared @ jacobian.T
 
@@ -296,9 +300,9 @@ def _look(
         for j in range(VIEW):
             view[COVARIANCE + i, j] = (
                 projected[i, j]
-                + jitter * by_time[i] * by_time[j]
-                + roll_error * by_roll[i] * by_roll[j]
-                + turn_error * by_turn[i] * by_turn[j]
+                + jitter * jacobian_time[i] * jacobian_time[j]
+                + roll_error * jacobian_roll[i] * jacobian_roll[j]
+                + turn_error * jacobian_turn[i] * jacobian_turn[j]
             )
     return shared
 

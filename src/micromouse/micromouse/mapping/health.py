@@ -186,14 +186,15 @@ def check_movement(
         watch.stillness = -_PROOF
     elif watch.stillness > -_PROOF and not found.is_far:
         arm_x, arm_y = arm(sensor, yaw)
-        by_turn = found.by_axis + found.by_y * arm_x - found.by_x * arm_y
+        jacobian_turn = found.jacobian_axis + found.jacobian_y * arm_x - found.jacobian_x * arm_y
         # Near an edge there is no telling what to expect.
-        sensor.expected += turn * by_turn if abs(by_turn) < 2.5 else math.nan
+        sensor.expected += turn * jacobian_turn if abs(jacobian_turn) < 2.5 else math.nan
         change, variance = found.z - sensor.resting, 2 * sensor.noise_scale * found.noise
         if change**2 > 9 * variance + 0.05**2:
             watch.stillness -= 2.0
         elif (
-            abs(sensor.expected) > 0.06 + 1.5 * abs(by_turn) * odometer.count_length / odometer.arm
+            abs(sensor.expected)
+            > 0.06 + 1.5 * abs(jacobian_turn) * odometer.count_length / odometer.arm
         ):
             evidence = sensor.expected * (sensor.expected / 2 - change) / variance
             watch.stillness += min(max(evidence, -1.0), 1.0)

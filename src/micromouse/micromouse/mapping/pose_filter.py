@@ -189,15 +189,15 @@ def _advance(
     turn, w = wheel_turn, odometer.w + blend * (wheel_turn / dt - odometer.w)
 
     # The Jacobian: how much each error in the state adds to the distance or the turn
-    by_slip = (odometer.v * abs(odometer.v) - v * abs(v)) / (2 * odometer.accel)
-    by_scale = by_drift = by_lead = by_skid = 0.0
+    jacobian_slip = (odometer.v * abs(odometer.v) - v * abs(v)) / (2 * odometer.accel)
+    jacobian_scale = jacobian_drift = jacobian_lead = jacobian_skid = 0.0
     turn_noise = _WHEEL_TURN_NOISE * abs(w) * dt + _WHEEL_ROLL_NOISE * abs(rolled) / cell
     if not odometer.gyro:
-        by_scale, by_drift = wheel_turn, rolled
+        jacobian_scale, jacobian_drift = wheel_turn, rolled
         for side in (-1, 1):
             speed = v + side * arm * w
             effort = (speed - odometer.v - side * arm * odometer.w) / dt / odometer.accel
-            by_skid -= side * min(max(effort, -1.0), 1.0) * abs(speed) * dt / (2 * arm)
+            jacobian_skid -= side * min(max(effort, -1.0), 1.0) * abs(speed) * dt / (2 * arm)
         turn_noise += (0.015 * v * dt / arm) ** 2
     elif not (math.isfinite(yaw_rate) and dt < 5 * odometer.tick):
         turn_noise += _STAND_IN * _WHEEL_ROLL_NOISE * abs(rolled) * (1 / cell + abs(w))
@@ -205,14 +205,18 @@ def _advance(
         _measure_bias(mean, covariance, yaw_rate)
     else:
         turn, w = yaw_rate * dt, yaw_rate
-        by_scale, by_drift, by_lead = turn, -dt, odometer.w - w
+        jacobian_scale, jacobian_drift, jacobian_lead = turn, -dt, odometer.w - w
         turn_noise = _GYRO_NOISE * dt**2 + _GYRO_WALK * (abs(turn) + dt)
-    by_side_slip = -rolled * min(max(v * w / odometer.lateral, -1.5), 1.5)
+    jacobian_side_slip = -rolled * min(max(v * w / odometer.lateral, -1.5), 1.5)
 
-    turn += mean[TURN_SCALE] * by_scale + mean[DRIFT] * by_drift + mean[GYRO_LEAD] * by_lead
-    turn += mean[SKID] * by_skid
-    ahead = rolled * (1 + mean[DISTANCE_SCALE]) + mean[SLIP] * by_slip
-    left += mean[SIDE_SLIP] * by_side_slip
+    turn += (
+        mean[TURN_SCALE] * jacobian_scale
+        + mean[DRIFT] * jacobian_drift
+        + mean[GYRO_LEAD] * jacobian_lead
+    )
+    turn += mean[SKID] * jacobian_skid
+    ahead = rolled * (1 + mean[DISTANCE_SCALE]) + mean[SLIP] * jacobian_slip
+    left += mean[SIDE_SLIP] * jacobian_side_slip
     cos, sin = math.cos(mean[YAW] + turn / 2), math.sin(mean[YAW] + turn / 2)
     dx, dy = cos * ahead - sin * left, sin * ahead + cos * left
     mean[X] += dx * (1 + mean[ASPECT])
@@ -229,10 +233,14 @@ def _advance(
     for side in range(2):
         for i in range(len(mean)):
             p = covariance[i] if side else covariance[:, i]
-            farther = rolled * p[DISTANCE_SCALE] + by_slip * p[SLIP]
-            slid = by_side_slip * p[SIDE_SLIP]
-            turned = by_scale * p[TURN_SCALE] + by_drift * p[DRIFT] + by_lead * p[GYRO_LEAD]
-            turned += by_skid * p[SKID]
+            farther = rolled * p[DISTANCE_SCALE] + jacobian_slip * p[SLIP]
+            slid = jacobian_side_slip * p[SIDE_SLIP]
+            turned = (
+                jacobian_scale * p[TURN_SCALE]
+                + jacobian_drift * p[DRIFT]
+                + jacobian_lead * p[GYRO_LEAD]
+            )
+            turned += jacobian_skid * p[SKID]
             p[X] += cos * farther - sin * slid - dy * (p[YAW] + turned / 2) + dx * p[ASPECT]
             p[Y] += sin * farther + cos * slid + dx * (p[YAW] + turned / 2) - dy * p[ASPECT]
             p[YAW] += turned

@@ -126,13 +126,13 @@ def predict_reading(
     # log r, and its derivatives by the two sums
     if power == 0:
         log_range = -math.log(light * (1 + 1.5 * beam.width**2)) / 2  # as it was calibrated
-        by_light, by_moment = -0.5 / light, 0.0
+        jacobian_light, jacobian_moment = -0.5 / light, 0.0
     else:
         log_range = power * math.log(moment / light)
-        by_light, by_moment = -power / light, power / moment
+        jacobian_light, jacobian_moment = -power / light, power / moment
 
     # A slice changes the sums in two ways: its face comes nearer, or an edge sweeps across it.
-    by_x = by_y = by_axis = by_width = edge_x = edge_y = on_posts = 0.0
+    jacobian_x = jacobian_y = jacobian_axis = jacobian_width = edge_x = edge_y = on_posts = 0.0
     last_effect, last_face = 0.0, -1
     on_fringe, mean_effect = 0.0, -0.5 if power == 0 else 0.0
     for i in range(beam.slices):
@@ -140,19 +140,19 @@ def predict_reading(
         effect, face = 0.0, -1  # on log r, for each unit of weight
         if piece.hit >= 0:
             hit = hits[piece.hit]
-            through_moment = by_moment * hit.light * _raised(hit.distance, power)
-            effect, face = by_light * hit.light + through_moment, hit.face
-            by_distance = piece.weight * (power * through_moment - 2 * effect) / hit.distance
-            by_x += by_distance * hit.jacobian_x
-            by_y += by_distance * hit.jacobian_y
+            through_moment = jacobian_moment * hit.light * _raised(hit.distance, power)
+            effect, face = jacobian_light * hit.light + through_moment, hit.face
+            jacobian_distance = piece.weight * (power * through_moment - 2 * effect) / hit.distance
+            jacobian_x += jacobian_distance * hit.jacobian_x
+            jacobian_y += jacobian_distance * hit.jacobian_y
             if hit.is_post:
                 on_posts += piece.weight * effect
         if abs(piece.edge + slices[i + 1].edge) > 2 * _FRINGE * beam.width:
             on_fringe += piece.weight * (effect - mean_effect)
         if i > 0:
             step = piece.density * (effect - last_effect)
-            by_axis += step
-            by_width += step * piece.edge
+            jacobian_axis += step
+            jacobian_width += step * piece.edge
             if face != last_face:
                 edge_x -= step * piece.swing_x
                 edge_y -= step * piece.swing_y
@@ -160,16 +160,19 @@ def predict_reading(
 
     distance = math.exp(log_range + gain)
     slope = 1 / (1 + (distance / sensor.farthest) ** 2)  # of z by log r
-    jacobian[VIEW_X], jacobian[VIEW_Y] = slope * (by_x + edge_x), slope * (by_y + edge_y)
-    jacobian[VIEW_AXIS], jacobian[VIEW_WIDTH] = slope * by_axis, slope * by_width
+    jacobian[VIEW_X], jacobian[VIEW_Y] = (
+        slope * (jacobian_x + edge_x),
+        slope * (jacobian_y + edge_y),
+    )
+    jacobian[VIEW_AXIS], jacobian[VIEW_WIDTH] = slope * jacobian_axis, slope * jacobian_width
     jacobian[VIEW_GAIN] = slope
     variance = (
         _MODEL_ERROR**2
         + (2 * _POST_SHADE * on_posts) ** 2
         + (_EDGE_PLACE * beam.cell) ** 2 * (edge_x**2 + edge_y**2)
         + (_FRINGE_ERROR * on_fringe) ** 2
-        + (_AXIS_ERROR * by_axis) ** 2
-        + (by_light * stray_light + by_moment * stray_moment) ** 2
+        + (_AXIS_ERROR * jacobian_axis) ** 2
+        + (jacobian_light * stray_light + jacobian_moment * stray_moment) ** 2
     )
     return compress(sensor, distance), slope**2 * variance
 

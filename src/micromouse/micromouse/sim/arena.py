@@ -71,8 +71,8 @@ def cast_fan(boxes: Floats, world: Record, fan: Record, x: float, y: float, yaw:
     first_x, first_y = math.floor(x / pitch_x), math.floor(y / pitch_y)
     for ray in range(fan.rays):
         # The tiny addend keeps a ray along an axis from dividing by zero.
-        ahead, aside = float(fan.cos[ray]), float(fan.sin[ray])
-        dx, dy = cos * ahead - sin * aside + 1e-30, sin * ahead + cos * aside + 1e-30
+        along, across = float(fan.cos[ray]), float(fan.sin[ray])
+        dx, dy = cos * along - sin * across + 1e-30, sin * along + cos * across + 1e-30
         per_x, per_y = 1 / dx, 1 / dy
         step_x, near_x, far_x = (1, WEST, EAST) if dx > 0 else (-1, EAST, WEST)
         step_y, near_y, far_y = (1, SOUTH, NORTH) if dy > 0 else (-1, NORTH, SOUTH)
