@@ -63,6 +63,7 @@ class Mapper:
         self.uncertainty = 0.0  #: the position's standard deviation, where it is largest
         self.restarts = -1  #: how often the robot has been put back at the start
         self.restart()
+        self._enter(course.start)  # which changes nothing, but compiles now and not under way
 
     def restart(self) -> None:
         """The robot is back at the start, facing the way out. The map is kept."""
@@ -71,7 +72,7 @@ class Mapper:
         pose_filter.place(self._filter, self.pose, robot.cell)
         self._sensors, self._queues = fusion.new_sensors(robot)
         self._watch = boxed(health.new_watch(robot, self.revision, has_seen=self.revision > 0))
-        self._cell = math.nan, math.nan  # so that the first reading compiles what a new cell needs
+        self._cell: tuple[float, float] = self.maze.start
         self._alarm = 0
         self._time = self._seen_at = self._alarm_at = -math.inf
         self._grace = round(_FIRST_READING * robot.control_rate)  # ticks
