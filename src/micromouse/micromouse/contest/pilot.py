@@ -170,11 +170,8 @@ class Pilot:
             return None
         cell = cell_at(*self.trajectory.end_pose[:2], self._robot.cell)
         walls = [maze.wall(cell, side) for side in range(4)] if maze.contains(cell) else []
-        return (
-            self._last_turn[row].tolist()
-            if walls.count(OPEN) > 1 or walls.count(WALL) == 3
-            else None
-        )
+        is_seen = walls.count(OPEN) > 1 or walls.count(WALL) == 3
+        return self._last_turn[row].tolist() if is_seen else None
 
     def _issue(self, now: float, trajectory: Trajectory) -> Drive:
         self.trajectory, self._issued, self._is_in_doubt = trajectory, now, False

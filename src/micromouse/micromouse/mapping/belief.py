@@ -61,9 +61,9 @@ def forget_glimpses(
 ) -> int:
     """Take off the map the openings that went out of sight before the robot was sure of them.
 
-    Call it with each cell that the robot enters. Nearly every false opening is such a glimpse, and
-    on the way back the robot would turn into it at speed. A wall is `tentative` until it has been
-    forgotten once, so that one that is hard to see cannot keep the search going for ever.
+    Call it with each cell that the robot enters. Such a glimpse may be false, and on the way back
+    the robot would turn into it at speed. A wall is `tentative` until it has been forgotten once,
+    so that one that is hard to see cannot keep the search going for ever.
     """
     changes, near = 0, 2 * _OUT_OF_SIGHT
     for i in range(max(row - 2 * near, 0), min(row + 2 * near + 1, lattice.shape[0])):
