@@ -130,11 +130,11 @@ class _Wheel:
         self._speed = self._goal = self._direction = 0.0  # wanted
         self._power, self._overdue = 0, False
         self._pushed = 0.0  # s on the most power that it may have, since its last count
-        self._patience = _TO_GATHER_SPEED + max(self._length / (_SLOWEST * top), _TO_GATHER_SPEED)
+        self._timeout = _TO_GATHER_SPEED + max(self._length / (_SLOWEST * top), _TO_GATHER_SPEED)
 
     @property
     def dead(self) -> bool:
-        return self._pushed > self._patience
+        return self._pushed > self._timeout
 
     def drive(self, now: float, speed: float, resting: bool) -> int:
         """The power that keeps it to `speed`, and makes up the travel that it has lost."""
