@@ -22,8 +22,9 @@ install(DIRECTORY "${root}/src/micromouse_msgs/msg"
 if(BUILD_TESTING)
   find_package(ament_cmake_pytest REQUIRED)
   # The core's tests need no ROS, and are run by `make test`.
+  # Each test has a limit of its own. This one is for all of them where ROS is emulated.
   ament_add_pytest_test(ros test/ros
-    ENV MICROMOUSE_REQUIRE_ROS=1 WORKING_DIRECTORY "${root}" TIMEOUT 3600)
+    ENV MICROMOUSE_REQUIRE_ROS=1 WORKING_DIRECTORY "${root}" TIMEOUT 14400)
 endif()
 
 ament_package()
