@@ -11,8 +11,8 @@ from dataclasses import replace
 
 from micromouse.hardware.curves import reading_at, require
 from micromouse.hardware.link import BITS_PER_BYTE
-from micromouse.hardware.motors import START_POWER, Motor, Pid, limited, short
-from micromouse.hardware.wheels import STOCK_PID, Counts, directions, wrapped
+from micromouse.hardware.motors import START_POWER, Motor, Pid, short
+from micromouse.hardware.wheels import STOCK_PID, Counts, directions, limited, wrapped
 from micromouse.maze.walls import Maze
 from micromouse.robot.description import Robot, Sensor
 from micromouse.sim.conditions import Conditions, named_conditions

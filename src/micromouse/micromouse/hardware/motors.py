@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from micromouse.hardware.wheels import FULL_POWER, free_speed
+from micromouse.hardware.wheels import FULL_POWER, free_speed, limited
 from micromouse.robot.description import Robot
 
 START_POWER = 45  #: of 255, that a motor needs to start
@@ -57,10 +57,6 @@ class Motor:
             if self.speed * before < 0:  # friction stops a wheel, and never turns it back
                 self.speed = 0.0
         return (before + self.speed) / 2
-
-
-def limited(power: int) -> int:
-    return min(max(power, -FULL_POWER), FULL_POWER)
 
 
 def short(number: int) -> int:

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from micromouse.hardware.wheels import FULL_POWER, STOCK_PID, Counts, free_speed
+from micromouse.hardware.wheels import FULL_POWER, STOCK_PID, Counts, free_speed, limited
 from micromouse.robot.description import Robot, SpeedLoop
 
 Speeds = tuple[float, float]  #: of the left and right wheels' rims
@@ -19,9 +19,11 @@ _SHOVE = 8  # the most power that is added in a frame to start a wheel
 _CATCH_UP = 0.25  # s in which the host's loop makes up lost travel
 _MOST_BEHIND = 0.1  # cells; more than this is not made up
 _MOTOR_TIME = 0.08  # s; the time constant that the host's loop expects of a motor
-_BLIND_POWER = 110  # the most for a wheel whose count is overdue, as its encoder may be dead
+_TEST_POWER = 110  # frees a wheel that sticks, and is not too much for one whose encoder is dead
 _SLOWEST = 0.12  # share of its free speed, that even a poor motor makes on that power
 _TO_GATHER_SPEED = 0.05  # s
+_STICTION = 1.5  # times its running friction, that may hold a sound wheel still
+_LATE = 0.0005  # m past a whole count, at which the count is overdue
 _CRAWL = 0.002  # m/s, below which it eases off its push against friction
 
 
@@ -43,7 +45,7 @@ class FirmwareLoop:
     """
 
     command = "m"
-    dead = False, False  #: it cannot tell, since it does not know the power
+    dead = None, None  #: it cannot tell, since it does not know the power
 
     def __init__(self, robot: Robot) -> None:
         self._frame, self._length = robot.board.frame, robot.count_length
@@ -92,7 +94,7 @@ class HostLoop:
     @property
     def dead(self) -> tuple[bool, bool]:
         """Whether each wheel has had power enough to give a count, and has given none."""
-        return self._wheels[0].dead, self._wheels[1].dead
+        return self._wheels[0].encoder.is_dead, self._wheels[1].encoder.is_dead
 
     def reset(self) -> None:
         self._wheels = _Wheel(self._robot), _Wheel(self._robot)
@@ -128,13 +130,9 @@ class _Wheel:
         self._wander = np.diag([0.0, 0.1 * top, 0.02 * gain, 0.02 * top]) ** 2  # in a second
         self._time = -math.inf
         self._speed = self._goal = self._direction = 0.0  # wanted
-        self._power, self._overdue = 0, False
-        self._pushed = 0.0  # s on the most power that it may have, since its last count
-        self._timeout = _TO_GATHER_SPEED + max(self._length / (_SLOWEST * top), _TO_GATHER_SPEED)
-
-    @property
-    def dead(self) -> bool:
-        return self._pushed > self._timeout
+        self._power = 0
+        self.encoder = _EncoderTest(robot)
+        self.encoder.counted(*self._state[2:].tolist())
 
     def drive(self, now: float, speed: float, resting: bool) -> int:
         """The power that keeps it to `speed`, and makes up the travel that it has lost."""
@@ -145,8 +143,7 @@ class _Wheel:
         wanted = speed + behind / _CATCH_UP
         self._direction = 0.0 if resting else min(max(wanted / _CRAWL, -1.0), 1.0)
         power = (2 * wanted - actual + friction * self._direction) / gain
-        most = _BLIND_POWER if self._overdue else FULL_POWER
-        self._power = 0 if resting else round(min(max(power, -most), most))
+        self._power = 0 if resting else self.encoder.power(limited(round(power)))
         return self._power
 
     def observe(self, now: float, counts: int, elapsed: float) -> None:
@@ -155,9 +152,6 @@ class _Wheel:
         self._goal -= counts * self._length
         travel, speed, *_ = self._state.tolist()
         half = self._length / 2
-        pushing = not counts and abs(self._power) >= _BLIND_POWER
-        self._pushed = self._pushed + elapsed if pushing else 0.0
-        self._overdue = not counts and (self._overdue or abs(self._goal) > 3 * half)
         if counts:  # it crossed into this count since the last look, and cannot be far in
             span = min(abs(speed) * elapsed, self._length) if abs(counts) == 1 else self._length
             measured, variance = math.copysign(half - span / 2, -counts), span**2 / 12
@@ -171,6 +165,8 @@ class _Wheel:
         self._covariance = self._covariance - np.outer(weight, spread)
         self._state[2] = min(max(self._state[2], self._guess / 4), self._guess * 6)
         self._state[3] = max(self._state[3], 0.0)
+        if counts:
+            self.encoder.counted(*self._state[2:].tolist())
 
     def _predict(self, now: float) -> None:
         dt, self._time = min(max(now - self._time, 0.0), self._longest), now
@@ -183,3 +179,39 @@ class _Wheel:
         self._state = step @ self._state
         self._covariance = step @ self._covariance @ step.T + self._wander * dt * bool(self._power)
         self._goal += self._speed * dt
+        self.encoder.drive(self._power, dt, share)
+
+
+class _EncoderTest:
+    """Tells a wheel that sticks from one whose encoder is dead, before that one has rolled far.
+
+    Neither counts, so the filter would raise the power slowly while the second ran away. Once a
+    count is overdue, a short, hard push frees the first and shows up the second.
+    """
+
+    def __init__(self, robot: Robot) -> None:
+        self._overdue = robot.count_length + _LATE
+        to_a_count = robot.count_length / (_SLOWEST * free_speed(robot))
+        self._timeout = _TO_GATHER_SPEED + max(to_a_count, _TO_GATHER_SPEED)
+
+    @property
+    def is_dead(self) -> bool:
+        return self._pushed > self._timeout
+
+    def counted(self, gain: float, friction: float) -> None:
+        """Begin afresh, with the motor as the filter knows it now."""
+        self._gain, self._friction = gain, friction
+        self._travel = self._speed = 0.0  # that such a motor would have made since
+        self._pushed = 0.0  # s on the test's power, or more
+
+    def power(self, wanted: int) -> int:
+        is_overdue = abs(self._travel) > self._overdue and self._travel * wanted > 0
+        return round(math.copysign(_TEST_POWER, wanted)) if is_overdue else wanted
+
+    def drive(self, power: int, dt: float, share: float) -> None:
+        """In `dt`, a motor goes `share` of the way to its settled speed."""
+        drive = self._gain * abs(power)
+        settled = drive - self._friction if drive > _STICTION * self._friction else 0.0
+        self._speed += share * (math.copysign(settled, power) - self._speed)
+        self._travel += self._speed * dt
+        self._pushed += dt if abs(power) >= _TEST_POWER else 0.0

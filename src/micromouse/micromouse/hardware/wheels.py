@@ -37,6 +37,10 @@ def wrapped(counts: int) -> int:
     return (counts + 2**31) % 2**32 - 2**31
 
 
+def limited(power: int) -> int:
+    return min(max(power, -FULL_POWER), FULL_POWER)
+
+
 def free_speed(robot: Robot) -> float:
     """Of a wheel at full power: the description's figure, or else a guess."""
     return robot.no_load_speed if robot.no_load_speed < math.inf else _RESERVE * robot.speed
@@ -107,10 +111,11 @@ class StallWatch:
         self._one_way = 0.0  # s for which it has been asked to turn the same way
         self.fault = ""  #: stands until the wheel is seen to obey again
 
-    def stalled(self, asked: float, rolled: int, elapsed: float, dead: bool = False) -> bool:
+    def stalled(self, asked: float, rolled: int, elapsed: float, dead: bool | None = None) -> bool:
         """Takes the counts asked for and rolled in the last `elapsed` seconds.
 
-        A speed loop that knows the motor's power may have found the wheel `dead` already.
+        A speed loop that knows the motor's power says whether the wheel is `dead`. It may stop
+        the wheel on purpose, so only under the firmware's loop is a sudden stop a fault.
         """
         if elapsed <= 0:
             return False
@@ -135,7 +140,9 @@ class StallWatch:
             cells = _TO_REVERSE if self._rate * asked < 0 else _TO_START
             enough = max(cells * self._cell, _FEWEST_COUNTS)
             overdue = self._waited >= _STALL_TIME and abs(self._asked) > enough
-            if not (dead or overdue or (sudden and self._waited >= _DEAD_TIME)):
+            if dead is None:
+                dead = sudden and self._waited >= _DEAD_TIME
+            if not (dead or overdue):
                 return False
             if rolled * asked < 0 and self._rolled * asked < 0:
                 self.fault = f"the {self._name} encoder counts backwards: swap its two signal wires"

@@ -179,8 +179,9 @@ def check_movement(
     turn, sensor.turned = odometer.turned - sensor.turned, odometer.turned
     is_fresh = -_PROOF < watch.stillness <= 0
     if odometer.still > (AT_REST if is_fresh else _LONG_REST):
-        is_far_off = not abs(found.z - sensor.resting) < 0.2
-        sensor.resting = found.z if is_far_off else sensor.resting + (found.z - sensor.resting) / 4
+        # After a turn, however short the pause, the old mean is of another view.
+        is_same = sensor.expected == 0 and abs(found.z - sensor.resting) < 0.2
+        sensor.resting = sensor.resting + (found.z - sensor.resting) / 4 if is_same else found.z
         sensor.expected, watch.rested_at, watch.stillness = 0.0, odometer.rolled, 0.0
     elif abs(odometer.rolled - watch.rested_at) > odometer.cell / 30:
         watch.stillness = -_PROOF

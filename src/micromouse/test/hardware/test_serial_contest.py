@@ -9,6 +9,7 @@ import pytest
 
 from micromouse import load_maze
 from micromouse.hardware.curves import to_range
+from micromouse.hardware.motors import Motor
 from micromouse.mapping.mapper import Mapper
 from micromouse.maze.formats import parse_maze
 from micromouse.sim.contest_run import ContestRun
@@ -99,6 +100,26 @@ def test_a_frozen_encoder_ends_the_race_at_rest(side, counts, when):
     assert (result.finished, result.contacts, result.wrong_walls) == (False, 0, 0)
     assert contest.bench.board.targets == (0, 0)
     assert "encoder is frozen" in contest.bench.said()
+
+
+@pytest.mark.parametrize("counts", [20, 48, 100, 200])
+def test_an_encoder_that_dies_in_the_opening_spin_does_not_let_its_wheel_run_away(counts):
+    for seed in range(28, 36):
+        when = random.Random(seed).uniform(2.4, 4.2)
+
+        def freeze(bench, when=when, side=seed % 2):
+            if bench.board.time > when and not bench.board.frozen:
+                bench.board.freeze(side)
+
+        result = SerialContest(MAZE, seed, freeze, replace(LAB, encoder_counts=counts)).run()
+        assert (result.finished, result.contacts) == (False, 0), seed
+
+
+@pytest.mark.parametrize("counts", [20, 48, 100])
+def test_stiff_motors_that_pause_in_the_opening_spin_are_not_taken_for_dead(counts):
+    contest = SerialContest(MAZE, seed=1, robot=replace(LAB, encoder_counts=counts))
+    contest.bench.board.motors = [Motor(LAB, 70, strength) for strength in (1.0, 0.95)]
+    assert_clean(contest.run())
 
 
 @pytest.mark.parametrize("counts", [0, 300])
