@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from micromouse.contest.marshal import Entry, Marshal
 from micromouse.contest.pilot import Drive, PendingRequest
-from micromouse.contest.race import Halt, MotionStatus, Order, Phase, Race
+from micromouse.contest.race import Halt, Order, Phase, Race
 from micromouse.contest.rules import Rules
 from micromouse.control.differences import Repeats
 from micromouse.control.follower import Refused
@@ -86,15 +86,7 @@ class Stack:
         if (hazard := mapper.hazard(time)) is not supervisor.hazard:
             supervisor.observe_hazard(hazard)
         supervisor.observe_uncertainty(mapper.uncertainty)
-        motion = MotionStatus(
-            follower.busy,
-            follower.fault,
-            hazard,
-            follower.worst_error,
-            follower.behind,
-            mapper.uncertainty,
-        )
-        self.marshal.update(time, mapper.pose, mapper.verified, motion)
+        self.marshal.update(time, mapper.pose, mapper.verified, supervisor.status())
         return follower.command(time)
 
     def stop(self) -> None:

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from micromouse.contest.race import MotionStatus, Order, Race
+from micromouse.contest.race import Order, Race
 from micromouse.contest.rules import Rules
+from micromouse.control.supervisor import MotionStatus
 from micromouse.errors import InputError
 from micromouse.faults import NO_FAULT, Cause, Fault
 from micromouse.mapping.pose_filter import CLOCK_JUMP

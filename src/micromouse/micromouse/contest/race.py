@@ -6,15 +6,15 @@ from collections import deque
 from dataclasses import dataclass
 from enum import Enum
 from statistics import median
-from typing import NamedTuple
 
 from micromouse.contest.pilot import Drive, PendingRequest, Pilot
 from micromouse.contest.rules import Rules, choose_rules
 from micromouse.contest.stopwatch import Stopwatch
+from micromouse.control.supervisor import MotionStatus
 from micromouse.errors import InputError
 from micromouse.exploration.legs import Leg, LegStatus, Request, Task
 from micromouse.exploration.manoeuvre import glance
-from micromouse.faults import NO_FAULT, RECOVERABLE, SILENCES, USER_FAULTS, Cause, Fault
+from micromouse.faults import RECOVERABLE, SILENCES, USER_FAULTS, Cause, Fault
 from micromouse.maze.geometry import Pose
 from micromouse.maze.walls import Cell, Maze
 from micromouse.planning.cells.flood import flood
@@ -42,17 +42,6 @@ class Phase(Enum):
     TRAVEL = "travel"
     FINISHED = "finished"
     FAILED = "failed"
-
-
-class MotionStatus(NamedTuple):
-    """What motion reports each tick."""
-
-    busy: bool  #: following a trajectory, or braking
-    fault: Fault = NO_FAULT  #: why it gave up the last trajectory
-    hazard: Fault = NO_FAULT  #: why the mapper says that the robot must not drive now
-    tracking_error: float = 0.0  #: the worst of late, or in one whole run, in metres
-    behind: float = 0.0  #: seconds by which it is late on the trajectory
-    uncertainty: float = 0.0  #: the standard deviation of the position
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The safety supervisor: what may set the robot moving, and what must bring it to rest."""
 
 import math
+from typing import NamedTuple
 
 from micromouse.control.controller import Controller
 from micromouse.control.follower import Follower, Refused
@@ -12,6 +13,17 @@ STOPPED = Fault(Cause.STOPPED, "stopped")
 _HOLD = 0.3  # s after a stop in which trajectories that were already on their way are refused
 _SURE, _UNSURE = 1 / 22, 1 / 9  # cells of uncertainty, at which the pace begins and ends falling
 _LEAST_PACE = 0.55
+
+
+class MotionStatus(NamedTuple):
+    """What motion reports each tick."""
+
+    busy: bool  #: following a trajectory, or braking
+    fault: Fault = NO_FAULT  #: why it gave up the last trajectory
+    hazard: Fault = NO_FAULT  #: why the mapper says that the robot must not drive now
+    tracking_error: float = 0.0  #: the worst of late, or in one whole run, in metres
+    behind: float = 0.0  #: seconds by which it is late on the trajectory
+    uncertainty: float = 0.0  #: the standard deviation of the position
 
 
 class Supervisor:
@@ -37,6 +49,17 @@ class Supervisor:
             share = min(max((uncertainty - sure) / (_UNSURE * self._cell - sure), 0.0), 1.0)
             self.follower.set_pace(1 - share * (1 - _LEAST_PACE))
         self.uncertainty = uncertainty
+
+    def status(self) -> MotionStatus:
+        follower = self.follower
+        return MotionStatus(
+            follower.busy,
+            follower.fault,
+            self.hazard,
+            follower.worst_error,
+            follower.behind,
+            self.uncertainty,
+        )
 
     def follow(self, trajectory: Trajectory, now: float) -> None:
         """Take up the trajectory, or raise `Refused`."""

@@ -22,7 +22,6 @@ from micromouse.trajectory.check import least_gap
 from micromouse.trajectory.limits import Limits
 from micromouse.trajectory.primitives import integrate
 from micromouse.trajectory.profile import STEP, speed_profile
-from micromouse.trajectory.sampling import driving_clothoids
 from micromouse.trajectory.straights import driving
 from micromouse.trajectory.trajectory import T, Trajectory, V, W, X
 
@@ -69,10 +68,7 @@ class Bend:
         return speed_profile(self.lengths, self.curvature, ceiling, self.limits)
 
     def trajectory(self, pose: Pose, speeds: Floats) -> Trajectory:
-        phases = np.zeros((len(speeds), 3))
-        phases[1:, 0] = 2 * self.lengths / (speeds[1:] + speeds[:-1])
-        phases[:, 1], phases[:, 2] = speeds, speeds * self.curvature
-        table = integrate(phases, *pose, self.step)
+        table = _driven(self.lengths, self.curvature, speeds, pose, self.step)
         share = table[:, T] / table[-1, T]
         # The clothoids miss the spline's end by a fraction of a millimetre. Ease that out.
         place = complex(*pose[:2]) + complex(*self.end[:2]) * cmath.exp(1j * pose[2])
@@ -145,7 +141,7 @@ def _band(
         tighten(points, maze.lattice, robot.footprint, robot.margin + slack * robot.cell)
         lengths, curvatures = as_clothoids(points)
         curvatures[0] = curvature  # without the rounding
-        bend = Bend(lengths, curvatures, (shift.real, shift.imag, angle), *_drive(robot))
+        bend = Bend(lengths, curvatures, (shift.real, shift.imag, angle), *_limits_and_step(robot))
         if _fits(bend, pose, maze, robot):
             return bend
     return None
@@ -166,12 +162,15 @@ def _within_a_cell(robot: Robot, turn: int) -> Bend | None:
         curvature = np.interp(along, knots, (0, 1, _APEX, 1, 0))
         lengths = np.diff(along)
         curvature *= angle / (lengths @ (curvature[1:] + curvature[:-1]) / 2)
-        unit = driving_clothoids((0.0, 0.0, 0.0), lengths, curvature, np.ones(len(along)))
-        end = np.array([[unit.duration, 0, 0, 0, 0, 0]])
-        unit.fill(end)
-        size = half / end[0, X]
+        unit = _driven(lengths, curvature, np.ones(len(along)), (0.0, 0.0, 0.0), STEP)
+        size = half / unit[-1, X]
         bends.append(
-            Bend(lengths * size, curvature / size, (half, turn * half, angle), *_drive(robot))
+            Bend(
+                lengths * size,
+                curvature / size,
+                (half, turn * half, angle),
+                *_limits_and_step(robot),
+            )
         )
 
     def time_with_a_straight(bend: Bend) -> float:
@@ -184,8 +183,16 @@ def _within_a_cell(robot: Robot, turn: int) -> Bend | None:
     return min(fitting, key=time_with_a_straight, default=None)
 
 
+def _driven(lengths: Floats, curvature: Floats, speeds: Floats, pose: Pose, step: float) -> Floats:
+    """The table of a trajectory along clothoids, with that curvature and speed at their ends."""
+    phases = np.zeros((len(speeds), 3))
+    phases[1:, 0] = 2 * lengths / (speeds[1:] + speeds[:-1])
+    phases[:, 1], phases[:, 2] = speeds, speeds * curvature
+    return integrate(phases, *pose, step)
+
+
 @lru_cache(maxsize=64)
-def _drive(robot: Robot) -> tuple[Limits, float]:
+def _limits_and_step(robot: Robot) -> tuple[Limits, float]:
     """The limits for a bend, and the time between its samples."""
     return Limits(*(_GRIP * limit for limit in Limits.of(robot))), max(STEP, 1 / robot.control_rate)
 

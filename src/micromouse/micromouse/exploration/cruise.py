@@ -48,7 +48,8 @@ class Cruise:
 
         To turn back without a stop, it may come as near to the walls as `spin_margin`.
         """
-        self._robot, self._ramps, self._cuts = robot, driving(robot), cutting is not None
+        self._robot, self._ramps = robot, driving(robot)
+        self._plain = Cruise(robot) if cutting else None
         self._turns = Turns(robot, cutting, spin_margin)
 
     def drive(
@@ -67,12 +68,9 @@ class Cruise:
             ways.append(heading)
         outlook = _outlook(maze, cells[len(ways)], ways[-1] if ways else lane.heading, unseen)
         way = _Way(ways, unseen, outlook, turn_back_early)
-        if lane.pose:
-            driven = self._from_a_turn(maze, lane, lane.pose, way)
-        else:
-            driven = self._from_the_line(lane, way)
-        if self._cuts and driven and not self._is_sound(driven, maze):
-            return Cruise(self._robot).drive(maze, lane, cells, turn_back_early)
+        driven = self._from_a_turn(maze, lane, way) if lane.pose else self._from_the_line(lane, way)
+        if self._plain and driven and not self._is_sound(driven, maze):
+            return self._plain.drive(maze, lane, cells, turn_back_early)
         return driven
 
     def _is_sound(self, driven: Trajectory, maze: Maze) -> bool:
@@ -99,7 +97,8 @@ class Cruise:
                 break
         return self._follow(pieces, start, lane.speed, turns, exits)
 
-    def _from_a_turn(self, maze: Maze, lane: Lane, pose: Pose, way: _Way) -> Trajectory | None:
+    def _from_a_turn(self, maze: Maze, lane: Lane, way: _Way) -> Trajectory | None:
+        assert lane.pose is not None
         quarters = _quarters(lane, way.headings)
         for stride in _TURNING_STRIDES if quarters else ():
             turns = self._turns.from_a_turn(maze, lane, quarters, stride, way.turn_back_early)
@@ -108,8 +107,8 @@ class Cruise:
             turns = self._turns.to_rest(lane, turns, len(quarters), way.outlook)
             exits, entry = self._limits(turns)
             if entry >= lane.speed:
-                pieces = Pieces(self._robot, pose, lane.speed)
-                return self._follow(pieces, pose, lane.speed, turns, exits)
+                pieces = Pieces(self._robot, lane.pose, lane.speed)
+                return self._follow(pieces, lane.pose, lane.speed, turns, exits)
         return None
 
     def _turn_back(self, pieces: Pieces, lane: Lane) -> Lane:

@@ -6,9 +6,8 @@ import pytest
 
 from micromouse import InputError, Mapper, Stack, load_maze, load_robot, race
 from micromouse.contest.marshal import Entry, Marshal
-from micromouse.contest.race import MotionStatus
 from micromouse.control.follower import Refused
-from micromouse.control.supervisor import Supervisor
+from micromouse.control.supervisor import MotionStatus, Supervisor
 from micromouse.faults import NO_FAULT, Cause
 from micromouse.mapping.mapper import BLIND
 from micromouse.trajectory.primitives import Pieces

@@ -167,6 +167,20 @@ def test_a_simulation_ends_rather_than_drive_a_real_base(ros, odometry):
     assert all(speed == Twist() for speed in speeds)
 
 
+@pytest.mark.slow
+def test_a_base_that_appears_under_way_is_not_driven(ros):
+    stack = ros.start_stack(load_maze("small-1"), composed=True, use_sim_time=True, autostart=True)
+    stack["stack"].may_exit = True
+    simulated, speeds = ros.listen(TwistStamped, "cmd_vel"), []
+    ros.host(SimNode, maze="small-1")
+    ros.wait_until(lambda: simulated and simulated[-1].twist.linear.x > 0.1, "speed")
+    base = ros.add(rclpy.create_node("wheels", context=ros.context))
+    base.create_publisher(Odometry, "odom", 1)
+    base.create_subscription(TwistStamped, "cmd_vel", lambda m: speeds.append(m.twist), 100)
+    assert ros.wait_until(lambda: stack["stack"].status, "exit") == 2
+    assert all(speed == Twist() for speed in speeds)
+
+
 def test_a_node_that_passes_a_simulators_odometry_on_is_no_real_base(ros):
     ros.host(SimNode, remap={"odom": "raw"}, maze="small-1")
     ros.node.create_publisher(Odometry, "odom", 1)

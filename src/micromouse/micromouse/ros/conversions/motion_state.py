@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from micromouse_msgs import msg
 
-from micromouse.contest.race import MotionStatus
+from micromouse.control.supervisor import MotionStatus
 from micromouse.faults import Cause, Fault
 from micromouse.maze.geometry import Pose
 from micromouse.ros.conversions import convert

@@ -16,7 +16,6 @@ from std_msgs.msg import Float64
 from std_srvs.srv import Trigger
 
 from micromouse import warm_up
-from micromouse.contest.race import MotionStatus
 from micromouse.control.differences import Repeats
 from micromouse.control.follower import Refused
 from micromouse.control.seam import own_controller
@@ -38,6 +37,7 @@ _ZEROS = 10  # commands sent on coming to rest; then cmd_vel is left free for a 
 _FEEDBACK_PERIOD = 0.2  # s
 _LEAST_WATCH = 0.01  # s between looks at whether the pose is late; each one wakes the process
 _LONGEST_GAP = 0.05  # s; up to this, ticks keep to the base's rate if that is the slower
+_DISCOVERY = 0.2  # s in which the rest of a new node's topics come to light
 _REQUESTED = (Cause.CANCELLED, Cause.STOPPED, Cause.SHUTTING_DOWN)  # stops that are no error
 
 
@@ -62,6 +62,7 @@ class MotionNode(RobotNode):
         self._unused_pose: float | None = None  # its stamp, until the odometry of then has come
         self._on_timer = self._stopped = False
         self._zeros_left, self._end = 0, -math.inf
+        self._listeners, self._wary_until = 0, -math.inf  # of cmd_vel
 
         self._commands = CommandTopic(self)
         self._state_topic = self.outlet(msg.MotionState, "motion/state", 100, self._state_message)
@@ -116,7 +117,7 @@ class MotionNode(RobotNode):
         self._supervisor.observe_hazard(Fault(Cause(message.cause), message.text))
 
     def _look_for_real_base(self) -> None:
-        if name := base_beside_simulator(self):
+        if not self.ended.done() and (name := base_beside_simulator(self)):
             reason = (
                 f"the node {name} may be a real robot, and would obey this simulation:"
                 " give one of them another namespace or ROS_DOMAIN_ID"
@@ -172,12 +173,9 @@ class MotionNode(RobotNode):
             self._zeros_left = _ZEROS + 1
         if self._zeros_left:
             self._zeros_left -= 1
-            self._commands.send(now, v, w)
+            self._command(now, v, w)
         stopped, self._stopped = self._stopped, False
-        hazard, uncertainty = self._supervisor.hazard, self._supervisor.uncertainty
-        error = follower.worst_error
-        status = MotionStatus(busy, fault, hazard, error, follower.behind, uncertainty)
-        self._state_topic.send(MotionState(now, self._pose, status, stopped))
+        self._state_topic.send(MotionState(now, self._pose, self._supervisor.status(), stopped))
 
         requested = fault.cause in _REQUESTED
         self.report("braked", fault.text, WARN if requested else ERROR)
@@ -188,6 +186,18 @@ class MotionNode(RobotNode):
             self._fed_back_at, remaining = now, max(self._end + follower.behind - now, 0.0)
             feedback = FollowTrajectory.Feedback(remaining=remaining, speed=float(follower.speed))
             self._goal.publish_feedback(feedback)
+
+    def _command(self, now: float, v: float, w: float) -> None:
+        """A simulation looks at whoever has just subscribed, before it tells them to drive."""
+        if self.simulated:
+            listeners = self._commands.publisher.get_subscription_count()
+            if listeners != self._listeners:
+                self._listeners, self._wary_until = listeners, now + _DISCOVERY
+            if now < self._wary_until:
+                self._look_for_real_base()
+            if self.ended.done():
+                v = w = 0.0
+        self._commands.send(now, v, w)
 
     def _state_message(self, state: MotionState) -> msg.MotionState:
         return state_message(state, self._frame, self._follower.speed, self._follower.reference)
