@@ -1,8 +1,7 @@
 """Replay a real contest mouse's IR logs through the mapper.
 
-FOLDER holds the logs of Ryotaro Onuki's KERISE v5, from `firmware/tools/wall/data` of
-kerikun11/micromouse-kerise-v4, named as in LOGS. The sensors' mounts and gains, and where each log
-begins, were fitted to the logs; the true path is taken to be the odometry from there.
+The logs are of Ryotaro Onuki's KERISE v5. The sensors' mounts and gains, and where each log begins,
+were fitted to the logs; the true path is taken to be the odometry from there.
 """
 
 import argparse
@@ -17,11 +16,13 @@ from micromouse import Mapper, Maze, load_robot
 from micromouse.maze.walls import EAST, OPEN, UNKNOWN, WALL, WEST
 from micromouse.robot.description import Sensor
 
-#: How far ahead of a cell boundary and left of the centre line it begins, and the cells with walls
+FOLDER = "firmware/tools/wall/data"
+#: Its file; how far ahead of a cell boundary and left of the centre line it begins; and the cells
+#: that have side walls. In a comb, a wall runs outward from every post.
 LOGS = {
-    "walls_and_gaps": (-0.002, -0.003, (0, 2)),
-    "comb": (0.005, -0.005, ()),
-    "comb_left": (0.004, 0.013, ()),
+    "walls and gaps": ("20220116-031243.csv", -0.002, -0.003, (0, 2)),
+    "comb": ("20220116-031958.csv", 0.005, -0.005, ()),
+    "comb, off centre": ("20220116-032143.csv", 0.004, 0.013, ()),
 }
 FITTED_TO = 0.3  # m along the log
 CELL = 0.09
@@ -59,15 +60,15 @@ def replay(log, ahead, left, walled, start_error):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
+    parser.add_argument("clone", type=Path, help="of github.com/kerikun11/micromouse-kerise-v4")
+    folder = parser.parse_args().clone / FOLDER
     starts = [(0.0, 0.0)] + [
         (0.003 * math.cos(a), 0.003 * math.sin(a)) for a in np.arange(8) * math.tau / 8
     ]
     print("| Log, 9 starts | Wrong walls | Unknown | Worst error, mm | At the end, mm |")
     print("|---|---|---|---|---|")
-    for name, facts in LOGS.items():
-        log = np.loadtxt(folder / f"{name}.tsv", encoding="utf-8")
+    for name, (file, *facts) in LOGS.items():
+        log = np.loadtxt(folder / file, encoding="utf-8")
         rows = np.array([replay(log, *facts, np.array(start)) for start in starts])
         wrong, unknown = rows[:, :2].sum(axis=0)
         worst, last = 1e3 * rows[:, 2:].max(axis=0)

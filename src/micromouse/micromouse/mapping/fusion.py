@@ -60,6 +60,7 @@ from micromouse.robot.description import Robot
 
 # Errors of pose repeat from one reading to the next, so weak hints must not add up to a wall.
 _FOR_A_WALL, _AGAINST_A_WALL = 10.0, 1 / 20  # odds; a false opening is the more dangerous
+_EARLY_AGAINST = 1 / 125  # the same, for a return from beyond it, before the sensors are learnt
 _LEAST_SHARE = 0.2  # of the beam; what only its fringe touches is too unsure to map
 _SWEEPING, _FAR_OFF, _CALIBRATED = 1.5, 1.1, 25  # rad/s, cells away, and cells driven
 _FAINTEST = 0.96  # of its range; beyond, noise and posts are enough to make a reading
@@ -171,11 +172,13 @@ def fuse(
 
             if watch.misfit > health.LOST / 2:
                 _widen(covariance, odometer)
-            elif (
-                odometer.still > health.AT_REST or not watch.is_checking
-            ):  # it may not really be turning
+            # Until its movement is checked, the robot may not really be turning.
+            elif odometer.still > health.AT_REST or not watch.is_checking:
                 is_faint = _is_faint(sensor, odometer, reading, motion[4])
-                watch.revision += _map(found, beam, walls, log_odds, lattice, fits, is_faint)
+                against = _odds_for_an_opening(odometer, found)
+                watch.revision += _map(
+                    found, beam, walls, log_odds, lattice, fits, is_faint, against
+                )
             if fits:
                 beam.is_decided = decide_walls(found, beam, walls)
                 if beam.is_decided:
@@ -348,8 +351,18 @@ def _is_faint(sensor: Record, odometer: Record, reading: float, yaw_rate: float)
     looks much like one on a far wall.
     """
     is_sweeping = abs(yaw_rate) > _SWEEPING and reading > _FAR_OFF * odometer.cell
-    is_early = odometer.distance < _CALIBRATED * odometer.cell
-    return reading > _FAINTEST * sensor.limit or (is_sweeping and is_early)
+    return reading > _FAINTEST * sensor.limit or (is_sweeping and _is_early(odometer))
+
+
+@kernel
+def _odds_for_an_opening(odometer: Record, found: Record) -> float:
+    """Until the sensors are learnt, a dark wall at a slant looks like an opening with one behind."""
+    return _EARLY_AGAINST if _is_early(odometer) and not found.is_far else _AGAINST_A_WALL
+
+
+@kernel
+def _is_early(odometer: Record) -> bool:
+    return odometer.distance < _CALIBRATED * odometer.cell
 
 
 @kernel
@@ -361,6 +374,7 @@ def _map(
     lattice: Lattice,
     fits: bool,
     is_faint: bool,
+    against: float,
 ) -> int:
     """Count the reading for or against each wall that it decides. Returns the map's changes."""
     changes = 0
@@ -370,7 +384,7 @@ def _map(
             continue
         odds = wall_odds(found, wall)
         weight = READING if fits else READING / 3  # it takes many to overturn what was well seen
-        if odds < _AGAINST_A_WALL:
+        if odds < against:
             # No return is also what a dead sensor gives, so it counts less.
             weight *= -0.7 if found.is_far else -1.0
         elif odds < _FOR_A_WALL or is_faint:

@@ -150,6 +150,15 @@ def test_the_saved_map_of_another_maze_costs_no_contact(seed):
     assert result.finished
 
 
+@pytest.mark.parametrize("seed", [51, 53, 132])
+def test_early_in_a_search_a_dark_wall_at_a_slant_is_not_taken_for_an_opening(seed):
+    maze = generate(16, 16, seed)
+    contest = ContestRun(maze, load_robot("racer"), "harsh", record=True)
+    while contest.timekeeper.search_moves < 8 and not contest.simulator.contacts:
+        contest.tick()
+    assert not any(((m.lattice == OPEN) & (maze.lattice == WALL)).any() for _, m in contest.maps)
+
+
 @pytest.mark.parametrize("name", ["club", "lab"])
 def test_a_true_saved_map_is_kept_whole(name):
     maze = generate(8, 8, 1)
