@@ -180,22 +180,24 @@ def wall_odds(found: Record, wall: Record) -> float:
 
 
 @kernel
-def decide_walls(found: Record, beam: Record, walls: Records) -> bool:
-    """Take each wall in question to be as it is likelier. True if any was a close call.
+def decide_walls(found: Record, beam: Record, walls: Records) -> tuple[bool, bool]:
+    """Take each wall in question to be as it is likelier.
 
-    A reading that bears on a wall, and yet leaves it in question, favours the poses that would
-    explain it either way. That is fair once. But the next readings would count the same doubt
-    again, and drag the pose away from the wall. So for the pose, such a reading is explained anew.
+    A reading that bears on a wall that is not on the map favours the poses that would explain it
+    either way. At each new wall of a corridor, that would drag the pose a little back. So for the
+    pose, such a reading is explained anew. Returns whether to, and whether any call was close.
     """
-    is_close = False
+    is_new = is_close = False
     for i in range(beam.walls):
         wall = walls[i]
         evidence = math.log(wall_odds(found, wall))
         log_odds = wall.log_odds + evidence
         if abs(evidence) > _LEAST_EVIDENCE:
+            is_new = is_new or abs(wall.log_odds) < KNOWN
             is_close = is_close or abs(log_odds) < KNOWN
-            wall.log_odds = KNOWN if log_odds > (0.0 if found.is_far else -0.7) else -KNOWN
-    return is_close
+            # No return is no sign of a wall, and must not push the pose away from a supposed one.
+            wall.log_odds = KNOWN if log_odds > (KNOWN if found.is_far else -0.7) else -KNOWN
+    return is_new or is_close, is_close
 
 
 @kernel

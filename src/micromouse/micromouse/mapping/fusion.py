@@ -13,7 +13,7 @@ import math
 import numpy as np
 
 from micromouse.jit import kernel
-from micromouse.mapping import health
+from micromouse.mapping import health, readings
 from micromouse.mapping.association import (
     COVARIANCE,
     INFORMATION,
@@ -72,9 +72,6 @@ _LEAST_STEP, _LONGEST_GAP = 1 / 50, 0.019  # cells and seconds between readings 
 _CALM_STRIDES = 5  # times as much, along a plain wall that is known
 _MOST_TRUST = 0.7  # η; even a reading that fits may be wild
 _GUESS_TRUST = 0.3  # its factor, when a wall had to be guessed
-_QUEUE = 256  # readings of one sensor that can wait for odometry to catch up with them
-_LONGEST_WAIT = 0.13  # s between a stamp and the odometry's; any more, and the clocks differ
-_STAMP, _RANGE = range(2)
 
 
 def new_sensors(robot: Robot) -> tuple[Records, Floats]:
@@ -88,9 +85,6 @@ def new_sensors(robot: Robot) -> tuple[Records, Floats]:
             "max_range": sensor.max_range,
             "period": sensor.period,
             "folds_back": sensor.folds_back,
-            "stamp": -math.inf,  # of its newest reading
-            "queued": 0,
-            "taken": 0,
             # At the last reading that was used: its stamp and range, and the odometer's totals
             "used_at": -math.inf,
             "used": 0.0,
@@ -98,11 +92,12 @@ def new_sensors(robot: Robot) -> tuple[Records, Floats]:
             "distance": 0.0,
             "rotation": 0.0,
             **optics(sensor, robot),
+            **readings.QUEUE_STATE,
             **health.SYMPTOMS,
         }
         for sensor in robot.sensors
     ]
-    return records(rows), np.zeros((len(rows), _QUEUE, 2))
+    return records(rows), readings.new_queues(len(rows))
 
 
 @kernel
@@ -133,10 +128,9 @@ def fuse(
     watch, found, beam, odometer = boxed_watch[0], boxed_found[0], boxed_beam[0], boxed_odometer[0]
     for number in range(len(sensors)):
         sensor, queue, first = sensors[number], queues[number], SENSORS + PER_SENSOR * number
-        _enqueue(sensor, queue, odometer, stamps[number], ranges[number])
+        readings.enqueue(sensor, queue, odometer, stamps[number], ranges[number])
         while sensor.taken < sensor.queued:
-            slot = sensor.taken % _QUEUE
-            stamp, reading = queue[slot, _STAMP], queue[slot, _RANGE]
+            stamp, reading = readings.oldest(sensor, queue)
             time = stamp + mean[ODOMETRY_LAG] - mean[first + DELAY]
             if odometer.tick < time - odometer.time < CLOCK_JUMP:
                 break
@@ -154,6 +148,7 @@ def fuse(
                 continue
             previous = sensor.used
             _move_spot(sensor, first, odometer, mean, covariance, stamp, distance)
+            readings.recall_wall_end(sensor, odometer, covariance, previous)
 
             shared = _look(view, sensor, first, odometer, mean, covariance, motion, distance)
             beam.sure, beam.is_decided = SURE, False
@@ -179,11 +174,11 @@ def fuse(
                 watch.revision += _map(
                     found, beam, walls, log_odds, lattice, fits, is_faint, against
                 )
-            if fits:
-                beam.is_decided = decide_walls(found, beam, walls)
+            if fits and distance < sensor.blurred_from:
+                beam.is_decided, is_guess = decide_walls(found, beam, walls)
                 if beam.is_decided:
                     explain(found, view, sensor, beam, slices, hits, walls, log_odds, reading)
-                _correct(view, shared, mean, covariance, found, step, beam.is_decided)
+                _correct(view, shared, mean, covariance, found, step, is_guess)
                 _learn_noise(sensor, found)
     # Sensors that are noisier than they should be are a sign that all else is less exact, too.
     roughness = 0.0
@@ -192,18 +187,6 @@ def fuse(
     pose = mean[X], mean[Y], mean[YAW]
     deviation = position_deviation(covariance) * math.sqrt(roughness)
     return pose, deviation, watch.revision, watch.seen_at, watch.alarm, watch.alarm_at
-
-
-@kernel
-def _enqueue(sensor: Record, queue: Floats, odometer: Record, stamp: float, reading: float) -> None:
-    """Keep a new reading until the odometry has caught up with it."""
-    is_new = not sensor.stamp - CLOCK_JUMP < stamp <= sensor.stamp
-    if is_new and abs(stamp - odometer.time) < max(_LONGEST_WAIT, sensor.period):
-        slot = sensor.queued % _QUEUE
-        sensor.stamp = queue[slot, _STAMP] = stamp
-        queue[slot, _RANGE] = reading
-        sensor.queued += 1
-        sensor.taken = max(sensor.taken, sensor.queued - _QUEUE)
 
 
 @kernel
@@ -356,7 +339,7 @@ def _is_faint(sensor: Record, odometer: Record, reading: float, yaw_rate: float)
 
 @kernel
 def _odds_for_an_opening(odometer: Record, found: Record) -> float:
-    """Until the sensors are learnt, a dark wall at a slant looks like an opening with one behind."""
+    """Until the sensors are learnt, a dark wall at a slant looks like a farther one."""
     return _EARLY_AGAINST if _is_early(odometer) and not found.is_far else _AGAINST_A_WALL
 
 

@@ -29,6 +29,9 @@ VIEW = 5
 
 _FARTHEST = 2.5  # cells; beyond, too many unknown walls are in the beam for it to tell of any
 _NARROWEST = 0.015  # rad; the aim is never known better than this
+# Cells to each side, at which a beam that averages distances reads a corridor's sides as much as
+# its end. Such a reading can show a wall, but says too little of how far off it is.
+_BLURRED = 0.3
 _HALF_POWER = math.sqrt(2 * math.log(2))  # standard deviations
 
 # Noise as a share of the range, and as a length in cells. It is scaled to what is met in a race.
@@ -58,6 +61,7 @@ def optics(sensor: Sensor, robot: Robot) -> dict[str, float]:
         "farthest": farthest,
         "limit": farthest,  # at which it reads no return
         "reach": 1.5 * farthest,  # light from beyond its range still adds to the rest
+        "blurred_from": math.inf if reflective else _BLURRED * robot.cell / max(sensor.beam, 1e-3),
         "noise_share": _NOISE[sensor.kind][0],
         "noise_length": _NOISE[sensor.kind][1] * robot.cell,
         "dark_noise": _DARK_NOISE / sensor.max_range**2 if reflective else 0.0,

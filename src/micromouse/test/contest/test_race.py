@@ -28,6 +28,7 @@ from micromouse.maze.walls import (
 from micromouse.planning.catalogue import EXPLORERS
 from micromouse.sim.contest_run import ContestRun
 from micromouse.stack import Stack
+from micromouse.trajectory.check import least_gap
 from micromouse.trajectory.primitives import Pieces
 
 CLUB = load_robot("club")
@@ -120,6 +121,24 @@ def test_any_start_and_goal(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_it_stays_localised_down_a_long_corridor(name, seed):
     assert_clean(ContestRun(corridor(30), load_robot(name), seed=seed))
+
+
+@pytest.mark.parametrize("name", ["club", "lab", "tof"])
+def test_walls_that_come_into_view_do_not_drag_the_pose_back_along_a_corridor(name):
+    robot, errors = load_robot(name), []
+    for seed in range(12):
+        contest = ContestRun(corridor(30), robot, seed=seed)
+        run_until(contest, lambda c=contest: c.simulator.truth[1] > 28 * robot.cell)
+        errors.append(contest.stack.pose[1] - contest.simulator.truth[1])
+    assert np.abs(errors).max() < 0.015 * 28 * robot.cell  # as much as wheels and pitch may be off
+
+
+@pytest.mark.parametrize("seed", [9, 13, 18, 21])
+def test_the_end_of_a_wall_places_a_robot_that_has_come_a_long_way(seed):
+    maze, robot = corridor(30), load_robot("lab")
+    contest = ContestRun(maze, robot, seed=seed, record=True)
+    assert_clean(contest)
+    assert least_gap(contest.trace, maze, robot) > 2 * robot.margin
 
 
 @pytest.mark.parametrize("name", ["club", "lab"])
