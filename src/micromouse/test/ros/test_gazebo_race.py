@@ -58,13 +58,21 @@ def test_a_reset_ends_the_race_and_the_robot_stops_when_motion_dies(gazebo, ros,
     def speed():
         return odometry[-1].twist.twist.linear.x if odometry else 0.0
 
+    def now():
+        return convert.seconds(odometry[-1].header.stamp)
+
     with simulation(
         ros, maze_file, "club", "raycast", "one", patience=10.0, autostart=True
     ) as nodes:
         ros.wait_until(lambda: speed() > 0.2, "the robot to set off")
         world = real_gazebo.transport_node()
         reset = real_gazebo.message_type("WorldControl")(pause=True, reset={"all": True})
-        real_gazebo.ask_world(world, "control", reset)
+        # Gazebo drops a reset if the bridge asks for a step in the same turn of its loop.
+        asked = 0.0
+        while now() >= asked:
+            asked = now()
+            real_gazebo.ask_world(world, "control", reset)
+            ros.wait_until(lambda asked=asked: not asked <= now() < asked + 0.1, "the reset")
         ros.wait_until(lambda: statuses and not statuses[-1].running, "the race to end")
         assert "clock" in statuses[-1].message
 
