@@ -334,7 +334,8 @@ def _is_faint(sensor: Record, odometer: Record, reading: float, yaw_rate: float)
     looks much like one on a far wall.
     """
     is_sweeping = abs(yaw_rate) > _SWEEPING and reading > _FAR_OFF * odometer.cell
-    return reading > _FAINTEST * sensor.limit or (is_sweeping and _is_early(odometer))
+    is_weak = reading > min(_FAINTEST * sensor.limit, sensor.blurred_from)
+    return is_weak or (is_sweeping and _is_early(odometer))
 
 
 @kernel

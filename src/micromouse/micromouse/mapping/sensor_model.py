@@ -16,6 +16,8 @@ distance measurement in mobile robots" (Robotics and Autonomous Systems 40, 2002
 
 import math
 
+import numpy as np
+
 from micromouse.jit import kernel
 from micromouse.mapping.beam import SOLID, first_hit
 from micromouse.maze.geometry import Floats
@@ -29,9 +31,9 @@ VIEW = 5
 
 _FARTHEST = 2.5  # cells; beyond, too many unknown walls are in the beam for it to tell of any
 _NARROWEST = 0.015  # rad; the aim is never known better than this
-# Cells to each side, at which a beam that averages distances reads a corridor's sides as much as
-# its end. Such a reading can show a wall, but says too little of how far off it is.
-_BLURRED = 0.3
+_LENGTHWISE = 0.35  # rad from an axis of the robot, within which a sensor looks down corridors
+_CORRIDOR_SHARE = 0.72  # of its reading there, allowing for a wider beam and a robot askew
+_CLOSE = 0.6  # cells, within which are the walls of its own cell, however wide the beam
 _HALF_POWER = math.sqrt(2 * math.log(2))  # standard deviations
 
 # Noise as a share of the range, and as a length in cells. It is scaled to what is met in a race.
@@ -57,16 +59,36 @@ def optics(sensor: Sensor, robot: Robot) -> dict[str, float]:
     reflective = sensor.kind is Kind.REFLECTIVE
     return {
         "power": _POWER[sensor.kind],  # of the distance that it averages; 0 if it measures light
-        "width": max(sensor.beam / _HALF_POWER, _NARROWEST),
+        "width": _width(sensor),
         "farthest": farthest,
         "limit": farthest,  # at which it reads no return
         "reach": 1.5 * farthest,  # light from beyond its range still adds to the rest
-        "blurred_from": math.inf if reflective else _BLURRED * robot.cell / max(sensor.beam, 1e-3),
+        "blurred_from": max(_CORRIDOR_SHARE * _down_a_corridor(sensor, robot), _CLOSE * robot.cell),
         "noise_share": _NOISE[sensor.kind][0],
         "noise_length": _NOISE[sensor.kind][1] * robot.cell,
         "dark_noise": _DARK_NOISE / sensor.max_range**2 if reflective else 0.0,
         "noise_scale": 1.0,  # of the variance, learnt
     }
+
+
+def _down_a_corridor(sensor: Sensor, robot: Robot) -> float:
+    """What a sensor that averages distances reads of an endless corridor's two sides.
+
+    Any reading near that could be of such a corridor, or of a wall across the way.
+    """
+    power, splay = _POWER[sensor.kind], math.remainder(sensor.yaw, math.pi / 2)
+    if power == 0 or abs(splay) > _LENGTHWISE:
+        return math.inf
+    deviations = np.linspace(-3, 3, 60)
+    slant = abs(np.sin(splay + deviations * _width(sensor))) + 1e-9
+    distance = (robot.cell - robot.wall) / 2 / slant
+    light = np.exp(-(deviations**2) / 2) * slant / distance**2
+    return float(np.average(distance**power, weights=light) ** power)
+
+
+def _width(sensor: Sensor) -> float:
+    """The standard deviation of its light."""
+    return max(sensor.beam / _HALF_POWER, _NARROWEST)
 
 
 @kernel

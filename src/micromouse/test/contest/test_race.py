@@ -133,6 +133,16 @@ def test_walls_that_come_into_view_do_not_drag_the_pose_back_along_a_corridor(na
     assert np.abs(errors).max() < 0.015 * 28 * robot.cell  # as much as wheels and pitch may be off
 
 
+@pytest.mark.parametrize("beam", [0.13, 0.17, 0.21])
+def test_a_wide_time_of_flight_beam_maps_no_wall_across_a_corridor(beam):
+    robot, maze = load_robot("tof"), corridor(20)
+    robot = replace(robot, sensors=tuple(replace(sensor, beam=beam) for sensor in robot.sensors))
+    for seed in range(3):
+        contest = ContestRun(maze, robot, seed=seed, record=True)
+        assert_clean(contest)
+        assert all((m.lattice[maze.lattice == OPEN] != WALL).all() for _, m in contest.maps)
+
+
 @pytest.mark.parametrize("seed", [9, 13, 18, 21])
 def test_the_end_of_a_wall_places_a_robot_that_has_come_a_long_way(seed):
     maze, robot = corridor(30), load_robot("lab")
