@@ -32,7 +32,7 @@ VIEW = 5
 _FARTHEST = 2.5  # cells; beyond, too many unknown walls are in the beam for it to tell of any
 _NARROWEST = 0.015  # rad; the aim is never known better than this
 _LENGTHWISE = 0.35  # rad from an axis of the robot, within which a sensor looks down corridors
-_CORRIDOR_SHARE = 0.72  # of its reading there, allowing for a wider beam and a robot askew
+_CORRIDOR_SHARE = 0.55  # of its reading there, allowing for a wider beam and a robot askew
 _CLOSE = 0.6  # cells, within which are the walls of its own cell, however wide the beam
 _HALF_POWER = math.sqrt(2 * math.log(2))  # standard deviations
 
