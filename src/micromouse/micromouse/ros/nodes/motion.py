@@ -62,7 +62,7 @@ class MotionNode(RobotNode):
         self._unused_pose: float | None = None  # its stamp, until the odometry of then has come
         self._on_timer = self._stopped = False
         self._zeros_left, self._end = 0, -math.inf
-        self._listeners, self._wary_until = 0, -math.inf  # of cmd_vel
+        self._listeners, self._joined_at = 0, -math.inf  # of cmd_vel, and when that last changed
 
         self._commands = CommandTopic(self)
         self._state_topic = self.outlet(msg.MotionState, "motion/state", 100, self._state_message)
@@ -192,8 +192,8 @@ class MotionNode(RobotNode):
         if self.simulated:
             listeners = self._commands.publisher.get_subscription_count()
             if listeners != self._listeners:
-                self._listeners, self._wary_until = listeners, now + _DISCOVERY
-            if now < self._wary_until:
+                self._listeners, self._joined_at = listeners, now
+            if 0 <= now - self._joined_at < _DISCOVERY:
                 self._look_for_real_base()
             if self.ended.done():
                 v = w = 0.0
