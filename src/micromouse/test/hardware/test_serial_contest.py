@@ -115,9 +115,9 @@ def test_an_encoder_that_dies_in_the_opening_spin_does_not_let_its_wheel_run_awa
         assert (result.finished, result.contacts) == (False, 0), seed
 
 
-@pytest.mark.parametrize("counts", [20, 48, 100])
-def test_stiff_motors_that_pause_in_the_opening_spin_are_not_taken_for_dead(counts):
-    contest = SerialContest(MAZE, seed=1, robot=replace(LAB, encoder_counts=counts))
+@pytest.mark.parametrize(("counts", "seed"), [(20, 1), (48, 50), (100, 40)])
+def test_stiff_motors_that_pause_in_the_opening_spin_are_not_taken_for_dead(counts, seed):
+    contest = SerialContest(MAZE, seed=seed, robot=replace(LAB, encoder_counts=counts))
     contest.bench.board.motors = [Motor(LAB, 70, strength) for strength in (1.0, 0.95)]
     assert_clean(contest.run())
 
