@@ -131,8 +131,7 @@ class _Wheel:
         self._time = -math.inf
         self._speed = self._goal = self._direction = 0.0  # wanted
         self._power = 0
-        self.encoder = _EncoderTest(robot)
-        self.encoder.counted(*self._state[2:].tolist())
+        self.encoder = _EncoderTest(robot, *self._state[2:].tolist())
 
     def drive(self, now: float, speed: float, resting: bool) -> int:
         """The power that keeps it to `speed`, and makes up the travel that it has lost."""
@@ -189,10 +188,11 @@ class _EncoderTest:
     count is overdue, a short, hard push frees the first and shows up the second.
     """
 
-    def __init__(self, robot: Robot) -> None:
+    def __init__(self, robot: Robot, gain: float, friction: float) -> None:
         self._overdue = robot.count_length + _LATE
         to_a_count = robot.count_length / (_SLOWEST * free_speed(robot))
         self._timeout = _TO_GATHER_SPEED + max(to_a_count, _TO_GATHER_SPEED)
+        self.counted(gain, friction)
 
     @property
     def is_dead(self) -> bool:

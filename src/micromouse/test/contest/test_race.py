@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from micromouse import fastest_trajectory, load_maze, load_robot
+from micromouse.contest.failure import wrong_walls
 from micromouse.contest.pilot import PendingRequest, Pilot
 from micromouse.contest.race import Phase
 from micromouse.contest.rules import RULES
@@ -140,7 +141,7 @@ def test_a_wide_time_of_flight_beam_maps_no_wall_across_a_corridor(beam):
     for seed in range(3):
         contest = ContestRun(maze, robot, seed=seed, record=True)
         assert_clean(contest)
-        assert all((m.lattice[maze.lattice == OPEN] != WALL).all() for _, m in contest.maps)
+        assert not any(wrong_walls(believed, maze) for _, believed in contest.maps)
 
 
 @pytest.mark.parametrize("seed", [9, 13, 18, 21])
@@ -185,7 +186,7 @@ def test_early_in_a_search_a_dark_wall_at_a_slant_is_not_taken_for_an_opening(se
     contest = ContestRun(maze, load_robot("racer"), "harsh", record=True)
     while contest.timekeeper.search_moves < 8 and not contest.simulator.contacts:
         contest.tick()
-    assert not any(((m.lattice == OPEN) & (maze.lattice == WALL)).any() for _, m in contest.maps)
+    assert not any(wrong_walls(believed, maze) for _, believed in contest.maps)
 
 
 @pytest.mark.parametrize("name", ["club", "lab"])
