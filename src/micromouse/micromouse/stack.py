@@ -13,16 +13,16 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from micromouse.contest.marshal import Entry, Marshal
+from micromouse.contest.marshal import Marshal, RaceRequest
 from micromouse.contest.pilot import Drive, PendingRequest
 from micromouse.contest.race import Halt, Order, Phase, Race
 from micromouse.contest.rules import Rules
 from micromouse.control.differences import Repeats
 from micromouse.control.follower import Refused
-from micromouse.control.seam import own_controller
+from micromouse.control.plugin import own_controller
 from micromouse.control.supervisor import STOPPED, Supervisor
 from micromouse.exploration.navigator import Navigator
-from micromouse.mapping.seam import make_mapper
+from micromouse.mapping.plugin import make_mapper
 from micromouse.maze.geometry import Pose
 from micromouse.maze.walls import Cell, Maze
 from micromouse.robot.description import Robot
@@ -59,7 +59,7 @@ class Stack:
         self.speed_runs: list[tuple[float, float]] = []  #: when each was to start and to end
         self._time = 0.0
         self._repeats = Repeats(robot)
-        entry = Entry(rules, runs, explorer if isinstance(explorer, str) else "", target)
+        entry = RaceRequest(rules, runs, explorer if isinstance(explorer, str) else "", target)
         self.race = self.marshal.begin(entry, self.mapper.verified)
 
     def step(

@@ -12,7 +12,7 @@ from pathlib import Path
 from micromouse.errors import InputError
 from micromouse.plugins.files import import_from, sources
 from micromouse.plugins.program import command_words
-from micromouse.plugins.registry import MMS, PLANNER, Seam
+from micromouse.plugins.registry import MMS, PLANNER, PluginPoint
 from micromouse.resources import user_path
 
 _LARGEST_SENT = 20_000_000  # bytes in one file
@@ -20,7 +20,7 @@ _LARGEST_SENT = 20_000_000  # bytes in one file
 
 @dataclass(frozen=True)
 class Code:
-    """One choice for a seam, as it was when the sweep began."""
+    """One choice for a plug-in point, as it was when the sweep began."""
 
     name: str
     digest: str = ""  #: of its files; none for a built-in one
@@ -39,12 +39,12 @@ class Code:
         return f"{folder / self.files[0][0]}:{self.attribute}".removesuffix(":")
 
 
-def expand(seam: Seam, typed: str) -> list[str]:
+def expand(point: PluginPoint, typed: str) -> list[str]:
     """A folder or a pattern stands for the Python files in it, less the helpers that they use."""
     pattern, colon, attribute = typed.rpartition(":") if ".py:" in typed else (typed, "", "")
-    if seam.is_built_in(typed) or seam.is_command(typed) or user_path(pattern).is_file():
+    if point.is_built_in(typed) or point.is_command(typed) or user_path(pattern).is_file():
         return [typed]
-    if user_path(pattern).is_dir() and typed not in seam.installed():
+    if user_path(pattern).is_dir() and typed not in point.installed():
         folder = user_path(pattern)
         paths = (path.relative_to(folder) for path in folder.rglob("*.py"))
         files = [folder / p for p in paths if not any(part[0] in "._" for part in p.parts)]
@@ -53,20 +53,20 @@ def expand(seam: Seam, typed: str) -> list[str]:
     else:
         return [typed]
     helpers = {helper for file in files for helper in sources(file.resolve())[1:]}
-    mark = b"def plan" if seam is PLANNER else seam.methods[0].encode()
+    mark = b"def plan" if point is PLANNER else point.methods[0].encode()
     files = [file for file in files if file.resolve() not in helpers or mark in file.read_bytes()]
     if not files:
         raise InputError(f"{typed} holds no Python files")
     return [f"{file}{colon}{attribute}" for file in sorted(files)]
 
 
-def snapshot(seam: Seam, name: str) -> Code:
+def snapshot(point: PluginPoint, name: str) -> Code:
     """Reads the files, and runs none of them."""
-    if seam.is_built_in(name):
+    if point.is_built_in(name):
         return Code(name)
-    if seam.is_command(name):
+    if point.is_command(name):
         return Code(name, _digest(_files_of_command(name.removeprefix(MMS))))
-    source = seam.locate(name)
+    source = point.locate(name)
     if source.file is None:
         return Code(name, _digest(_files_of_module(source.module)))
     main, *others = paths = sources(source.file.resolve())

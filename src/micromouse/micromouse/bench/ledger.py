@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from micromouse import outputs
-from micromouse.bench.entry import Entry
+from micromouse.bench.trial import Trial
 from micromouse.errors import InputError
 from micromouse.sim.contest_run import Result
 
@@ -71,19 +71,19 @@ class Ledger:
             outputs.write(path, b"")
         self._catch_up()
 
-    def find(self, entry: Entry) -> Result | None:
-        return self._results.get(_key(entry))
+    def find(self, trial: Trial) -> Result | None:
+        return self._results.get(_key(trial))
 
     @property
     def count(self) -> int:
         return len(self._results)
 
-    def add(self, entry: Entry, result: Result) -> None:
+    def add(self, trial: Trial, result: Result) -> None:
         self._catch_up()
-        if self.find(entry):
+        if self.find(trial):
             return
         layout = self._layout
-        row = _describe(entry, layout.columns) | {
+        row = _describe(trial, layout.columns) | {
             name: str(value).replace(".", layout.decimal) if isinstance(value, float) else value
             for name, value in result.as_dict().items()
         }
@@ -100,7 +100,7 @@ class Ledger:
                 writer.writeheader()
             writer.writerow(row)
             file.write(text.getvalue().encode("utf-8", "surrogateescape"))
-        self._results[_key(entry)] = result
+        self._results[_key(trial)] = result
 
     def _catch_up(self) -> None:
         """Read what has been added since the last look, by this sweep or by another."""
@@ -178,22 +178,22 @@ def _is_cut_off(row: dict[str, str]) -> bool:
     return "message" not in row and "robot" in row and row.get("seed", "").isdecimal()
 
 
-def _key(entry: Entry) -> tuple[str, ...]:
-    explorer = entry.entrant.explorer.name.partition(" --")[0]
-    names = entry.maze_name, entry.heat.robot_name, explorer, entry.heat.conditions_name
+def _key(trial: Trial) -> tuple[str, ...]:
+    explorer = trial.entrant.explorer.name.partition(" --")[0]
+    names = trial.maze_name, trial.heat.robot_name, explorer, trial.heat.conditions_name
     maze, *others = (_plain(name).strip() for name in names)
-    return maze, str(entry.seed), *others, entry.inputs
+    return maze, str(trial.seed), *others, trial.inputs
 
 
-def _describe(entry: Entry, columns: tuple[str, ...]) -> dict[str, object]:
+def _describe(trial: Trial, columns: tuple[str, ...]) -> dict[str, object]:
     """A setting that has no column in this file goes after the explorer, as its option."""
-    row = dict(zip(_ENTRY, _key(entry), strict=True))
-    row |= {seam: _plain(code.name) for seam, code in entry.entrant._asdict().items()}
-    row["rules"] = _plain(entry.heat.rules_name or entry.heat.rules.name)
-    for name, value in entry.settings.items():
+    row = dict(zip(_ENTRY, _key(trial), strict=True))
+    row |= {point: _plain(code.name) for point, code in trial.entrant._asdict().items()}
+    row["rules"] = _plain(trial.heat.rules_name or trial.heat.rules.name)
+    for name, value in trial.settings.items():
         if name not in columns:
             row["explorer"] += f" --{name} {shlex.quote(value)}"
-    return {**row, "runs": entry.heat.runs}
+    return {**row, "runs": trial.heat.runs}
 
 
 def _plain(path: str) -> str:

@@ -16,12 +16,12 @@ from rich.table import Table
 from rich.text import Text
 
 from micromouse import outputs
-from micromouse.bench.entry import Entrant, Entry, Heat
 from micromouse.bench.ranking import Standing, points_of, standings
-from micromouse.plugins.registry import SEAMS
+from micromouse.bench.trial import Entrant, Heat, Trial
+from micromouse.plugins.registry import PLUGIN_POINTS
 from micromouse.sim.contest_run import Result
 
-Races = list[tuple[Entry, Result]]  #: each entrant's, on the same mazes and seeds as its rivals'
+Races = list[tuple[Trial, Result]]  #: each entrant's, on the same mazes and seeds as its rivals'
 _FIGURES = {"score_s": "score, s", "search_moves": "search, moves", "search_s": "search, s"}
 _FAILURES_SHOWN = 3  # of each entrant
 _KEY = """\
@@ -46,9 +46,9 @@ def show(races: Races) -> None:
         console.print(Text(heat.title), _table(rows, has_rivals), "")
     click.echo(_KEY + _MEDIANS if has_rivals else _MEDIANS)
     counts: Counter[Entrant] = Counter()
-    for entry, failure in _failures(races):
-        counts[entry.entrant] += 1
-        if counts[entry.entrant] <= _FAILURES_SHOWN:
+    for trial, failure in _failures(races):
+        counts[trial.entrant] += 1
+        if counts[trial.entrant] <= _FAILURES_SHOWN:
             message = "".join(c if c.isprintable() else "?" for c in failure["message"])
             click.echo(f"{failure['replay']}  # {message}")
     if more := sum(max(count - _FAILURES_SHOWN, 0) for count in counts.values()):
@@ -59,7 +59,7 @@ def as_dict(races: Races) -> dict[str, object]:
     summary = [
         {
             "robot": heat.robot_name,
-            **{seam: code.name for seam, code in row.entrant._asdict().items()},
+            **{point: code.name for point, code in row.entrant._asdict().items()},
             "conditions": heat.conditions_name,
             "rules": heat.rules.name,
             **row.standing._asdict(),
@@ -128,9 +128,9 @@ def _table(rows: list[Row], has_rivals: bool) -> Table:
 def _ranked(races: Races) -> dict[Heat, list[Row]]:
     """Each heat's entrants, the best first."""
     heats: dict[Heat, dict[Entrant, list[Result]]] = defaultdict(lambda: defaultdict(list))
-    for entry, result in sorted(races, key=lambda race: _order(race[0])):
-        heats[entry.heat][entry.entrant].append(result)
-    seeds = len({entry.seed for entry, _ in races})
+    for trial, result in sorted(races, key=lambda race: _order(race[0])):
+        heats[trial.heat][trial.entrant].append(result)
+    seeds = len({trial.seed for trial, _ in races})
     ranked = {}
     for heat, entrants in heats.items():
         # The bonus is put back, since a ratio needs scores that are above zero.
@@ -141,15 +141,15 @@ def _ranked(races: Races) -> dict[Heat, list[Row]]:
     return ranked
 
 
-def _order(entry: Entry) -> tuple[object, ...]:
-    return entry.heat.title, [code.name for code in entry.entrant], entry.maze_name, entry.seed
+def _order(trial: Trial) -> tuple[object, ...]:
+    return trial.heat.title, [code.name for code in trial.entrant], trial.maze_name, trial.seed
 
 
 def _names(entrants: list[Entrant]) -> list[str]:
-    """By the seams for which anyone has chosen other than the default."""
-    chosen = {seam for entrant in entrants for seam in entrant.choices} or {"explorer"}
-    seams = [seam.kind for seam in SEAMS if seam.kind in chosen]
-    return [" + ".join(getattr(entrant, seam).name for seam in seams) for entrant in entrants]
+    """By the plug-in points for which anyone has chosen other than the default."""
+    chosen = {point for entrant in entrants for point in entrant.choices} or {"explorer"}
+    plugins = [point.kind for point in PLUGIN_POINTS if point.kind in chosen]
+    return [" + ".join(getattr(entrant, point).name for point in plugins) for entrant in entrants]
 
 
 def _figures(results: list[Result]) -> dict[str, Any]:
@@ -167,13 +167,13 @@ def _values(results: list[Result], name: str) -> list[float]:
     return [math.inf if value is None else value for value in values]
 
 
-def _failures(races: Races) -> Iterator[tuple[Entry, dict[str, str]]]:
+def _failures(races: Races) -> Iterator[tuple[Trial, dict[str, str]]]:
     failed = [race for race in races if not race[1].finished or race[1].wrong_walls]
-    for entry, result in sorted(failed, key=lambda race: _order(race[0])):
-        maze = f"./{entry.maze_name}" if entry.maze_name.startswith("-") else entry.maze_name
-        options = {"robot": entry.heat.robot_name, "explorer": entry.entrant.explorer.name}
-        options |= entry.settings | {"conditions": entry.heat.conditions_name}
+    for trial, result in sorted(failed, key=lambda race: _order(race[0])):
+        maze = f"./{trial.maze_name}" if trial.maze_name.startswith("-") else trial.maze_name
+        options = {"robot": trial.heat.robot_name, "explorer": trial.entrant.explorer.name}
+        options |= trial.settings | {"conditions": trial.heat.conditions_name}
         words = [word for name, value in options.items() for word in (f"--{name}", value)]
-        replay = shlex.join(["micromouse", "race", maze, *words, "--seed", str(entry.seed)])
+        replay = shlex.join(["micromouse", "race", maze, *words, "--seed", str(trial.seed)])
         message = "wrong walls in the map" if result.finished else result.message
-        yield entry, {"message": message, "replay": replay}
+        yield trial, {"message": message, "replay": replay}

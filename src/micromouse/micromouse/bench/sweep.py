@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 
-from micromouse.bench.entry import Entry
+from micromouse.bench.trial import Trial
 from micromouse.bench.worker import Report, Workers
 from micromouse.errors import InputError
 from micromouse.maze.walls import OPEN, Maze
@@ -15,34 +15,34 @@ _ON_CLUSTER = Workers()  # of a Dask worker, with which they end
 
 
 def sweep(
-    entries: Sequence[Entry], jobs: int, scheduler: str | None = None
-) -> Iterator[tuple[Entry, Result]]:
-    """Each entry with its result, in the order in which the races end.
+    trials: Sequence[Trial], jobs: int, scheduler: str | None = None
+) -> Iterator[tuple[Trial, Result]]:
+    """Each trial with its result, in the order in which the races end.
 
     The first traceback of each entrant is logged.
     """
-    built_in = all(entry.entrant.is_built_in for entry in entries)
-    if scheduler is None and min(jobs, len(entries)) <= 1 and built_in:
-        yield from ((entry, entry.race()) for entry in entries)
+    built_in = all(trial.entrant.is_built_in for trial in trials)
+    if scheduler is None and min(jobs, len(trials)) <= 1 and built_in:
+        yield from ((trial, trial.race()) for trial in trials)
         return
     # A robot that cannot race fails here, and kernels compile once and not in every worker.
-    for robot in {entry.heat.robot for entry in entries}:
+    for robot in {trial.heat.robot for trial in trials}:
         ContestRun(Maze.filled(2, 1, OPEN, goals=[(1, 0)]), robot).run()
     workers, shown = Workers(), set()
     with _cluster(scheduler) if scheduler else _pool(jobs, workers) as executor:
         race = _race_on_cluster if scheduler else workers.race
-        futures = {executor.submit(race, entry): entry for entry in entries}
+        futures = {executor.submit(race, trial): trial for trial in trials}
         for future in as_completed(futures):
-            entry, (result, log) = futures[future], future.result()
-            if log and not entry.entrant.is_built_in and entry.entrant not in shown:
-                shown.add(entry.entrant)
-                who = " + ".join(entry.entrant.choices.values())
-                logging.getLogger(__name__).error("%s, on %s:\n%s\n", who, entry.maze_name, log)
-            yield entry, result
+            trial, (result, log) = futures[future], future.result()
+            if log and not trial.entrant.is_built_in and trial.entrant not in shown:
+                shown.add(trial.entrant)
+                who = " + ".join(trial.entrant.choices.values())
+                logging.getLogger(__name__).error("%s, on %s:\n%s\n", who, trial.maze_name, log)
+            yield trial, result
 
 
-def _race_on_cluster(entry: Entry) -> Report:
-    return Report(entry.race()) if entry.entrant.is_built_in else _ON_CLUSTER.race(entry)
+def _race_on_cluster(trial: Trial) -> Report:
+    return Report(trial.race()) if trial.entrant.is_built_in else _ON_CLUSTER.race(trial)
 
 
 @contextmanager

@@ -11,7 +11,7 @@ import threading
 from contextlib import suppress
 from typing import NamedTuple
 
-from micromouse.bench.entry import Entrant, Entry
+from micromouse.bench.trial import Entrant, Trial
 from micromouse.errors import InputError
 from micromouse.plugins.session import users_code
 from micromouse.plugins.watchdog import UNINTERRUPTIBLE
@@ -40,12 +40,12 @@ class Worker:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def race(self, entry: Entry) -> Report:
+    def race(self, trial: Trial) -> Report:
         process = self._process
         assert process.stdin and process.stdout
         self._log.truncate(0)
         try:
-            pickle.dump(entry, process.stdin)
+            pickle.dump(trial, process.stdin)
             process.stdin.flush()
             result = pickle.load(process.stdout)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError):
@@ -80,15 +80,15 @@ class Workers:
     def __init__(self) -> None:
         self._by_thread: dict[int, Worker] = {}
 
-    def race(self, entry: Entry) -> Report:
-        owner, thread = None if entry.entrant.is_built_in else entry.entrant, threading.get_ident()
+    def race(self, trial: Trial) -> Report:
+        owner, thread = None if trial.entrant.is_built_in else trial.entrant, threading.get_ident()
         worker = self._by_thread.get(thread)
         if not (worker and worker.is_alive and worker.owner in (None, owner)):
             if worker:
                 worker.close()
             worker = self._by_thread[thread] = Worker(owner)
         worker.owner = owner
-        return worker.race(entry)
+        return worker.race(trial)
 
     def interrupt(self) -> None:
         for worker in list(self._by_thread.values()):
@@ -100,22 +100,22 @@ class Workers:
 
 
 def serve() -> None:
-    """Race the entries that come on standard input, which users' code must not see or write to."""
-    entries, results = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    """Race the trials that come on standard input, which users' code must not see or write to."""
+    trials, results = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nothing = os.open(os.devnull, os.O_RDWR)
     os.dup2(nothing, 0)
     os.dup2(nothing, 1)
     faulthandler.enable()  # for the traceback of a crash in compiled code
     unloadable: dict[Entrant, Result] = {}  # loading may take long to fail
-    while entries.peek(1):
-        entry = pickle.load(entries)
+    while trials.peek(1):
+        trial = pickle.load(trials)
         try:
-            with users_code(entry.seed):
-                result = unloadable.get(entry.entrant) or entry.race()
+            with users_code(trial.seed):
+                result = unloadable.get(trial.entrant) or trial.race()
         except InputError as error:
-            if entry.entrant.is_built_in:
+            if trial.entrant.is_built_in:
                 raise
-            result = unloadable[entry.entrant] = _failed(f"not raced: {error}")
+            result = unloadable[trial.entrant] = _failed(f"not raced: {error}")
         sys.stderr.flush()
         pickle.dump(result, results)
         results.flush()

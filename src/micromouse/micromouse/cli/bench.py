@@ -7,17 +7,22 @@ import click
 
 from micromouse import outputs
 from micromouse.cli.options import OutputFile, force_option, json_option
-from micromouse.cli.seam_options import conditions_option, rules_option, runs_option, seam_option
+from micromouse.cli.plugin_options import (
+    conditions_option,
+    plugin_option,
+    rules_option,
+    runs_option,
+)
 from micromouse.plugins.registry import CONTROLLER, EXPLORER, MAPPER, PLANNER
 
 
 @click.command(context_settings={"show_default": True})
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @click.option("--robot", "robots", multiple=True, default=["club"], help="A name or a YAML file.")
-@seam_option(EXPLORER, multiple=True)
-@seam_option(PLANNER, multiple=True)
-@seam_option(CONTROLLER, multiple=True)
-@seam_option(MAPPER, multiple=True)
+@plugin_option(EXPLORER, multiple=True)
+@plugin_option(PLANNER, multiple=True)
+@plugin_option(CONTROLLER, multiple=True)
+@plugin_option(MAPPER, multiple=True)
 @conditions_option(multiple=True)
 @rules_option
 @runs_option
@@ -41,7 +46,7 @@ def bench(
     plot: Path | None,
     force: bool,
     as_json: bool,
-    **seams: tuple[str, ...],
+    **plugins: tuple[str, ...],
 ) -> None:
     """Race over many mazes, seeds and robots, and rank the entrants.
 
@@ -52,17 +57,17 @@ def bench(
     from rich.progress import MofNCompleteColumn, Progress
 
     from micromouse.bench import report
-    from micromouse.bench.entries import entries_of, heats_of
     from micromouse.bench.ledger import RESULTS, Ledger
+    from micromouse.bench.schedule import heats_of, trials_of
     from micromouse.bench.sweep import sweep
     from micromouse.warm_up import usable_cores
 
     outputs.check((out, RESULTS), (plot, outputs.PICTURE), force=force)
-    entries = entries_of(paths, heats_of(robots, conditions, rules or "", runs), seams, seeds)
+    trials = trials_of(paths, heats_of(robots, conditions, rules or "", runs), plugins, seeds)
     ledger = Ledger(out) if out else None
-    found = [(entry, ledger.find(entry) if ledger else None) for entry in entries]
-    races = [(entry, result) for entry, result in found if result]
-    waiting = [entry for entry, result in found if not result]
+    found = [(trial, ledger.find(trial) if ledger else None) for trial in trials]
+    races = [(trial, result) for trial, result in found if result]
+    waiting = [trial for trial, result in found if not result]
     if ledger and ledger.count > len(races):
         click.echo(
             f"{out} has {ledger.count - len(races):,} races with other files, settings or "
@@ -75,11 +80,11 @@ def bench(
     with Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal
     ) as progress:
-        bar = progress.add_task("racing", total=len(entries), completed=len(races))
-        for entry, result in sweep(waiting, jobs or usable_cores(), scheduler):
+        bar = progress.add_task("racing", total=len(trials), completed=len(races))
+        for trial, result in sweep(waiting, jobs or usable_cores(), scheduler):
             if ledger:
-                ledger.add(entry, result)
-            races.append((entry, result))
+                ledger.add(trial, result)
+            races.append((trial, result))
             progress.advance(bar)
 
     if plot:

@@ -15,7 +15,7 @@ from micromouse.cli.options import (
     start_option,
     with_ends,
 )
-from micromouse.cli.seam_options import conditions_option
+from micromouse.cli.plugin_options import conditions_option
 
 
 @click.command()

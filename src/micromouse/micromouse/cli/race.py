@@ -22,8 +22,13 @@ from micromouse.cli.options import (
     start_option,
     with_ends,
 )
-from micromouse.cli.seam_options import conditions_option, rules_option, runs_option, seam_option
-from micromouse.plugins.registry import CONTROLLER, EXPLORER, MAPPER, PLANNER, SEAMS
+from micromouse.cli.plugin_options import (
+    conditions_option,
+    plugin_option,
+    rules_option,
+    runs_option,
+)
+from micromouse.plugins.registry import CONTROLLER, EXPLORER, MAPPER, PLANNER, PLUGIN_POINTS
 from micromouse.resources import MAZES, find, user_path
 
 if TYPE_CHECKING:
@@ -42,10 +47,10 @@ if TYPE_CHECKING:
 @seed_option
 @conditions_option()
 @runs_option
-@seam_option(EXPLORER)
-@seam_option(PLANNER)
-@seam_option(CONTROLLER)
-@seam_option(MAPPER)
+@plugin_option(EXPLORER)
+@plugin_option(PLANNER)
+@plugin_option(CONTROLLER)
+@plugin_option(MAPPER)
 @rules_option
 @click.option("--map", "known", metavar="FILE", help="Begin with the walls of this saved map.")
 @click.option("--save-map", type=OutputFile(".yaml"), help="Write the map that the robot made.")
@@ -74,7 +79,7 @@ def race(
     bag: Path | None,
     force: bool,
     as_json: bool,
-    **seams: str,
+    **plugins: str,
 ) -> None:
     """Race a whole contest in the built-in simulator.
 
@@ -96,7 +101,9 @@ def race(
 
     mouse = load_robot(robot, complete=True)
     truth = with_ends(load_maze(maze, mouse), start, goals)
-    chosen: dict[str, Any] = {s.kind: seams[s.kind] for s in SEAMS if seams[s.kind] != s.default}
+    chosen: dict[str, Any] = {
+        s.kind: plugins[s.kind] for s in PLUGIN_POINTS if plugins[s.kind] != s.default
+    }
     settings = {"seed": seed, "conditions": conditions, **chosen}
     note = ", ".join(f"{name} {value}" for name, value in settings.items())
     setup = Setup(mouse, Path(maze).stem, truth.assuming(WALL), note)

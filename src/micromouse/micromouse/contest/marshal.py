@@ -17,7 +17,7 @@ from micromouse.robot.description import Robot
 
 
 @dataclass
-class Entry:
+class RaceRequest:
     """A contest that has been asked for or, with a `target`, only a drive to that cell."""
 
     rules: str | Rules = ""
@@ -36,16 +36,16 @@ class Marshal:
         self,
         robot: Robot,
         obey: Callable[[Race, list[Order]], None],
-        ended: Callable[[Entry, Race | None], None] = lambda entry, race: None,
+        ended: Callable[[RaceRequest, Race | None], None] = lambda entry, race: None,
     ) -> None:
         """`obey` carries out a race's orders. `ended` gets no race for an entry never begun."""
         self._robot, self._obey, self._ended = robot, obey, ended
         self._time = -math.inf
         self._closed = self._has_raced = False
-        self.waiting: Entry | None = None
-        self.running: tuple[Entry, Race] | None = None
+        self.waiting: RaceRequest | None = None
+        self.running: tuple[RaceRequest, Race] | None = None
 
-    def enter(self, now: float, entry: Entry) -> None:
+    def enter(self, now: float, entry: RaceRequest) -> None:
         """A drive to a point gives way to anything new. A contest does not: `InputError`."""
         self.new_race(entry, Maze.filled(1, 1, UNKNOWN))  # bad settings disturb nothing
         contests = [other for other in self.entries() if not other.target and not other.ending]
@@ -54,7 +54,7 @@ class Marshal:
         self.cut_short(now, Fault(Cause.CANCELLED, "given a new goal"))
         self.waiting = entry
 
-    def restart(self, now: float, entry: Entry, busy: bool) -> None:
+    def restart(self, now: float, entry: RaceRequest, busy: bool) -> None:
         """The robot has been carried back to the start, and is to race again."""
         if busy or self._closed:
             raise InputError("the robot is moving: call motion/stop, and carry it to the start")
@@ -91,7 +91,7 @@ class Marshal:
             if race.done or (entry.ending and not motion.busy):
                 self.finish()
 
-    def begin(self, entry: Entry, maze: Maze) -> Race:
+    def begin(self, entry: RaceRequest, maze: Maze) -> Race:
         """Start an entry's race at once. The robot must be at rest, with no race running."""
         race = self.new_race(entry, maze)
         self.waiting, self.running, self._has_raced = None, (entry, race), True
@@ -105,8 +105,8 @@ class Marshal:
                 race.fail(entry.ending.text)
             self._ended(entry, race)
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[RaceRequest]:
         return [entry for entry in (self.waiting, self.running and self.running[0]) if entry]
 
-    def new_race(self, entry: Entry, maze: Maze) -> Race:
+    def new_race(self, entry: RaceRequest, maze: Maze) -> Race:
         return Race(maze, self._robot, entry.rules, entry.runs, entry.explorer, entry.target)

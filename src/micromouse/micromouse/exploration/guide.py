@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from micromouse.exploration.explorer import Stage, go_home
-from micromouse.exploration.seam import GuardedExplorer
+from micromouse.exploration.plugin import GuardedExplorer
 from micromouse.faults import Cause, Failure, Fault
 from micromouse.maze.walls import STEPS, UNKNOWN, Cell, Maze, heading_between, neighbour
 from micromouse.planning.cells.flood import TURNS, UNREACHABLE, flood

@@ -17,8 +17,8 @@ from micromouse.planning.cells.astar import Ints
 from micromouse.planning.cells.built_in import complete
 from micromouse.planning.cells.flood import UNREACHABLE, flood
 from micromouse.planning.cells.maze_problem import maze_of_blocks
+from micromouse.planning.plugin import GuardedPlanner
 from micromouse.planning.result import Drive, Plan, path_along, path_through
-from micromouse.planning.seam import GuardedPlanner
 from micromouse.planning.speed_run import SpeedRun
 from micromouse.planning.stop_and_turn import stop_and_turn_along, stop_and_turn_time
 from micromouse.plugins.registry import PLANNER

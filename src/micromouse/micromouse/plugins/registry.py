@@ -35,7 +35,7 @@ class Source(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Seam:
+class PluginPoint:
     kind: str
     methods: tuple[str, ...]  #: that a class needs; where there is one, a function will do
     built_in: dict[str, BuiltIn]  #: the first is the default
@@ -79,7 +79,7 @@ class Seam:
         """Raise `InputError` unless a stranger on the network may have this name run.
 
         That is the `own` choice of whoever started the node, an installed one, or a file that was
-        plainly written for this seam. A module or a command could be anything.
+        plainly written for this plug-in point. A module or a command could be anything.
         """
         if name == own or self.is_built_in(name):
             return
@@ -203,7 +203,7 @@ _WALKERS = {
     "modified-flood": "flood fill that updates only the cells that need it",
 }
 
-EXPLORER = Seam(
+EXPLORER = PluginPoint(
     "explorer",
     ("next_cells",),
     {
@@ -211,7 +211,7 @@ EXPLORER = Seam(
         **_each("exploration.built_in:Walking", {"flood": _FLOOD, **_WALKERS}),
     },
 )
-PLANNER = Seam(
+PLANNER = PluginPoint(
     "planner",
     ("__call__",),
     {
@@ -224,14 +224,14 @@ PLANNER = Seam(
         **_each("planning.cells.built_in:step_by_step", _SEARCHES | _WALKERS),
     },
 )
-CONTROLLER = Seam(
+CONTROLLER = PluginPoint(
     "controller",
     ("command",),
     {"kanayama": BuiltIn("feedforward, and Kanayama's feedback", "control.controller:Kanayama")},
 )
-MAPPER = Seam(
+MAPPER = PluginPoint(
     "mapper",
     ("move", "sense"),
     {"kalman": BuiltIn("wall beliefs and a Kalman filter", "mapping.mapper:Mapper")},
 )
-SEAMS = (EXPLORER, PLANNER, CONTROLLER, MAPPER)
+PLUGIN_POINTS = (EXPLORER, PLANNER, CONTROLLER, MAPPER)

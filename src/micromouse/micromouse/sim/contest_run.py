@@ -54,11 +54,11 @@ class ContestRun:
         rules: str | Rules = "",
         record: bool = False,
         known: Maze | None = None,
-        **seams: Any,
+        **plugins: Any,
     ) -> None:
         """With `record`, it keeps the true path and each version of the map.
 
-        `known` is a map to resume from, of which only the walls are taken. `seams` are the
+        `known` is a map to resume from, of which only the walls are taken. `plugins` are the
         `planner`, `controller` and `mapper` of `Stack`.
         """
         robot.check_complete()
@@ -67,7 +67,7 @@ class ContestRun:
             if known.lattice.shape != maze.lattice.shape:
                 raise InputError(f"the map is {known.width}x{known.height}, and the maze is not")
             course = replace(course, lattice=known.lattice)
-        self.stack = Stack(course, robot, runs, rules, explorer, **seams)
+        self.stack = Stack(course, robot, runs, rules, explorer, **plugins)
         self.simulator = Simulator(maze, robot, conditions, seed)
         self.timekeeper = Stopwatch(course, robot.cell)
         self.maps: list[tuple[float, Maze]] = [(0.0, course)]

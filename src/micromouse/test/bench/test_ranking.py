@@ -7,8 +7,8 @@ from scipy import stats
 from micromouse import Conditions, load_maze, load_robot
 from micromouse.bench import report
 from micromouse.bench.entrants import Code
-from micromouse.bench.entry import Entrant, Entry, Heat
 from micromouse.bench.ranking import points_of, standings
+from micromouse.bench.trial import Entrant, Heat, Trial
 from micromouse.contest.rules import RULES
 from micromouse.sim.contest_run import Result
 
@@ -66,7 +66,7 @@ def summary(rules, **scores):
     heat = Heat("club", load_robot("club"), "standard", Conditions(), rules, RULES[rules])
     races = [
         (
-            Entry(f"maze-{i}", load_maze("small-1"), heat, Entrant(Code(name)), 0),
+            Trial(f"maze-{i}", load_maze("small-1"), heat, Entrant(Code(name)), 0),
             Result(score is not None, 0, 0, 10, 10.0, score, score, 20.0, ""),
         )
         for name, own in scores.items()

@@ -10,8 +10,8 @@ from click.testing import CliRunner
 from PIL import Image
 
 from micromouse import Conditions, Rules, load_maze, load_robot
-from micromouse.bench.entry import Entrant, Entry, Heat
 from micromouse.bench.ledger import Ledger
+from micromouse.bench.trial import Entrant, Heat, Trial
 from micromouse.cli.main import main
 from micromouse.resources import MAZES, bundled
 from micromouse.sim.contest_run import Result
@@ -100,13 +100,13 @@ def test_new_rows_follow_a_spreadsheets_layout(tmp_path, delimiter, point):
 def test_sweeps_that_share_a_new_file_keep_each_race_once(tmp_path):
     maze, robot = load_maze("small-1"), load_robot("club")
     heat = Heat("club", robot, "standard", Conditions(), "", Rules())
-    entries = [Entry("m", maze, heat, Entrant(), seed) for seed in range(6)]
+    trials = [Trial("m", maze, heat, Entrant(), seed) for seed in range(6)]
     result = Result(True, 0, 0, 9, 2.5, 1.5, 1.75, 8.0, "finished")
     ledgers = [Ledger(tmp_path / "r.csv") for _ in range(2)]
-    for turn, entry in enumerate([*entries, entries[-1]]):
-        ledgers[turn % 2].add(entry, result)
+    for turn, trial in enumerate([*trials, trials[-1]]):
+        ledgers[turn % 2].add(trial, result)
     assert [row["seed"] for row in rows()] == list("012345")
-    assert all(Ledger(tmp_path / "r.csv").find(entry) == result for entry in entries)
+    assert all(Ledger(tmp_path / "r.csv").find(trial) == result for trial in trials)
 
 
 def test_a_folder_stands_for_its_block_mazes_too(tmp_path):

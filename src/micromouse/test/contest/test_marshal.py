@@ -5,7 +5,7 @@ import math
 import pytest
 
 from micromouse import InputError, Mapper, Stack, load_maze, load_robot, race
-from micromouse.contest.marshal import Entry, Marshal
+from micromouse.contest.marshal import Marshal, RaceRequest
 from micromouse.control.follower import Refused
 from micromouse.control.supervisor import MotionStatus, Supervisor
 from micromouse.faults import NO_FAULT, Cause
@@ -19,11 +19,11 @@ START = (0.09, 0.09, math.pi / 2)
 def test_a_trip_gives_way_to_a_contest_which_gives_way_to_nothing():
     ended = []
     marshal = Marshal(CLUB, lambda *_: None, lambda entry, race: ended.append(race.message))
-    marshal.enter(0.0, Entry(target=(1, 1)))
+    marshal.enter(0.0, RaceRequest(target=(1, 1)))
     marshal.update(0.0, START, MAZE, MotionStatus(False))
-    marshal.enter(0.1, contest := Entry())
+    marshal.enter(0.1, contest := RaceRequest())
     with pytest.raises(InputError, match="under way"):
-        marshal.enter(0.1, Entry(target=(2, 2)))
+        marshal.enter(0.1, RaceRequest(target=(2, 2)))
     marshal.update(0.2, START, MAZE, MotionStatus(True))
     assert not ended and marshal.waiting is contest  # until the robot is at rest
     for now in (0.3, 0.4):
@@ -75,7 +75,7 @@ def test_a_race_is_one_call():
 
 
 def test_carrying_the_robot_back_is_a_touch_but_putting_it_down_at_first_is_not():
-    marshal, first, second = Marshal(CLUB, lambda *_: None), Entry(), Entry()
+    marshal, first, second = Marshal(CLUB, lambda *_: None), RaceRequest(), RaceRequest()
     marshal.restart(0.0, first, busy=False)
     first.carried_back = False
     marshal.update(0.0, START, MAZE, MotionStatus(False))

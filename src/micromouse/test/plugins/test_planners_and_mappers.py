@@ -68,7 +68,7 @@ def test_a_planner_that_misses_a_route_is_not_believed():
 
 
 class Plain:
-    """Only what the seam asks for, with a new maze each time that it is read."""
+    """Only what the interface asks for, with a new maze each time that it is read."""
 
     def __init__(self, course, robot):
         self._inner, self.time = Mapper(course, robot), 0.0
@@ -89,7 +89,7 @@ class Plain:
         return self._inner.pose
 
 
-def test_a_mapper_needs_only_the_seams_methods():
+def test_a_mapper_needs_only_the_interfaces_methods():
     result = race(MAZE, CLUB, mapper=Plain)
     assert result.finished and not result.wrong_walls
     assert result.best_run_s == pytest.approx(race(MAZE, CLUB).best_run_s, rel=0.02)

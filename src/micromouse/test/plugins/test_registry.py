@@ -53,7 +53,7 @@ def test_a_files_sources_are_what_it_imports_or_names(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("seam", "name", "text", "cause"),
+    ("point", "name", "text", "cause"),
     [
         (EXPLORER, "absent.py:Mine", "", "there is no file absent.py"),
         (EXPLORER, "m.py:Min", MINE, "there is no Min in m.py; its explorers: Mine"),
@@ -67,8 +67,8 @@ def test_a_files_sources_are_what_it_imports_or_names(tmp_path):
         (PLANNER, "m.py:Mine", MINE, "has no method __call__"),
     ],
 )
-def test_a_name_that_cannot_be_loaded(tmp_path, monkeypatch, seam, name, text, cause):
+def test_a_name_that_cannot_be_loaded(tmp_path, monkeypatch, point, name, text, cause):
     monkeypatch.setenv("MICROMOUSE_CALL_LIMIT", "0.3" if "while" in text else "")
     (tmp_path / "m.py").write_text(text)
     with pytest.raises(InputError, match=cause):
-        seam.find(name)
+        point.find(name)

@@ -8,18 +8,18 @@ import pytest
 from micromouse_msgs.msg import RaceStatus
 from micromouse_msgs.srv import Plan
 
-from micromouse.plugins.registry import SEAMS
+from micromouse.plugins.registry import PLUGIN_POINTS
 from micromouse.ros.node import LATCHED
 from micromouse_testing import ros_scenarios as scenarios
 from micromouse_testing.ros_rig import SHORT, Rig
 
 TOP = Path(__file__).parents[4]
-EXAMPLES = {seam.kind: str(TOP / "examples" / f"{seam.kind}.py") for seam in SEAMS}
+EXAMPLES = {point.kind: str(TOP / "examples" / f"{point.kind}.py") for point in PLUGIN_POINTS}
 needs_launch = pytest.mark.skipif(not shutil.which("ros2"), reason="needs launch and ros2cli")
 
 
 @pytest.mark.slow
-def test_a_race_with_every_seam_filled(ros):
+def test_a_race_with_every_plugin(ros):
     rig = Rig(ros, SHORT, **EXAMPLES)
     status = rig.status(rig.race())
     assert status.finished and not rig.simulator.contacts, status.message

@@ -20,7 +20,7 @@ from micromouse import outputs, warm_up
 from micromouse.control.differences import Repeats
 from micromouse.errors import InputError
 from micromouse.faults import Cause, Fault
-from micromouse.mapping.seam import make_mapper
+from micromouse.mapping.plugin import make_mapper
 from micromouse.maze.formats import SAVED_MAZE, load_maze, save_map
 from micromouse.maze.geometry import Pose, cell_at
 from micromouse.maze.walls import UNKNOWN, Maze

@@ -18,7 +18,7 @@ from std_srvs.srv import Trigger
 from micromouse import warm_up
 from micromouse.control.differences import Repeats
 from micromouse.control.follower import Refused
-from micromouse.control.seam import own_controller
+from micromouse.control.plugin import own_controller
 from micromouse.control.supervisor import Supervisor
 from micromouse.errors import InputError
 from micromouse.faults import NO_FAULT, Cause, Fault

@@ -17,7 +17,7 @@ from std_srvs.srv import Trigger
 
 from micromouse import warm_up
 from micromouse.contest.hand_start import HandStart
-from micromouse.contest.marshal import Entry, Marshal
+from micromouse.contest.marshal import Marshal, RaceRequest
 from micromouse.contest.race import Race
 from micromouse.control.supervisor import STOPPED
 from micromouse.errors import InputError
@@ -52,10 +52,12 @@ class RaceNode(RobotNode):
         self._hold_clock = declare("hold_clock", 600.0, about)
         self._orders = Orders(self, self._now, self._report_step)
         self._marshal = Marshal(self.robot, self._orders.obey, self._report_end)
-        self._marshal.new_race(Entry(*self._settings), Maze.filled(1, 1, UNKNOWN))  # or refuse them
+        self._marshal.new_race(
+            RaceRequest(*self._settings), Maze.filled(1, 1, UNKNOWN)
+        )  # or refuse them
         warm_up.racing(self.robot)
 
-        self._autostart = Entry(*self._settings, not_before=math.inf)  # until all are ready
+        self._autostart = RaceRequest(*self._settings, not_before=math.inf)  # until all are ready
         if autostart:
             self._marshal.enter(0.0, self._autostart)
         self._maze: Maze | None = None
@@ -96,7 +98,7 @@ class RaceNode(RobotNode):
     def _enter(self, goal: Goal) -> None:
         wanted, (rules, runs, explorer) = goal.request, self._settings
         runs = runs if wanted.runs < 0 else wanted.runs
-        entry = Entry(wanted.rules or rules, runs, wanted.explorer or explorer, client=goal)
+        entry = RaceRequest(wanted.rules or rules, runs, wanted.explorer or explorer, client=goal)
         try:
             self._marshal.enter(self._now(), entry)
         except InputError as error:
@@ -110,7 +112,7 @@ class RaceNode(RobotNode):
             target = cell_at(x, y, self.robot.cell) if math.isfinite(x + y) else (-1, -1)
             if not (self._maze and self._maze.contains(target)):
                 raise InputError(f"({x:g}, {y:g}) is outside the maze")
-            self._marshal.enter(self._now(), Entry(*self._settings, target=target))
+            self._marshal.enter(self._now(), RaceRequest(*self._settings, target=target))
             self.report("goal_pose", "")
         except InputError as error:
             self.report("goal_pose", str(error), WARN)
@@ -126,7 +128,9 @@ class RaceNode(RobotNode):
 
     def _restart(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         try:
-            self._marshal.restart(self._now(), Entry(*self._settings), self._state.status.busy)
+            self._marshal.restart(
+                self._now(), RaceRequest(*self._settings), self._state.status.busy
+            )
             response.success = True
             response.message = (
                 "racing again with the map kept, if the robot sees the start round it"
@@ -139,7 +143,7 @@ class RaceNode(RobotNode):
         if any(each.client and each.client.request is request for each in self._marshal.entries()):
             self._marshal.cut_short(self._now(), Fault(Cause.CANCELLED, "cancelled"))
 
-    def _turn_away(self, entry: Entry, reason: str) -> None:
+    def _turn_away(self, entry: RaceRequest, reason: str) -> None:
         self.get_logger().warning(f"no race begun: {reason}")
         if entry.client:
             status = status_message(self._header(), None, reason)
@@ -172,7 +176,7 @@ class RaceNode(RobotNode):
             self._report_progress(now, *marshal.running)
         self._report_step()
 
-    def _put_at_start(self, entry: Entry) -> None:
+    def _put_at_start(self, entry: RaceRequest) -> None:
         def restarted(future: Future) -> None:
             entry.not_before = self._now() + 0.1  # for the new pose to come round
             if self._marshal.waiting is entry and not future.result().success:
@@ -184,7 +188,7 @@ class RaceNode(RobotNode):
             entry.carried_back, entry.not_before = False, math.inf
             self._restart_mapper.call_async(Trigger.Request()).add_done_callback(restarted)
 
-    def _report_progress(self, now: float, entry: Entry, race: Race) -> None:
+    def _report_progress(self, now: float, entry: RaceRequest, race: Race) -> None:
         if race.phase.value != self._said[0] or abs(now - self._status_time) >= _STATUS_PERIOD:
             self._status_time = now
             self.report("race", "")
@@ -192,7 +196,7 @@ class RaceNode(RobotNode):
             if entry.client:
                 entry.client.publish_feedback(action.Race.Feedback(status=status))
 
-    def _report_end(self, entry: Entry, race: Race | None) -> None:
+    def _report_end(self, entry: RaceRequest, race: Race | None) -> None:
         if race is None:
             self._turn_away(entry, entry.ending.text)
             return
@@ -203,7 +207,7 @@ class RaceNode(RobotNode):
         if entry.client:
             entry.client.end(status.finished, action.Race.Result(status=status))
 
-    def _publish_status(self, entry: Entry, race: Race) -> msg.RaceStatus:
+    def _publish_status(self, entry: RaceRequest, race: Race) -> msg.RaceStatus:
         status = status_message(self._header(), race, touched=entry.touched)
         self._status_topic.publish(status)
         if status.running and (status.phase, status.message) != self._said:

@@ -10,11 +10,11 @@ import numpy as np
 
 from micromouse import Mapper, fastest_route, load_maze, load_robot
 from micromouse.control.controller import Reference
-from micromouse.control.seam import GuardedController
-from micromouse.exploration.seam import GuardedExplorer
+from micromouse.control.plugin import GuardedController
+from micromouse.exploration.plugin import GuardedExplorer
 from micromouse.faults import USER_FAULTS
-from micromouse.mapping.seam import make_mapper
-from micromouse.planning.seam import GuardedPlanner
+from micromouse.mapping.plugin import make_mapper
+from micromouse.planning.plugin import GuardedPlanner
 from micromouse.sim.simulator import Simulator
 
 MAZE, CLUB = load_maze("classic-1"), load_robot("club")
@@ -44,9 +44,9 @@ class Idle:
 
 
 def mapper_tick():
-    """Without the lookout's own work, which is the bundled mapper's tick."""
+    """Without the monitor's own work, which is the bundled mapper's tick."""
     world, mapper = Simulator(MAZE, CLUB), make_mapper(Idle, MAZE.unexplored(), CLUB)
-    mapper._lookout.move = mapper._lookout.sense = lambda *readings: None
+    mapper._monitor.move = mapper._monitor.sense = lambda *readings: None
 
     def tick():
         mapper.move(0.0, 0.0, 0.0, 0.0, 0.0)

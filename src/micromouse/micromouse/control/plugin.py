@@ -1,4 +1,4 @@
-"""The controller's seam: the guard that stands round a user's `Controller`."""
+"""The controller's plug-in interface: the guard that stands round a user's `Controller`."""
 
 import math
 import reprlib

@@ -5,19 +5,19 @@ from typing import Any
 
 import click
 
-from micromouse.plugins.registry import EXPLORER, PLANNER, Seam
+from micromouse.plugins.registry import EXPLORER, PLANNER, PluginPoint
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
-def seam_option(seam: Seam, multiple: bool = False) -> Decorator:
-    names = "Any of solve's" if seam is PLANNER else ", ".join(seam.built_in)
-    command = ", mms:COMMAND" if seam is EXPLORER else ""
+def plugin_option(point: PluginPoint, multiple: bool = False) -> Decorator:
+    names = "Any of solve's" if point is PLANNER else ", ".join(point.built_in)
+    command = ", mms:COMMAND" if point is EXPLORER else ""
     return click.option(
-        f"--{seam.kind}",
+        f"--{point.kind}",
         metavar="NAME",
         multiple=multiple,
-        default=[seam.default] if multiple else seam.default,
+        default=[point.default] if multiple else point.default,
         show_default=True,
         help=f"{names}{command}, or your own: mine.py:Name.",
     )

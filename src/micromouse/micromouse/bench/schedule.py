@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 
 from micromouse.bench.entrants import expand, snapshot
-from micromouse.bench.entry import Entrant, Entry, Heat
+from micromouse.bench.trial import Entrant, Heat, Trial
 from micromouse.contest.rules import choose_rules
 from micromouse.errors import InputError
 from micromouse.maze.formats import load_maze
-from micromouse.plugins.registry import SEAMS
+from micromouse.plugins.registry import PLUGIN_POINTS
 from micromouse.resources import user_path
 from micromouse.robot.reader import load_robot
 from micromouse.sim.conditions import named_conditions
@@ -29,21 +29,23 @@ def heats_of(robots: Sequence[str], conditions: Sequence[str], rules: str, runs:
     return heats
 
 
-def entries_of(
-    paths: Sequence[str], heats: Sequence[Heat], seams: Mapping[str, Sequence[str]], seeds: int
-) -> list[Entry]:
+def trials_of(
+    paths: Sequence[str], heats: Sequence[Heat], plugins: Mapping[str, Sequence[str]], seeds: int
+) -> list[Trial]:
     """Every combination, an entrant at a time, since no worker is shared by two users' code."""
     names = list(dict.fromkeys(name for path in paths for name in _mazes_in(path)))
     choices = []
-    for seam in SEAMS:
-        chosen = dict.fromkeys(name for typed in seams[seam.kind] for name in expand(seam, typed))
-        choices.append([snapshot(seam, name) for name in chosen])
+    for point in PLUGIN_POINTS:
+        chosen = dict.fromkeys(
+            name for typed in plugins[point.kind] for name in expand(point, typed)
+        )
+        choices.append([snapshot(point, name) for name in chosen])
     if len(names) * len(heats) * math.prod(map(len, choices)) * seeds > MOST_RACES:
         raise InputError(f"that is more than {MOST_RACES:,} races")
     robots = {heat.robot_name: heat.robot for heat in heats}
     mazes = {(name, robot): load_maze(name, robots[robot]) for name in names for robot in robots}
     return [
-        Entry(name, mazes[name, heat.robot_name], heat, entrant, seed)
+        Trial(name, mazes[name, heat.robot_name], heat, entrant, seed)
         for entrant in map(Entrant._make, product(*choices))
         for name, heat, seed in product(names, heats, range(seeds))
     ]

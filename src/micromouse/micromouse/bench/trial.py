@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 from micromouse.bench.entrants import Code
 from micromouse.contest.rules import Rules
 from micromouse.maze.walls import Maze
-from micromouse.plugins.registry import CONTROLLER, EXPLORER, MAPPER, PLANNER, SEAMS
+from micromouse.plugins.registry import CONTROLLER, EXPLORER, MAPPER, PLANNER, PLUGIN_POINTS
 from micromouse.robot.description import Robot
 from micromouse.sim.conditions import Conditions
 from micromouse.sim.contest_run import ContestRun, Result
 
 
 class Entrant(NamedTuple):
-    """What is ranked: a choice for each seam."""
+    """What is ranked: a choice for each plug-in point."""
 
     explorer: Code = Code(EXPLORER.default)
     planner: Code = Code(PLANNER.default)
@@ -30,8 +30,8 @@ class Entrant(NamedTuple):
     @property
     def choices(self) -> dict[str, str]:
         """The names that are not the defaults, by their options."""
-        pairs = zip(SEAMS, self, strict=True)
-        return {seam.kind: code.name for seam, code in pairs if code.name != seam.default}
+        pairs = zip(PLUGIN_POINTS, self, strict=True)
+        return {point.kind: code.name for point, code in pairs if code.name != point.default}
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def _own_source() -> bytes:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Trial:
     """It carries its maze, robot and code, so that a worker needs none of the files."""
 
     maze_name: str
@@ -90,7 +90,7 @@ class Entry:
     def race(self) -> Result:
         heat, entrant = self.heat, self.entrant
         names: dict[str, Any] = {
-            seam: getattr(entrant, seam).local_name() for seam in entrant.choices
+            point: getattr(entrant, point).local_name() for point in entrant.choices
         }
         return ContestRun(
             self.maze, heat.robot, heat.conditions, self.seed, heat.runs, rules=heat.rules, **names

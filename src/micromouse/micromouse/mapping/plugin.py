@@ -1,4 +1,4 @@
-"""The mapper's seam: what a user writes, and the guard that stands round it."""
+"""The mapper's plug-in interface: what a user writes, and the guard that stands round it."""
 
 import math
 import reprlib
@@ -52,9 +52,9 @@ def make_mapper(choice: Any, course: Maze, robot: Robot) -> Mapper:
 
 
 class GuardedMapper:
-    """The robot drives by the user's map and pose, while the bundled mapper keeps a lookout.
+    """The robot drives by the user's map and pose, while the bundled mapper is its safety monitor.
 
-    The lookout reports the hazards, stops a robot that is being led into a wall, and gives the pose
+    The monitor reports the hazards, stops a robot that is being led into a wall, and gives the pose
     to brake by once the user's has failed. An opening counts only when both have seen it, since a
     robot that sped towards a false one would see the wall too late to stop.
     """
@@ -62,36 +62,36 @@ class GuardedMapper:
     def __init__(self, found: type, course: Maze, robot: Robot) -> None:
         self._found, self._robot = found, robot
         self._guard = Guard("the mapper", _LIMIT)
-        self._lookout = Mapper(course, robot)
-        self.maze, self.verified, self.revision = course, self._lookout.verified, 0
+        self._monitor = Mapper(course, robot)
+        self.maze, self.verified, self.revision = course, self._monitor.verified, 0
         self._claimed, self._seen, self._walls = course, course, b""
         self._begin()
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._lookout, name)
+        return getattr(self._monitor, name)
 
     def restart(self) -> None:
-        self._lookout.restart()
+        self._monitor.restart()
         self._begin()
 
     def move(self, time: float, x: float, y: float, yaw: float, yaw_rate: float = math.nan) -> None:
-        self._lookout.move(time, x, y, yaw, yaw_rate)
-        if self._lookout.restarts != self._restarts:
+        self._monitor.move(time, x, y, yaw, yaw_rate)
+        if self._monitor.restarts != self._restarts:
             self._begin()
         if math.isfinite(time + x + y + yaw):  # NaN stands for odometry that did not come
             self._try(self._move, time, x, y, yaw, yaw_rate)
 
     def sense(self, stamps: ArrayLike, ranges: ArrayLike) -> None:
-        self._lookout.sense(stamps, ranges)
+        self._monitor.sense(stamps, ranges)
         self._try(self._sense, np.array(stamps, float), np.array(ranges, float))
 
     def doubt(self, level: int) -> None:
-        self._lookout.doubt(level)
+        self._monitor.doubt(level)
         if hasattr(self._found, "doubt"):
             self._try(lambda: self._own.doubt(level))
 
     def hazard(self, now: float) -> Fault:
-        return self._fault or self._lookout.hazard(now)
+        return self._fault or self._monitor.hazard(now)
 
     @property
     def log_odds(self) -> Floats:
@@ -102,8 +102,8 @@ class GuardedMapper:
         return np.choose(self.maze.lattice, (0.0, 1.0, 0.5))
 
     def _begin(self) -> None:
-        self._fault, self._restarts = NO_FAULT, self._lookout.restarts
-        self.pose = self._lookout.pose
+        self._fault, self._restarts = NO_FAULT, self._monitor.restarts
+        self.pose = self._monitor.pose
         course = replace(self.maze, lattice=self.maze.lattice.copy())
         try:
             self._own = self._guard.make(self._found, course, self._robot)
@@ -117,7 +117,7 @@ class GuardedMapper:
                 return
             except Failure as failure:
                 self._fault = failure.fault
-        self.pose = self._lookout.pose
+        self.pose = self._monitor.pose
 
     def _move(self, *odometry: float) -> None:
         self._own.move(*odometry)
@@ -144,14 +144,14 @@ class GuardedMapper:
         maze = self._own.maze
         if not isinstance(maze, Maze) or np.shape(maze.lattice) != self.maze.lattice.shape:
             raise BadAnswer("must have a Maze of the course's size as its maze")
-        walls, seen = maze.lattice.tobytes(), self._lookout.verified
+        walls, seen = maze.lattice.tobytes(), self._monitor.verified
         if walls == self._walls and seen is self._seen:
             return
         if not np.isin(maze.lattice, (OPEN, WALL, UNKNOWN)).all():
             raise BadAnswer("has a wall that is not OPEN, WALL or UNKNOWN")
         self._walls, self._seen = walls, seen
         self._claimed = replace(self.maze, lattice=np.array(maze.lattice, np.uint8, order="C"))
-        maze, verified = self._agreed(self._lookout.maze), self._agreed(seen)
+        maze, verified = self._agreed(self._monitor.maze), self._agreed(seen)
         if (maze, verified) != (self.maze, self.verified):
             self.maze, self.verified, self.revision = maze, verified, self.revision + 1
 
@@ -163,14 +163,14 @@ class GuardedMapper:
         return replace(self.maze, lattice=lattice)
 
     def _check(self) -> None:
-        (x, y, yaw), pitch = self._lookout.pose, self._robot.cell
+        (x, y, yaw), pitch = self._monitor.pose, self._robot.cell
         apart, askew = math.dist(self.pose[:2], (x, y)), abs(wrap(self.pose[2] - yaw))
         if apart > _ASTRAY * pitch or askew > _ASKEW:
             raise _disagreement(
                 f"pose is {1e3 * apart:.0f} mm and {math.degrees(askew):.0f} degrees "
                 "from where the bundled mapper puts the robot"
             )
-        cell, ahead, seen = cell_at(x, y, pitch), round(2 * yaw / math.pi) % 4, self._lookout.maze
+        cell, ahead, seen = cell_at(x, y, pitch), round(2 * yaw / math.pi) % 4, self._monitor.maze
         for place in (cell, neighbour(cell, ahead)):
             if not seen.contains(place) or self._claimed.wall(place, ahead) != OPEN:
                 break

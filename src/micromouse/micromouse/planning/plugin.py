@@ -1,4 +1,4 @@
-"""The planner's seam: what a user writes, and the guard that stands round it."""
+"""The planner's plug-in interface: what a user writes, and the guard that stands round it."""
 
 from collections.abc import Sequence
 from typing import Any, Protocol
