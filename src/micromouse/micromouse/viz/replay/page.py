@@ -23,6 +23,10 @@ Channels = dict[str, tuple[np.ndarray, float]]  #: by name, the values and their
 
 
 def write_replay(path: Path, recording: Recording, again: Recording | None = None) -> None:
+    outputs.write(path, replay_html(recording, again))
+
+
+def replay_html(recording: Recording, again: Recording | None = None) -> str:
     """`again` is the recording with its mapper run again, to be shown beside what was recorded."""
     shown, failure = again or recording, recording.failure
     setup, robot, course = shown.setup, shown.setup.robot, shown.course
@@ -58,7 +62,7 @@ def write_replay(path: Path, recording: Recording, again: Recording | None = Non
         "packed": _pack(channels),
     }
     subtitle = ", ".join(filter(None, (setup.note, "mapper run again" if again else "")))
-    outputs.write(path, assemble(Path(__file__).parent, setup.title, subtitle, data))
+    return assemble(Path(__file__).parent, setup.title, subtitle, data)
 
 
 def _frame_times(recording: Recording) -> Floats:
