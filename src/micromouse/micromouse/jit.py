@@ -4,9 +4,12 @@ import ast
 import hashlib
 import logging
 import os
+import pickle
 import re
+import zlib
 from collections.abc import Callable
-from functools import cache, cached_property
+from contextlib import suppress
+from functools import cache, partial, update_wrapper
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -21,23 +24,49 @@ except (ImportError, AttributeError) as error:  # the second, beside too old a `
     numba = None  # type: ignore[assignment, unused-ignore]
     logging.getLogger(__name__).warning("running without numba, and much slower: %s", error)
 else:
-    from numba.core import event
-    from numba.core.registry import CPUDispatcher
+    from numba.core import caching, event, serialize
 
-    class _Kernel(CPUDispatcher):
-        """Other kernels call a twin of this one, with no entry from Python and no file of its own.
+    class _Kernel(partial[Any]):
+        """Python calls the dispatcher inside this, and other kernels call its `twin`.
 
-        Most are never called from Python, and this saves a sixth of the time to compile them all.
+        The twin has no entry from Python and no file of its own. Most kernels never need either,
+        which saves a sixth of the time to compile them all.
         """
 
-        @cached_property
-        def _twin(self) -> Any:
-            options: dict[str, Any] = self.targetoptions | {"no_cpython_wrapper": True}
-            return numba.jit(**options)(self.py_func)
+        twin: Callable[[], Any]
 
-        @property
-        def _numba_type_(self) -> Any:
-            return self._twin._numba_type_
+    @numba.extending.typeof_impl.register(_Kernel)
+    def _type_of_twin(kernel: _Kernel, context: object) -> Any:
+        return numba.typeof(kernel.twin())
+
+    class _Checksummed(caching.CompileResultCacheImpl):
+        """Damaged machine code would load without complaint, and then crash or miscalculate."""
+
+        def reduce(self, compiled: Any) -> tuple[int, bytes]:
+            data = serialize.dumps(super().reduce(compiled))
+            return zlib.crc32(data), data
+
+        def rebuild(self, context: Any, stored: tuple[int, bytes]) -> Any:
+            checksum, data = stored
+            is_whole = checksum == zlib.crc32(data)
+            return super().rebuild(context, pickle.loads(data)) if is_whole else None
+
+    class _Cache(caching.FunctionCache):
+        """A file that cannot be read, as a power cut leaves, counts as missing."""
+
+        _impl_class = _Checksummed
+
+        def load_overload(self, signature: Any, context: Any) -> Any:
+            try:
+                return super().load_overload(signature, context)
+            except Exception:  # unpickling damaged bytes can raise anything
+                with suppress(OSError):
+                    self.flush()
+                return None
+
+        def save_overload(self, signature: Any, compiled: Any) -> None:
+            with suppress(OSError):  # a full disk
+                super().save_overload(signature, compiled)
 
     class _Notice(event.Listener):
         """Explain the wait, the first time that a kernel is not found on disk."""
@@ -87,12 +116,13 @@ def _compiled(function: Function, fast: bool) -> Function:
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     # Both are always given, or a kernel would inherit them from the first to call it.
     options |= {"fastmath": fast and {"contract", "arcp", "nsz", "reassoc"}, "forceinline": fast}
-    try:
-        dispatcher = numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # nowhere to write a cache
-        dispatcher = numba.njit(**options)(function)
-    dispatcher.__class__ = _Kernel
-    return cast(Function, dispatcher)
+    dispatcher = numba.njit(**options)(function)
+    with suppress(RuntimeError):  # nowhere to write a cache
+        dispatcher._cache = _Cache(function)
+    compiled = _Kernel(dispatcher)
+    twin_options: dict[str, Any] = options | {"no_cpython_wrapper": True}
+    compiled.twin = cache(lambda: numba.njit(**twin_options)(function))
+    return cast(Function, update_wrapper(compiled, function))
 
 
 @cache

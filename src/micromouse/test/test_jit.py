@@ -1,4 +1,6 @@
-"""A kernel is compiled anew when any file that it could have baked in is edited."""
+"""A kernel is compiled anew when its cache is damaged, or a file that it baked in is edited."""
+
+import runpy
 
 import pytest
 
@@ -43,3 +45,39 @@ def test_every_part_runs():
     with warm_up.on_all_cores():
         assert len(jit.before_compiling) == 1
     assert not jit.before_compiling
+
+
+KERNELS = """
+from micromouse.jit import kernel
+
+@kernel
+def double(x):
+    return 2 * x
+
+@kernel
+def answer(x):
+    return double(x) + 2
+"""
+
+
+def zeros_in_the_middle(data):
+    third = len(data) // 3
+    return data[:third] + bytes(third) + data[2 * third :]
+
+
+@pytest.mark.skipif(jit.numba is None, reason="nothing compiles without numba")
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:99], zeros_in_the_middle])
+def test_a_damaged_cache_is_compiled_again_once(tmp_path, monkeypatch, suffix, damage):
+    def compiles():
+        answer = runpy.run_path(str(tmp_path / "mine.py"), run_name=__name__)["answer"]
+        assert answer(20) == 42
+        return not answer.func.stats.cache_hits
+
+    monkeypatch.setattr(jit.numba.config, "CACHE_DIR", str(tmp_path))
+    (tmp_path / "mine.py").write_text(KERNELS)
+    assert compiles()
+    (file,) = tmp_path.rglob(f"*.{suffix}")  # a kernel that only others call has none
+    file.write_bytes(damage(file.read_bytes()))
+    assert compiles()
+    assert not compiles()

@@ -16,9 +16,9 @@ from micromouse.sim.contest_run import ContestRun
 
 def loaded(package="micromouse."):
     modules = [module for name, module in sys.modules.items() if name.startswith("micromouse.")]
-    kernels = {id(f): f for m in modules for f in vars(m).values() if hasattr(f, "py_func")}
+    kernels = {id(f): f for m in modules for f in vars(m).values() if hasattr(f, "twin")}
     ours = [f for f in kernels.values() if f.__module__.startswith(package)]
-    return {(f.__name__, str(types)) for f in ours for types in f.signatures}
+    return {(f.__name__, str(types)) for f in ours for types in f.func.signatures}
 
 robot, requests = load_robot("racer"), []
 warm_up.mapping(robot)
