@@ -12,8 +12,10 @@ autonomous mobile robot" (ICRA 1990), with gains scheduled on speed.
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
+from micromouse.control.tracking import Motion
 from micromouse.maze.geometry import Pose
 from micromouse.robot.description import Robot
 from micromouse.trajectory.limits import Limits
@@ -26,7 +28,7 @@ _SETTLING_LENGTH = 0.3  # cells over which a cross-track error is taken out, whe
 _CATCH_UP_GRIP = 0.125  # share of the grip that making up an along-track error may use
 
 
-class Reference(NamedTuple):
+class Setpoint(NamedTuple):
     """Where the trajectory has the robot, and its speeds there."""
 
     x: float
@@ -34,6 +36,16 @@ class Reference(NamedTuple):
     yaw: float
     v: float
     w: float
+
+
+class Reference(Setpoint):
+    """The setpoint for now, with what else a controller may want. It unpacks as five numbers."""
+
+    robot: Robot
+    tick: float  #: seconds between commands
+    measured: tuple[float, float]  #: v and w, from the newest odometry
+    #: The setpoint so many seconds later, at the present pace. It comes to rest at the path's end.
+    ahead: Callable[[float], Setpoint]
 
 
 class Controller(Protocol):
@@ -51,7 +63,7 @@ class Kanayama:
         self._settling_length = _SETTLING_LENGTH * robot.cell
         self._spare_accel = _CATCH_UP_GRIP * min(robot.accel, Limits.of(robot).braking)
 
-    def command(self, reference: Reference, pose: Pose) -> tuple[float, float]:
+    def command(self, reference: Motion, pose: Pose) -> tuple[float, float]:
         x, y, yaw, v, w = reference
         cos, sin, dx, dy = math.cos(yaw), math.sin(yaw), x - pose[0], y - pose[1]
         along_track, cross_track = cos * dx + sin * dy, cos * dy - sin * dx

@@ -7,7 +7,7 @@ from statistics import median
 
 import numpy as np
 
-from micromouse.control.controller import Controller, Kanayama, Reference
+from micromouse.control.controller import Controller, Kanayama, Reference, Setpoint
 from micromouse.control.differences import Differences
 from micromouse.control.drive_model import new_drive_model
 from micromouse.control.tracking import (
@@ -16,9 +16,11 @@ from micromouse.control.tracking import (
     OFF_LINE,
     RESTING,
     STALLED,
+    Motion,
     actuate,
     look_ahead,
     new_tracker,
+    preview,
 )
 from micromouse.control.vetting import objection
 from micromouse.faults import NO_FAULT, Cause, Failure, Fault
@@ -58,7 +60,9 @@ class Follower:
         self._tune_for(robot)
         self._intervals: deque[float] | None = deque(maxlen=15)  # of its ticks, until it drives
         self._top_pace = 1.0  # less if it is called more slowly than the planner expects
-        self._table = np.zeros((2, 6))
+        self._table = np.array([[0.0] * 6, [1.0] + [0.0] * 5])
+        if controller:
+            self._ahead(0.0)  # compile now, and not under way
         self._mode = RESTING
         self._pose = (-math.inf, 0.0, 0.0, 0.0)
         self._odometry = (-math.inf, 0.0, 0.0)
@@ -72,9 +76,9 @@ class Follower:
         self.behind = 0.0  #: seconds by which it is late on the trajectory
 
     @property
-    def reference(self) -> Reference | None:
+    def reference(self) -> Setpoint | None:
         """Where the robot should be at this tick; None at rest."""
-        return Reference(*self._due) if self._mode != RESTING else None
+        return Setpoint(*self._due) if self._mode != RESTING else None
 
     @property
     def busy(self) -> bool:
@@ -158,19 +162,28 @@ class Follower:
         if error > self.worst_error:
             self.worst_error = error
         v = w = 0.0
-        if self._mode != RESTING:
-            controller = (self._mode == FOLLOWING and self._controller) or self._built_in
+        if self._controller and self._mode == FOLLOWING:
             try:
-                v, w = controller.command(Reference(*reference), pose)
+                v, w = self._controller.command(self._for_controller(reference), pose)
             except Failure as failure:
                 self.stop(failure.fault)
-                v, w = self._built_in.command(Reference(*reference), pose)
+        if self._mode == BRAKING or (self._mode == FOLLOWING and not self._controller):
+            v, w = self._built_in.command(reference, pose)
         drive, wheels, past, _ = self._drive
         v, w, self._mode = actuate(
             self._tracker, drive, wheels, past, self._mode, float(v), float(w)
         )
         self._command = v, w
         return v, w
+
+    def _for_controller(self, setpoint: Motion) -> Reference:
+        reference = Reference(*setpoint)
+        reference.robot, reference.tick = self._robot, 1 / self._robot.control_rate
+        reference.measured, reference.ahead = self._odometry[1:], self._ahead
+        return reference
+
+    def _ahead(self, seconds: float) -> Setpoint:
+        return Setpoint(*preview(self._tracker, self._drive[0], self._table, float(seconds)))
 
     def _tune_for(self, robot: Robot) -> None:
         self._robot = robot

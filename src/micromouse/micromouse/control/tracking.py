@@ -62,7 +62,8 @@ def new_tracker(robot: Robot) -> Record:
         row=0,
         # The best guess at the pose now, and the last command
         **dict.fromkeys(("x", "y", "yaw", "v", "w"), 0.0),
-        # The trajectory's clock: its rate, the rate wanted, and the seconds that it has lost
+        # The trajectory's clock: its time, its rate, the rate wanted, and the seconds it has lost
+        clock=0.0,
         rate=1.0,
         pace=1.0,
         behind=0.0,
@@ -100,16 +101,8 @@ def look_ahead(
     clock = now + min(drive.delay, _MOST_TICKS_AHEAD) * drive.tick - tracker.behind
     due_x, due_y, due_yaw, v, w = _sample(tracker, table, clock - drive.delay * drive.tick)
     due = due_x, due_y, due_yaw, tracker.rate * v, tracker.rate * w
-    wanted_x, wanted_y, wanted_yaw, v, w = _sample(tracker, table, clock)
-    lead = tracker.rate * aim_ahead(drive, tracker.rate * v)
-    _, _, _, v, w = _sample(tracker, table, clock + lead)
-    # Tyres slide outward in a turn, so the body has to point into it.
-    span = max(_SLIP_SPAN, drive.tick)
-    _, _, _, v_before, w_before = _sample(tracker, table, clock + lead / 2 - span)
-    _, _, _, v_after, w_after = _sample(tracker, table, clock + lead / 2 + span)
-    slip_angle = drive.side_slip * tracker.rate**2 / tracker.lateral
-    wanted_yaw += slip_angle * (v_before * w_before + v_after * w_after) / 2
-    slip_rate = slip_angle * (v_after * w_after - v_before * w_before) / (2 * span)
+    wanted_x, wanted_y, wanted_yaw, v, w, slip_rate = _aim(tracker, drive, table, clock)
+    tracker.clock = clock
 
     cos, sin = math.cos(wanted_yaw), math.sin(wanted_yaw)
     along_track = cos * (wanted_x - x) + sin * (wanted_y - y)
@@ -142,6 +135,32 @@ def look_ahead(
     reference = wanted_x, wanted_y, wanted_yaw, tracker.rate * v, tracker.rate * (w + slip_rate)
     error = abs(cross_track) + tracker.nose * abs(heading_error)
     return reference, (x, y, yaw), due, fault, error, tracker.behind
+
+
+@kernel
+def preview(boxed_tracker: Records, boxed_drive: Records, table: Floats, seconds: float) -> Motion:
+    """The reference so long after the last `look_ahead`'s, if the clock keeps its rate."""
+    tracker, drive = boxed_tracker[0], boxed_drive[0]
+    clock = tracker.clock + tracker.rate * seconds
+    x, y, yaw, v, w, slip_rate = _aim(tracker, drive, table, clock)
+    return x, y, yaw, tracker.rate * v, tracker.rate * (w + slip_rate)
+
+
+@kernel
+def _aim(
+    tracker: Record, drive: Record, table: Floats, clock: float
+) -> tuple[float, float, float, float, float, float]:
+    """The pose and speeds to aim for at a time on the trajectory, and the slip angle's rate."""
+    x, y, yaw, v, w = _sample(tracker, table, clock)
+    lead = tracker.rate * aim_ahead(drive, tracker.rate * v)
+    _, _, _, v, w = _sample(tracker, table, clock + lead)
+    # Tyres slide outward in a turn, so the body has to point into it.
+    span = max(_SLIP_SPAN, drive.tick)
+    _, _, _, v_before, w_before = _sample(tracker, table, clock + lead / 2 - span)
+    _, _, _, v_after, w_after = _sample(tracker, table, clock + lead / 2 + span)
+    slip_angle = drive.side_slip * tracker.rate**2 / tracker.lateral
+    yaw += slip_angle * (v_before * w_before + v_after * w_after) / 2
+    return x, y, yaw, v, w, slip_angle * (v_after * w_after - v_before * w_before) / (2 * span)
 
 
 @kernel

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from micromouse import load_robot
+from micromouse.control.controller import Kanayama
 from micromouse.control.drive_model import LAGS
 from micromouse.control.follower import Follower, Refused
 from micromouse.control.supervisor import STOPPED, Supervisor
@@ -21,10 +22,10 @@ CLUB = load_robot("club")
 class Rig:
     """A follower that is told the true pose, in an empty hall."""
 
-    def __init__(self, robot=CLUB, conditions="standard", seed=0):
+    def __init__(self, robot=CLUB, conditions="standard", seed=0, controller=None):
         hall = Maze.filled(40, 40, OPEN, start=(20, 5))
         hall.lattice[1:-1, 1:-1] = OPEN
-        self.robot, self.follower = robot, Follower(robot)
+        self.robot, self.follower = robot, Follower(robot, controller)
         self.sim = Simulator(hall, robot, conditions, seed)
         self.tick()
 
@@ -67,6 +68,29 @@ def test_it_arrives_and_rests(name, conditions):
     assert rig.command == (0, 0)
     assert math.dist(rig.sim.pose[:2], trajectory.end_pose[:2]) < rig.robot.cell / 40
     assert rig.sim.pose[2] == pytest.approx(trajectory.end_pose[2], abs=0.03)
+
+
+@pytest.mark.parametrize("pace", [1.0, 0.6])
+def test_a_controller_sees_ahead_and_is_told_the_tick_the_speeds_and_the_robot(pace):
+    seen = []
+
+    class Watching(Kanayama):
+        def command(self, reference, pose):
+            assert (reference.robot, reference.tick) == (CLUB, 0.01)
+            assert reference.measured[0] == pytest.approx(rig.sim.truth[3], abs=0.1)
+            assert reference.measured[1] == pytest.approx(rig.sim.truth[4], abs=1.5)
+            assert reference.ahead(0) == pytest.approx(reference)
+            seen.append((reference, reference.ahead(0.2), reference.ahead(100)))
+            return super().command(reference, pose)
+
+    rig = Rig(conditions="ideal", controller=Watching(CLUB))
+    rig.follower.set_pace(pace)
+    rig.follower.follow(trajectory := rig.dash(), rig.sim.time)
+    rig.run()
+    now, soon, last = np.transpose(seen, (1, 0, 2))
+    assert len(now) > 300
+    np.testing.assert_allclose(soon[:-20, :2], now[20:, :2], atol=0.01)
+    np.testing.assert_allclose(last - [*trajectory.end_pose, 0, 0], 0, atol=1e-9)
 
 
 @pytest.mark.parametrize("delay, lag", [(1, 0.015), (2, 0.03), (7, 0.02)])
