@@ -155,7 +155,7 @@ class _Job:
         text = read_text(self._source)
         if parse_robot(text, self._source) != self.robot:
             raise InputError(f"{self._source} has changed meanwhile; copy the fit in by hand")
-        outputs.write(self._target, with_calibration(text, self._source, fitted))
+        outputs.write(self._target, with_calibration(text, self._source, fitted, self._target))
         click.echo(f"Wrote {self._target}")
 
 

@@ -1,6 +1,7 @@
 """Putting fitted values into a robot's file, and keeping its comments and layout."""
 
 import io
+import os
 import re
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml.representer import SafeRepresenter
 
 from micromouse.errors import InputError
 from micromouse.robot.description import Robot
@@ -18,17 +20,22 @@ from micromouse.yaml_tree import tidied
 _PREAMBLE = re.compile(r"\ufeff?(?:(?:[ \t]*(?:#.*)?|%.*|---[ \t]*(?:#.*)?)\r?\n)*")
 
 
-def with_calibration(text: str, path: Path, wanted: Robot) -> str:
-    """The description `text`, changed to have the wheels and curves of `wanted`."""
+def with_calibration(text: str, path: Path, wanted: Robot, target: Path | None = None) -> str:
+    """The description `text`, changed to have the wheels and curves of `wanted`.
+
+    It was read from `path`, and is to be saved there or at `target`.
+    """
     body = _PREAMBLE.sub("", text, count=1)
     yaml = YAML()
     yaml.preserve_quotes, yaml.width = True, 4096
+    # A `null` takes an inherited key away, so it must not be written as nothing.
+    yaml.representer.add_representer(type(None), SafeRepresenter.represent_none)
     try:
         tree = yaml.load(tidied(body).replace("\r\n", "\n"))
     except YAMLError as error:
         raise InputError(f"{path} cannot be rewritten; copy the fit in by hand: {error}") from None
-    mounts = tree["sensors"]
-    if not mounts.fa.flow_style():
+    mounts = tree.get("sensors", CommentedMap())  # they may all be in its base
+    if mounts and not mounts.fa.flow_style():
         yaml.indent(mapping=max(next(iter(mounts.lc.data.values()))[1] - tree.lc.col, 1))
 
     def written() -> str:
@@ -41,8 +48,11 @@ def with_calibration(text: str, path: Path, wanted: Robot) -> str:
             _put_number(tree, name, getattr(wanted, name))
     # Through an anchor, one edit may change later sensors too. So each looks at the file afresh.
     earlier: list[object] = []
-    for index, (sensor, mount) in enumerate(zip(wanted.sensors, mounts.values(), strict=True)):
+    for index, sensor in enumerate(wanted.sensors):
+        mount = mounts.get(sensor.name, CommentedMap())
         if sensor.curve and parse_robot(written(), path).sensors[index].curve != sensor.curve:
+            if sensor.name not in mounts:
+                tree.setdefault("sensors", mounts)[sensor.name] = mount
             curve = dict(mount.non_merged_items()).get("curve")
             if not isinstance(curve, CommentedMap) or any(curve is other for other in earlier):
                 curve = CommentedMap()
@@ -58,11 +68,13 @@ def with_calibration(text: str, path: Path, wanted: Robot) -> str:
     sensors = tuple(replace(sensor, kind=new.kind, beam=new.beam) for sensor, new in pairs)
     if got != replace(wanted, sensors=sensors):
         raise InputError(f"{path}: an alias ties a calibrated value to another; write both out")
+    if target and "based_on" in tree and (base := path.parent / tree["based_on"]).is_file():
+        tree["based_on"] = os.path.relpath(base.resolve(), target.parent.resolve())
     return written()
 
 
 def _put(mapping: CommentedMap, name: str, value: object) -> None:
-    if name in mapping or mapping.fa.flow_style() or mapping.merge:
+    if not mapping or name in mapping or mapping.fa.flow_style() or mapping.merge:
         mapping[name] = value
     else:  # before the last key, which carries the comments that follow the mapping
         mapping.insert(len(mapping) - 1, name, value)

@@ -14,6 +14,7 @@ from yaml import MappingNode, Node
 
 from micromouse.errors import InputError
 from micromouse.resources import ROBOTS, find
+from micromouse.robot import inheritance
 from micromouse.robot.description import Board, Curve, Kind, Robot, Sensor, SpeedLoop
 from micromouse.yaml_tree import (
     Entry,
@@ -27,6 +28,7 @@ from micromouse.yaml_tree import (
 )
 
 MAX_SENSORS = 32
+MAX_BASES = 20
 
 #: For a 10-bit converter whose reference is the sensor's 5 V supply. The two Sharps are specified
 #: alike: 0.4 V at 30 cm and 2.65 V at 4 cm. Light from a wall falls with the square of distance.
@@ -55,14 +57,35 @@ def load_robot(name_or_path: str | Path, complete: bool = False) -> Robot:
 
 def parse_robot(text: str, path: Path) -> Robot:
     """`path` gives the robot its name, and error messages their file."""
+    return _parse(text, path, ())[0]
+
+
+def _parse(text: str, path: Path, derived: tuple[Path, ...]) -> tuple[Robot, Node]:
+    """The robot and its whole tree. `derived` are the files that led to this one as their base."""
     try:
+        if re.match(r"[\s\ufeff]*<(\?xml|!--|robot\b)", text):
+            raise InputError(
+                "this is a URDF or other XML, which has no speed limits or sensor ranges: write "
+                "a YAML file of `based_on: club` and the keys that differ (see docs/robot.md)"
+            )
         root = compose(text)
         given = entries(root, "the description")
+        if inheritance.KEY in given:
+            place = given.pop(inheritance.KEY).value
+            base, chain = inheritance.base_path(place, path), (*derived, path.resolve())
+            if base.resolve() in chain:
+                raise Mistake(place, f"{base.name} is based on itself")
+            if len(chain) > MAX_BASES:
+                raise Mistake(place, f"more than {MAX_BASES} files are based on one another")
+            inherited = inheritance.placed_at(_parse(read_text(base), base, chain)[1], place)
+            own = MappingNode(root.tag, list(given.values()), root.start_mark)
+            root = inheritance.merged(inherited, own)
+            given = entries(root, "the description")
         robot = _build(Robot, _ROBOT, root, "the description", name=path.stem, **_spared(given))
         _check_robot(robot, given)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    return robot
+    return robot, root
 
 
 def _spared(given: Collection[str]) -> dict[str, Any]:
@@ -81,7 +104,8 @@ def _build(kind: Any, readers: dict[str, Reader], node: Node, what: str, **known
     """Fill the dataclass `kind` from a mapping."""
     for name, (key, value) in entries(node, what).items():
         if name not in readers:
-            raise Mistake(key, f"unknown key {name!r} in {what}; {suggest(name, readers)}")
+            keys = [*readers, inheritance.KEY] if kind is Robot else readers
+            raise Mistake(key, f"unknown key {name!r} in {what}; {suggest(name, keys)}")
         known[name] = readers[name](value, name)
     missing = [f.name for f in fields(kind) if f.default is MISSING and f.name not in known]
     if missing:
