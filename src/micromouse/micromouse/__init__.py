@@ -19,6 +19,7 @@ _HOMES = {
     "Robot": "robot.description",
     "Rules": "contest.rules",
     "Stack": "stack",
+    "StackLike": "contest.plugin",
     "Trajectory": "trajectory.trajectory",
     **dict.fromkeys(("EAST", "NORTH", "WEST", "SOUTH", "OPEN", "WALL", "UNKNOWN"), "maze.walls"),
     "fastest_route": "planning.route.fastest_route",

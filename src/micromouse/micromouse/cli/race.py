@@ -28,7 +28,7 @@ from micromouse.cli.plugin_options import (
     rules_option,
     runs_option,
 )
-from micromouse.plugins.registry import CONTROLLER, EXPLORER, MAPPER, PLANNER, PLUGIN_POINTS
+from micromouse.plugins.registry import CONTROLLER, EXPLORER, MAPPER, PLANNER, PLUGIN_POINTS, STACK
 from micromouse.resources import MAZES, find, user_path
 
 if TYPE_CHECKING:
@@ -51,6 +51,7 @@ if TYPE_CHECKING:
 @plugin_option(PLANNER)
 @plugin_option(CONTROLLER)
 @plugin_option(MAPPER)
+@plugin_option(STACK)
 @rules_option
 @click.option("--map", "known", metavar="FILE", help="Begin with the walls of this saved map.")
 @click.option("--save-map", type=OutputFile(".yaml"), help="Write the map that the robot made.")
@@ -102,7 +103,7 @@ def race(
     mouse = load_robot(robot, complete=True)
     truth = with_ends(load_maze(maze, mouse), start, goals)
     chosen: dict[str, Any] = {
-        s.kind: plugins[s.kind] for s in PLUGIN_POINTS if plugins[s.kind] != s.default
+        s.kind: plugins[s.kind] for s in (*PLUGIN_POINTS, STACK) if plugins[s.kind] != s.default
     }
     settings = {"seed": seed, "conditions": conditions, **chosen}
     note = ", ".join(f"{name} {value}" for name, value in settings.items())

@@ -27,14 +27,17 @@ class GuardedController:
         return self._guard.call(self._ask, reference, pose)
 
     def _ask(self, reference: Reference, pose: Pose) -> tuple[float, float]:
-        answer = self._command(reference, pose)
-        try:
-            v, w = answer
-            if math.isfinite(v) and math.isfinite(w):
-                return float(v), float(w)
-        except (TypeError, ValueError):
-            raise BadAnswer(f"returned {reprlib.repr(answer)}, and not (v, w)") from None
-        raise BadAnswer(f"returned a NaN or an infinity: ({v:g}, {w:g})")
+        return checked_speeds(self._command(reference, pose))
+
+
+def checked_speeds(answer: Any) -> tuple[float, float]:
+    try:
+        v, w = answer
+        if math.isfinite(v) and math.isfinite(w):
+            return float(v), float(w)
+    except (TypeError, ValueError):
+        raise BadAnswer(f"returned {reprlib.repr(answer)}, and not (v, w)") from None
+    raise BadAnswer(f"returned a NaN or an infinity: ({v:g}, {w:g})")
 
 
 def own_controller(choice: Any) -> GuardedController | None:

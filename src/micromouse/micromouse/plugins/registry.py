@@ -103,7 +103,9 @@ class PluginPoint:
             return _import_built_in(_MMS_HOST)(choice.removeprefix(MMS))
         found = self._load(choice) if isinstance(choice, str) else choice
         missing = [name for name in self.methods if not _has_method(found, name)]
-        is_function = len(self.methods) == 1 and callable(found) and not isinstance(found, type)
+        if self in (MAPPER, STACK) and not is_class(found):
+            raise InputError(f"the {self.kind} {label(choice)} must be a class, and not an object")
+        is_function = callable(found) and not is_class(found)
         if missing and not is_function:
             raise InputError(f"the {self.kind} {label(choice)} has no method {missing[0]}")
         return found
@@ -164,8 +166,18 @@ def label(choice: Any) -> str:
     return choice if isinstance(choice, str) else getattr(choice, "__name__", type(choice).__name__)
 
 
+def is_class(found: Any) -> bool:
+    return isinstance(_unbound(found), type)
+
+
+def _unbound(found: Any) -> Any:
+    """Without the arguments that it was given."""
+    return found.func if isinstance(found, partial) else found
+
+
 def _has_method(found: Any, name: str) -> bool:
-    return name in dir(found)  # `hasattr` would find the `__call__` that makes any class's objects
+    # `hasattr` would find the `__call__` that makes any class's objects
+    return name in dir(_unbound(found))
 
 
 @cache
@@ -233,5 +245,8 @@ MAPPER = PluginPoint(
     "mapper",
     ("move", "sense"),
     {"kalman": BuiltIn("wall beliefs and a Kalman filter", "mapping.mapper:Mapper")},
+)
+STACK = PluginPoint(
+    "stack", ("step",), {"bundled": BuiltIn("the four parts above, joined", "stack:Stack")}
 )
 PLUGIN_POINTS = (EXPLORER, PLANNER, CONTROLLER, MAPPER)

@@ -3,18 +3,20 @@
 from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from micromouse.contest import failure
 from micromouse.contest.failure import Diagnosis
+from micromouse.contest.plugin import RefereedStack
 from micromouse.contest.race import Phase, Race
 from micromouse.contest.rules import Rules
 from micromouse.contest.stopwatch import Stopwatch
 from micromouse.errors import InputError
 from micromouse.faults import NO_FAULT
 from micromouse.maze.walls import WALL, Maze
+from micromouse.plugins.registry import PLUGIN_POINTS, STACK
 from micromouse.robot.description import Robot
 from micromouse.sim.conditions import Conditions
 from micromouse.sim.simulator import Simulator
@@ -54,12 +56,13 @@ class ContestRun:
         rules: str | Rules = "",
         record: bool = False,
         known: Maze | None = None,
+        stack: Any = "bundled",
         **plugins: Any,
     ) -> None:
         """With `record`, it keeps the true path and each version of the map.
 
         `known` is a map to resume from, of which only the walls are taken. `plugins` are the
-        `planner`, `controller` and `mapper` of `Stack`.
+        `planner`, `controller` and `mapper` of `Stack`. Another `stack` replaces it whole.
         """
         robot.check_complete()
         course = maze.unexplored()
@@ -67,9 +70,14 @@ class ContestRun:
             if known.lattice.shape != maze.lattice.shape:
                 raise InputError(f"the map is {known.width}x{known.height}, and the maze is not")
             course = replace(course, lattice=known.lattice)
-        self.stack = Stack(course, robot, runs, rules, explorer, **plugins)
-        self.simulator = Simulator(maze, robot, conditions, seed)
         self.timekeeper = Stopwatch(course, robot.cell)
+        if STACK.is_built_in(stack):
+            self.stack = Stack(course, robot, runs, rules, explorer, **plugins)
+        else:
+            _refuse_parts(explorer=explorer, **plugins)
+            own = RefereedStack(stack, course, robot, runs, rules, self.timekeeper)
+            self.stack = cast(Stack, own)
+        self.simulator = Simulator(maze, robot, conditions, seed)
         self.maps: list[tuple[float, Maze]] = [(0.0, course)]
         #: Told each tick's command, while the simulator and the stack are still at that tick
         self.observer: Callable[[float, float], None] | None = None
@@ -155,6 +163,12 @@ class ContestRun:
             cause = fault.cause.name.lower() if fault else failure.GAVE_UP
             moment = self._moment(sim.time, sim.truth, phase)
             self._failure = failure.explain_stop(moment, cause, stack.robot)
+
+
+def _refuse_parts(**chosen: Any) -> None:
+    for point in PLUGIN_POINTS:
+        if chosen.get(point.kind, point.default) != point.default:
+            raise InputError(f"a stack of your own is the whole robot, and takes no {point.kind}")
 
 
 def race(
