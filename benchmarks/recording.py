@@ -9,7 +9,7 @@ from pathlib import Path
 from time import process_time
 
 from micromouse import load_maze, load_recording, load_robot
-from micromouse.recording.mcap import FILE_NAME
+from micromouse.recording.folder import FILE_NAME
 from micromouse.recording.recorder import recording
 from micromouse.recording.setup import Setup
 from micromouse.resources import ROBOTS, bundled

@@ -3,6 +3,7 @@
 from launch.actions import ExecuteProcess, Shutdown
 
 from micromouse.errors import InputError
+from micromouse.recording.folder import play_arguments
 from micromouse.resources import user_path
 from micromouse.ros.launching.actions import TETHER, describe, local_discovery, node, rviz_if_wanted
 from micromouse.ros.launching.arguments import WINDOWS, number
@@ -12,8 +13,8 @@ def replay(arguments):
     bag, rate = user_path(arguments["bag"]), number(arguments, "real_time_factor", float)
     if not (arguments["bag"] and bag.exists()):
         raise InputError(f"bag:= must name a recording, and there is no {arguments['bag']!r}")
-    command = ["ros2", "bag", "play", str(bag.absolute()), "--loop", "--rate", str(rate or 1)]
-    command += ["--clock", "--disable-keyboard-controls", "--exclude-regex", ".*cmd_vel.*"]
+    command = ["ros2", "bag", "play", *play_arguments(bag), "--loop", "--rate", str(rate or 1)]
+    command += ["--disable-keyboard-controls"]
     arguments = arguments | {"namespace": "", "use_sim_time": "true"}  # a bag's names are plain
     return [
         local_discovery(arguments),

@@ -94,7 +94,7 @@ def race(
     from micromouse.maze.walls import WALL
     from micromouse.plugins.session import users_code
     from micromouse.recording.collector import Collector
-    from micromouse.recording.mcap_writer import check_folder
+    from micromouse.recording.folder import check_folder
     from micromouse.recording.recorder import recording
     from micromouse.recording.setup import Setup
     from micromouse.sim.contest_run import ContestRun

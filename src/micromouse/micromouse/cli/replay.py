@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,10 +11,12 @@ import click
 
 from micromouse import outputs
 from micromouse.cli.options import OutputFile, force_option, json_option
+from micromouse.faults import Failure
 from micromouse.resources import user_path
 
 if TYPE_CHECKING:
     from micromouse.recording.recording import Recording
+    from micromouse.robot.description import Robot
 
 
 @click.command()
@@ -23,29 +26,41 @@ if TYPE_CHECKING:
 )
 @click.option("--robot", help="Run the mapper again, with this robot's calibration.")
 @click.option("--mapper", help="Run this mapper, such as mine.py:Name, over the recorded sensors.")
+@click.option(
+    "--topic",
+    "topics",
+    multiple=True,
+    metavar="OURS:=THEIRS",
+    callback=lambda context, option, pairs: dict(map(_split, pairs)),
+    help="Where the bag has a topic, such as ir/left:=/sonar1. Repeatable.",
+)
 @force_option
 @json_option
 def replay(
-    bag: Path, out: Path | None, robot: str | None, mapper: str | None, force: bool, as_json: bool
+    bag: Path,
+    out: Path | None,
+    robot: str | None,
+    mapper: str | None,
+    topics: dict[str, str],
+    force: bool,
+    as_json: bool,
 ) -> None:
     """Show a recorded race as a web page.
 
     BAG is a folder from `race --record`, `record:=DIR` or `ros2 bag record`, or its .mcap file.
     """
     from micromouse import load_recording, load_robot
-    from micromouse.plugins.registry import MAPPER
     from micromouse.recording.misses import figures
     from micromouse.viz.replay.page import write_replay
 
-    out = out or Path(f"{user_path(bag).resolve().name.removesuffix('.mcap')}.html")
-    outputs.check((out, outputs.PAGE), force=force)
     mouse = load_robot(robot, complete=True) if robot else None
-    chosen = MAPPER.find(mapper or "kalman") if robot or mapper else None
-    recording, again = load_recording(bag, mouse), None
-    if chosen:
-        from micromouse.recording.rerun import rerun
-
-        again = rerun(recording, mouse, chosen)
+    recording = load_recording(bag, mouse, topics)
+    for name in [name for name, table in recording.ranges.items() if not len(table)]:
+        click.echo(f"warning: {bag} has no readings of ir/{name}", err=True)
+    changes = [robot if recording.setup.robot is not mouse else None, mapper]
+    out = out or _page_for(bag, *filter(None, changes))
+    outputs.check((out, outputs.PAGE), force=force)
+    again = _run_again(recording, mouse, mapper, as_json) if robot or mapper else None
     write_replay(out, recording, again)
 
     failure = recording.failure
@@ -65,6 +80,37 @@ def replay(
     lines += [("run again", _in_words(again))] if again else []
     click.echo(f"{recording.setup.title}, {report['duration_s']:.1f} s: {recording.ending}")
     click.echo("".join(f"  {name:12} {value}\n" for name, value in lines) + f"Wrote {out}")
+
+
+def _split(pair: str) -> tuple[str, str]:
+    ours, sign, theirs = pair.partition(":=")
+    if not sign:
+        raise click.BadParameter(f"{pair!r} is not such as ir/left:=/sonar1")
+    return ours.strip("/"), theirs and "/" + theirs.strip("/")
+
+
+def _page_for(bag: Path, *others: str) -> Path:
+    """Such as run-Mine.html, so that it does not replace the plain replay's page."""
+    name = re.sub(r"\.mcap(\.zstd)?$", "", user_path(bag).resolve().name)
+    endings = [re.sub(r"[^\w-]+", "-", Path(other.rpartition(":")[2]).stem) for other in others]
+    return Path("-".join([name, *endings]) + ".html")
+
+
+def _run_again(
+    recording: Recording, robot: Robot | None, mapper: str | None, as_json: bool
+) -> Recording:
+    """A mapper that fails ends the command as it would end a race."""
+    from micromouse.plugins.registry import MAPPER
+    from micromouse.plugins.session import users_code
+    from micromouse.recording.rerun import rerun
+
+    try:
+        with users_code():
+            return rerun(recording, robot, MAPPER.find(mapper or MAPPER.default))
+    except Failure as failure:
+        text = failure.fault.text
+        click.echo(json.dumps({"rerun": None, "message": text}) if as_json else f"Failed: {text}")
+        raise SystemExit(1) from None
 
 
 def _in_words(recording: Recording) -> str:

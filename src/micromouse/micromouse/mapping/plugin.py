@@ -17,7 +17,7 @@ from micromouse.plugins.guard import SIDES, BadAnswer, Guard
 from micromouse.plugins.registry import MAPPER, label
 from micromouse.robot.description import Robot
 
-_LIMIT = 2.0  # s for one call
+CALL_LIMIT = 2.0  #: s for one call
 _ASTRAY, _ASKEW = 1 / 8, 0.3  # cells and radians from the bundled mapper's pose
 
 
@@ -61,7 +61,7 @@ class GuardedMapper:
 
     def __init__(self, found: type, course: Maze, robot: Robot) -> None:
         self._found, self._robot = found, robot
-        self._guard = Guard("the mapper", _LIMIT)
+        self._guard = Guard("the mapper", CALL_LIMIT)
         self._monitor = Mapper(course, robot)
         self.maze, self.verified, self.revision = course, self._monitor.verified, 0
         self._claimed, self._seen, self._walls = course, course, b""
@@ -130,25 +130,15 @@ class GuardedMapper:
         self._check()
 
     def _read_pose(self) -> None:
-        pose = self._own.pose
-        try:
-            x, y, yaw = map(float, pose)
-        except (TypeError, ValueError):
-            raise BadAnswer(f"has {reprlib.repr(pose)} as its pose, not (x, y, yaw)") from None
-        if not math.isfinite(x + y + yaw):
-            raise BadAnswer(f"has a NaN or an infinity in its pose: ({x:g}, {y:g}, {yaw:g})")
+        x, y, yaw = checked_pose(self._own)
         self.pose = x, y, self.pose[2] + wrap(yaw - self.pose[2])
 
     def _read_maze(self) -> None:
         """It may be changed in place, or be a new object each time."""
-        maze = self._own.maze
-        if not isinstance(maze, Maze) or np.shape(maze.lattice) != self.maze.lattice.shape:
-            raise BadAnswer("must have a Maze of the course's size as its maze")
+        maze = checked_maze(self._own, self.maze, self._walls)
         walls, seen = maze.lattice.tobytes(), self._monitor.verified
         if walls == self._walls and seen is self._seen:
             return
-        if not np.isin(maze.lattice, (OPEN, WALL, UNKNOWN)).all():
-            raise BadAnswer("has a wall that is not OPEN, WALL or UNKNOWN")
         self._walls, self._seen = walls, seen
         self._claimed = replace(self.maze, lattice=np.array(maze.lattice, np.uint8, order="C"))
         maze, verified = self._agreed(self._monitor.maze), self._agreed(seen)
@@ -179,6 +169,27 @@ class GuardedMapper:
                     f"map has an opening on the {SIDES[ahead]} side of {place}, "
                     "where the bundled mapper sees a wall"
                 )
+
+
+def checked_pose(mapper: Any) -> Pose:
+    pose = mapper.pose
+    try:
+        x, y, yaw = map(float, pose)
+    except (TypeError, ValueError):
+        raise BadAnswer(f"has {reprlib.repr(pose)} as its pose, not (x, y, yaw)") from None
+    if not math.isfinite(x + y + yaw):
+        raise BadAnswer(f"has a NaN or an infinity in its pose: ({x:g}, {y:g}, {yaw:g})")
+    return x, y, yaw
+
+
+def checked_maze(mapper: Any, course: Maze, checked: bytes = b"") -> Maze:
+    """`checked` is the bytes of a lattice that has passed already."""
+    maze = mapper.maze
+    if not isinstance(maze, Maze) or np.shape(maze.lattice) != course.lattice.shape:
+        raise BadAnswer("must have a Maze of the course's size as its maze")
+    if maze.lattice.tobytes() != checked and not np.isin(maze.lattice, (OPEN, WALL, UNKNOWN)).all():
+        raise BadAnswer("has a wall that is not OPEN, WALL or UNKNOWN")
+    return maze
 
 
 def _disagreement(problem: str) -> Failure:

@@ -1,8 +1,25 @@
 """Recordings of races: rosbag2 on disk, numpy arrays in memory.
 
-    recorder --+               +--> saving --> a bag
-               +--> blocks ----+
-    loading  --+               +--> collector --> Recording --> rerun, and the replay page
+    recorder ------------------+               +--> saving --> bag_writer --> a bag
+                               +--> blocks ----+
+    a bag --> bag_reader --> loading           +--> collector --> Recording --> rerun, the page
 
-`mcap_writer` and `mcap_reader` know the file's format, and `cdr` that of a message.
+`topics` says which field of which message holds each column. The `mcap` library knows the file's
+format and `rosbags` that of a message, and only a bag on disk needs them.
 """
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from micromouse.errors import InputError
+
+
+@contextmanager
+def needing_libraries() -> Iterator[None]:
+    """To put round their imports."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        name = str(error.name).partition(".")[0]
+        remedy = f"pip install {name} or, in a clone, pip install '.[bag]'"
+        raise InputError(f"recordings need {name}: {remedy}") from error

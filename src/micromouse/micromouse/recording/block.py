@@ -1,36 +1,27 @@
 """A stretch of a race, as it passes from where it is recorded or read to where it is kept."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from micromouse.contest.status import Status
 from micromouse.faults import Fault
 from micromouse.maze.geometry import Floats
 from micromouse.maze.walls import Maze
+from micromouse.recording.topics import COVARIANCE
 from micromouse.robot.description import Robot
-from micromouse.trajectory.trajectory import COLUMNS, Trajectory
+from micromouse.trajectory.trajectory import Trajectory
 
-#: The columns of each series. There is also `ir/NAME` for each sensor.
-SERIES = {
-    "odometry": COLUMNS,
-    "gyro": ("t", "w"),
-    "commands": ("t", "v", "w"),
-    "estimate": ("t", "x", "y", "yaw"),
-    "covariance": ("t", "xx", "xy", "xyaw", "yy", "yyaw", "yawyaw"),
-    "reference": COLUMNS,
-    "motion": ("t", "busy", "worst_error"),
-    "truth": COLUMNS,
-}
-RANGES = ("t", "range")
+Table = Any  #: a numpy record array in order of time: `table.t`, `table["x"]`, `table[0]`
 
 
 @dataclass
 class Block:
     """Each item of a list begins with its time."""
 
-    series: dict[str, Floats] = field(default_factory=dict)  #: a row for each sample
+    series: dict[str, Table] = field(default_factory=dict)  #: by the name of a `topics.Stream`
     maps: list[tuple[float, Maze]] = field(default_factory=list)
     beliefs: list[tuple[float, NDArray[np.int8]]] = field(default_factory=list)  #: in percent
     plans: list[tuple[float, Trajectory]] = field(default_factory=list)
@@ -49,6 +40,11 @@ def percent(probabilities: Floats) -> NDArray[np.int8]:
     return np.rint(100 * probabilities).astype(np.int8)
 
 
-def upper_triangle(covariances: Floats) -> Floats:
-    """Many 3 by 3 matrices as the columns of the series `covariance`."""
-    return covariances.reshape(-1, 9)[:, [0, 1, 2, 4, 5, 8]]
+def upper_triangle(covariances: Floats) -> dict[str, Floats]:
+    """Many 3 by 3 matrices as the columns of `COVARIANCE`."""
+    rows, columns = np.triu_indices(3)
+    return dict(zip(COVARIANCE, covariances[:, rows, columns].T, strict=True))
+
+
+def table_of(**columns: ArrayLike) -> Table:
+    return np.rec.fromarrays(list(columns.values()), [(name, float) for name in columns])

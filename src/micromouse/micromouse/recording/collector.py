@@ -1,6 +1,7 @@
 """Joining blocks into a `Recording`."""
 
 from collections import defaultdict
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,11 +10,12 @@ from micromouse.contest.failure import CONTACT
 from micromouse.contest.status import Status
 from micromouse.errors import InputError
 from micromouse.faults import NO_FAULT, Cause
-from micromouse.maze.geometry import Floats
 from micromouse.maze.walls import Maze
-from micromouse.recording.block import RANGES, SERIES, Block
-from micromouse.recording.recording import Event, Kind, Recording, Table
+from micromouse.recording.block import Block, Table, table_of
+from micromouse.recording.messages import REFERENCE_FIELDS, STATUS_FIELDS
+from micromouse.recording.recording import Event, Kind, Recording
 from micromouse.recording.setup import Setup
+from micromouse.recording.topics import COVARIANCE, RANGE, STREAMS
 from micromouse.trajectory.trajectory import Trajectory
 
 UNSEEN_PERCENT = 50  #: the belief in a wall before any reading
@@ -50,7 +52,7 @@ class Changes:
 
 class Collector:
     def __init__(self) -> None:
-        self._series: dict[str, list[Floats]] = defaultdict(list)
+        self._series: dict[str, list[Table]] = defaultdict(list)
         self._course: Maze | None = None
         self._walls, self._beliefs = Changes(), Changes(UNSEEN_PERCENT)
         self._plans: list[tuple[float, Trajectory]] = []
@@ -60,8 +62,8 @@ class Collector:
         self._problems: dict[str, list[str]] = {}
 
     def add(self, block: Block) -> None:
-        for name, rows in block.series.items():
-            self._series[name].append(rows)
+        for name, table in block.series.items():
+            self._series[name] += [table] if len(table) else []
         for time, maze in block.maps:
             self._course = self._course or maze
             self._walls.add(time, maze.lattice)
@@ -86,24 +88,29 @@ class Collector:
             self._note_status(time, status)
 
     def require_race(self) -> None:
-        if self._course is None or not all(map(len, map(self._rows, ("odometry", "estimate")))):
+        if self._course is None or not (self._series["odom"] and self._series["pose"]):
             raise InputError("it has no race in it: maze, odom and pose must all have messages")
 
     def finish(self, setup: Setup) -> Recording:
         self.require_race()
         assert self._course
-        first = float(self._rows("odometry")[0, 0])
+        first = float(self._series["odom"][0].t[0])
         epoch = first if first > _WALL_CLOCK else 0.0
         events = [event._replace(time=event.time - epoch) for event in self._events]
+        table = partial(self._table, epoch=epoch)
         return Recording(
             setup=setup,
             epoch=epoch,
             course=self._course,
-            **{name: self._table(name, columns, epoch) for name, columns in SERIES.items()},
-            ranges={
-                sensor.name: self._table(f"ir/{sensor.name}", RANGES, epoch)
-                for sensor in setup.robot.sensors
-            },
+            odometry=table("odom"),
+            gyro=table("imu"),
+            ranges={sensor.name: table(f"ir/{sensor.name}") for sensor in setup.robot.sensors},
+            commands=table("cmd_vel"),
+            estimate=table("pose"),
+            covariance=table("pose_with_covariance", {name: name for name in COVARIANCE}),
+            reference=table("motion/state", REFERENCE_FIELDS),
+            motion=table("motion/state", {name: name for name in STATUS_FIELDS}),
+            truth=table("sim/truth"),
             walls=self._walls.table(epoch),
             beliefs=self._beliefs.table(epoch),
             plans=[
@@ -123,26 +130,17 @@ class Collector:
             kind = Kind.FINISHED if status.finished else Kind.FAILED
             self._events.append(Event(time, kind, status.message))
 
-    def _rows(self, name: str) -> Floats:
-        parts = self._series[name]
-        if len(parts) > 1:
-            parts[:] = [np.concatenate(parts)]
-        return parts[0] if parts else np.empty((0, 0))
-
-    def _table(self, name: str, columns: tuple[str, ...], epoch: float) -> Table:
-        """If a simulator was reset, it has only what came after."""
-        rows = self._rows(name).reshape(-1, len(columns))
-        resets = np.flatnonzero(np.diff(rows[:, 0]) < -_RESET) + 1
+    def _table(self, topic: str, columns: dict[str, str] | None = None, *, epoch: float) -> Table:
+        """Some `columns` under new names, or all. After a simulator's reset, only what followed."""
+        stream = STREAMS.get(topic, RANGE)
+        rows = np.concatenate(
+            self._series[topic] or [table_of(**dict.fromkeys(stream.columns, ()))]
+        )
+        resets = np.flatnonzero(np.diff(rows["t"]) < -_RESET) + 1
         rows = rows[resets.max(initial=0) :]
-        rows = rows[np.argsort(rows[:, 0], kind="stable")]
-        table = as_table(rows, columns)
-        table.t -= epoch
-        if "yaw" in columns:  # a quaternion has lost the whole turns
-            known = np.isfinite(table.yaw)
-            table.yaw[known] = np.unwrap(table.yaw[known])
-        return table
-
-
-def as_table(rows: Floats, columns: tuple[str, ...]) -> Table:
-    fields = [(name, float) for name in columns]
-    return np.ascontiguousarray(rows, float).view(fields)[:, 0].view(np.recarray)
+        order = np.argsort(rows["t"], kind="stable")
+        columns = columns or {name: name for name in stream.fields}
+        kept = {new: rows[old][order] for new, old in columns.items()}
+        if (yaw := kept.get("yaw")) is not None:  # a quaternion has lost the whole turns
+            yaw[np.isfinite(yaw)] = np.unwrap(yaw[np.isfinite(yaw)])
+        return table_of(t=rows["t"][order] - epoch, **kept)

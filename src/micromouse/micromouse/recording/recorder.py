@@ -1,7 +1,6 @@
 """Recording a race in the built-in simulator, a block of ticks at a time."""
 
-import math
-import struct
+from array import array
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -11,20 +10,25 @@ import numpy as np
 from micromouse.contest.failure import CONTACT
 from micromouse.contest.status import status_of
 from micromouse.maze.geometry import Floats
-from micromouse.recording.block import Block, belief_period, percent, upper_triangle
+from micromouse.recording.block import (
+    Block,
+    Table,
+    belief_period,
+    percent,
+    table_of,
+    upper_triangle,
+)
 from micromouse.recording.collector import Collector
+from micromouse.recording.messages import motion_numbers
 from micromouse.recording.setup import Setup
+from micromouse.recording.topics import STREAMS
 from micromouse.sim.contest_run import ContestRun
 
 Sink = Callable[[Block], None]
 _TICKS = 2048  # in a block: all that is held in memory, and all that a killed process loses
 _TICKS_A_CHECK = 256  # of the sensors' health, which is also checked when anything else goes wrong
 _COVARIANCE_PERIOD = 0.099  # s at least: it changes slowly, and is slow to read
-_AT_REST = (math.nan,) * 5
-#: The series that are taken each tick, with how many columns each has beside the time
-_ROW = {
-    "odometry": 5, "gyro": 1, "commands": 2, "estimate": 3, "reference": 5, "motion": 2, "truth": 5
-}  # fmt: skip
+_EACH_TICK = ("odom", "imu", "cmd_vel", "pose", "motion/state", "sim/truth")  # in a row's order
 
 
 @contextmanager
@@ -35,7 +39,7 @@ def recording(
     with ExitStack() as ending:
         sinks: list[Sink] = [collector.add] if collector else []
         if folder:
-            from micromouse.recording.saving import BagSaver  # only a bag needs rosbags
+            from micromouse.recording.saving import BagSaver  # only a bag needs the extra
 
             sinks.append(ending.enter_context(closing(BagSaver(folder, setup))).add)
         recorder = _Recorder(contest, sinks)
@@ -56,10 +60,6 @@ class _Recorder:
         self._stamps = np.full(len(robot.sensors), -np.inf)
         self._look_at, self._look_period = 0.0, belief_period(robot)
         self._covariance_at = 0.0
-        # A row has the time and `_ROW`, and then the bytes of the stamps and of the ranges.
-        numbers, sensors = 1 + sum(_ROW.values()), self._stamps.nbytes
-        self._row = struct.Struct(f"{numbers}d {sensors}s {sensors}s")
-        self._rows = bytearray(_TICKS * self._row.size)
         self._begin_block()
         self._block.maps.append((self._simulator.time, self._maze))
 
@@ -67,12 +67,10 @@ class _Recorder:
         """Called every tick, so it only appends, and leaves the sorting out to `flush`."""
         sim, stack = self._simulator, self._stack
         mapper, follower, race, now = stack.mapper, stack.follower, stack.race, sim.time
-        self._row.pack_into(
-            self._rows, self._ticks * self._row.size,
-            now, *sim.odometry, sim.yaw_rate, v, w, *mapper.pose, *(follower.reference or _AT_REST),
-            follower.busy, follower.worst_error, *sim.truth,
-            sim.stamps.tobytes(), sim.ranges.tobytes(),
-        )  # fmt: skip
+        pose, odometry = mapper.pose, sim.odometry
+        motion = motion_numbers(pose, odometry[3], stack.supervisor.status(), follower.reference)
+        self._rows.extend((now, *odometry, sim.yaw_rate, v, w, *pose, *motion, *sim.truth))
+        self._readings.frombytes(sim.stamps.tobytes() + sim.ranges.tobytes())
 
         if (maze := mapper.maze) is not self._maze:
             self._maze = maze
@@ -101,34 +99,39 @@ class _Recorder:
                 self.flush()
 
     def flush(self) -> None:
-        block, ticks, looks, covariances = self._block, self._ticks, self._looks, self._covariances
+        block, looks, covariances = self._block, self._looks, self._covariances
+        rows, readings, ticks = self._rows, self._readings, self._ticks
         self._begin_block()
         if not ticks:
             return
-        widths = 1, *_ROW.values(), len(self._stamps)
-        table = np.frombuffer(self._rows).reshape(_TICKS, -1)[:ticks]
-        times, *parts, stamps, ranges = np.hsplit(table, np.cumsum(widths))
-        series = {name: np.hstack((times, part)) for name, part in zip(_ROW, parts, strict=True)}
-        triangles = upper_triangle(np.frombuffer(b"".join(covariances.values())))
-        series["covariance"] = np.column_stack(([*covariances], triangles))
-        series["gyro"] = series["gyro"][~np.isnan(series["gyro"][:, 1])]
-        block.series = series | self._new_readings(stamps, ranges)
+        columns, series = iter(np.reshape(rows, (ticks, -1)).T), block.series
+        times = next(columns)
+        for name in _EACH_TICK:
+            series[name] = table_of(t=times, **{key: next(columns) for key in STREAMS[name].fields})
+        series["imu"] = series["imu"][~np.isnan(series["imu"].w)]
+        pose = series["pose"][np.isin(times, [*covariances])]
+        triangles = upper_triangle(np.frombuffer(b"".join(covariances.values())).reshape(-1, 3, 3))
+        series["pose_with_covariance"] = table_of(
+            t=pose.t, x=pose.x, y=pose.y, yaw=pose.yaw, **triangles
+        )
+        series |= self._new_readings(*np.reshape(readings, (ticks, 2, -1)).swapaxes(0, 1))
         log_odds = np.array([*looks.values()], np.float32)
         block.beliefs = list(zip(looks, percent((1 + np.tanh(log_odds / 2)) / 2), strict=True))
         for sink in self._sinks:
             sink(block)
 
-    def _new_readings(self, stamps: Floats, ranges: Floats) -> dict[str, Floats]:
+    def _new_readings(self, stamps: Floats, ranges: Floats) -> dict[str, Table]:
         """Each once, though a slow sensor's stays the newest for many ticks."""
         new = (stamps != np.vstack((self._stamps, stamps[:-1]))) & np.isfinite(stamps)
         self._stamps = stamps[-1].copy()
         return {
-            f"ir/{sensor.name}": np.column_stack((stamps[new[:, i], i], ranges[new[:, i], i]))
+            f"ir/{sensor.name}": table_of(t=stamps[new[:, i], i], range=ranges[new[:, i], i])
             for i, sensor in enumerate(self._stack.robot.sensors)
         }
 
     def _begin_block(self) -> None:
         self._block, self._ticks = Block(), 0
+        self._rows, self._readings = array("d"), array("d")
         self._looks: dict[float, Floats] = {}  # the walls' log odds, by time
         self._covariances: dict[float, bytes] = {}
 

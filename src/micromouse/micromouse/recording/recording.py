@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,10 +18,9 @@ from micromouse.contest.failure import (
 from micromouse.faults import Cause
 from micromouse.maze.geometry import Floats
 from micromouse.maze.walls import Maze
+from micromouse.recording.block import Table
 from micromouse.recording.setup import Setup
 from micromouse.trajectory.trajectory import Trajectory
-
-Table = Any  #: a numpy record array in order of time: `table.t`, `table["x"]`, `table[0]`
 
 
 class Kind(Enum):
@@ -56,7 +55,7 @@ class Recording:
     estimate: Table  #: t, x, y, yaw
     covariance: Table  #: t, xx, xy, xyaw, yy, yyaw, yawyaw
     reference: Table  #: t, x, y, yaw, v, w; NaN unless a trajectory is being followed
-    motion: Table  #: t, busy, worst_error
+    motion: Table  #: t, busy, worst_error, behind, uncertainty
     truth: Table  #: t, x, y, yaw, v, w
     walls: Table  #: t, row, column, value: each change of the lattice since `course`
     beliefs: Table  #: t, row, column, value: each change of a wall's percentage, from 50

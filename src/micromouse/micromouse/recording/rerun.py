@@ -15,10 +15,12 @@ from micromouse.faults import NO_FAULT, Cause
 from micromouse.hardware.curves import reading_at, to_range
 from micromouse.mapping.gyro import Gyro
 from micromouse.mapping.mapper import Mapper
+from micromouse.mapping.plugin import CALL_LIMIT, checked_maze, checked_pose
 from micromouse.maze.geometry import Floats, cell_pose
-from micromouse.recording.block import SERIES, belief_period, percent, upper_triangle
-from micromouse.recording.collector import UNSEEN_PERCENT, Changes, as_table
-from micromouse.recording.recording import Event, Kind, Recording, Table, newest
+from micromouse.plugins.guard import Guard
+from micromouse.recording.block import Table, belief_period, percent, table_of, upper_triangle
+from micromouse.recording.collector import UNSEEN_PERCENT, Changes
+from micromouse.recording.recording import Event, Kind, Recording, newest
 from micromouse.robot.description import Robot, Sensor
 
 
@@ -26,52 +28,51 @@ def rerun(recording: Recording, robot: Robot | None = None, mapper: Any = Mapper
     """The recording with the estimate, map and hazards of a new mapper of that class.
 
     With another `robot`, the readings are first made what its curves and wheels would have given.
+    If the mapper raises, hangs or gives a bad answer, this raises `faults.Failure`.
     """
     if robot is not None:
         recording = _recalibrated(recording, robot)
-    robot, times = recording.setup.robot, recording.odometry.t
+    robot, course, times = recording.setup.robot, recording.course, recording.odometry.t
     stamps, ranges = _readings(recording)
     rates, restarts, repeats = _yaw_rates(recording), _restarts(recording), Repeats(robot)
+    guard = Guard("the mapper", CALL_LIMIT)
     # A copy, since a user's mapper may write to the lattice that it is given.
-    made = mapper(replace(recording.course, lattice=recording.course.lattice.copy()), robot)
-    # Beyond move, sense, maze and pose, a user's mapper has what it likes.
-    has = {
-        name for name in ("covariance", "probabilities", "hazard", "restart") if hasattr(made, name)
-    }
+    made = guard.make(mapper, replace(course, lattice=course.lattice.copy()), robot)
 
     poses, covariances = np.empty((len(times), 3)), np.full((len(times), 3, 3), np.nan)
     walls, beliefs = Changes(), Changes(UNSEEN_PERCENT)
     look_at, hazard, seen = -math.inf, NO_FAULT, b""
-    walls.add(times[0], recording.course.lattice)
+    walls.add(times[0], course.lattice)
     events = [event for event in recording.events if event.kind is not Kind.HAZARD]
-    for i, (now, x, y, yaw, _, _) in enumerate(recording.odometry.tolist()):
-        if i in restarts and "restart" in has:
+
+    def tick(i: int, now: float, *odometry: float) -> None:
+        """Beyond move, sense, maze and pose, a user's mapper has what it likes."""
+        nonlocal look_at, hazard, seen
+        if i in restarts and hasattr(made, "restart"):
             made.restart()
-        wheels = repeats.drop(now, (x, y, yaw))
+        wheels = repeats.drop(now, odometry)
         if mapper is Mapper or math.isfinite(sum(wheels)):  # as in a race, a user's gets no NaN
             made.move(now, *wheels, rates[i])
         made.sense(stamps[i], ranges[i])
-        poses[i] = made.pose
-        if (lattice := made.maze.lattice).tobytes() != seen:
+        poses[i], covariances[i] = checked_pose(made), getattr(made, "covariance", np.nan)
+        if (lattice := checked_maze(made, course, seen).lattice).tobytes() != seen:
             seen = lattice.tobytes()
             walls.add(now, lattice.copy())
-        if "covariance" in has:
-            covariances[i] = made.covariance
-        if "probabilities" in has and now >= look_at:
+        if now >= look_at and hasattr(made, "probabilities"):
             look_at = now + belief_period(robot)
             beliefs.add(now, percent(made.probabilities))
-        if "hazard" in has and (found := made.hazard(now)) != hazard:
+        if hasattr(made, "hazard") and (found := made.hazard(now)) != hazard:
             hazard = found
             if hazard and hazard.cause is not Cause.STARTING:
                 events.append(Event(now, Kind.HAZARD, hazard.text, hazard.cause))
-    known = np.isfinite(poses[:, 2])
-    poses[known, 2] = np.unwrap(poses[known, 2])
+
+    for i, row in enumerate(recording.odometry[["t", "x", "y", "yaw"]].tolist()):
+        guard.call(tick, i, *row)
+    x, y, yaw = poses.T
     return replace(
         recording,
-        estimate=as_table(np.column_stack((times, poses)), SERIES["estimate"]),
-        covariance=as_table(
-            np.column_stack((times, upper_triangle(covariances))), SERIES["covariance"]
-        ),
+        estimate=table_of(t=times, x=x, y=y, yaw=np.unwrap(yaw)),
+        covariance=table_of(t=times, **upper_triangle(covariances)),
         walls=walls.table(),
         beliefs=beliefs.table(),
         events=sorted(events, key=lambda event: event.time),
@@ -148,5 +149,5 @@ def _with_wheels(table: Table, old: Robot, new: Robot) -> Table:
     swing = yaw - table.yaw  # each step is turned by as much as the heading has been
     steps = along * np.diff(table.x + 1j * table.y) * np.exp(0.5j * (swing[1:] + swing[:-1]))
     place = table.x[0] + 1j * table.y[0] + np.concatenate(([0], steps.cumsum()))
-    columns = table.t, place.real, place.imag, yaw, along * table.v, about * table.w
-    return as_table(np.column_stack(columns), SERIES["odometry"])
+    v, w = along * table.v, about * table.w
+    return table_of(t=table.t, x=place.real, y=place.imag, yaw=yaw, v=v, w=w)

@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 from pathlib import Path
 
@@ -10,7 +11,14 @@ from micromouse.sim.contest_run import ContestRun
 from micromouse_testing.recorded import shove
 
 pytest.importorskip("rosbags")
+pytest.importorskip("mcap")
 RACE = "race small-1 --runs 0"
+BAG = Path(__file__).parents[1] / "recording" / "version-1"
+MAPPER = """from micromouse import Mapper
+class Mine(Mapper):
+    def sense(self, stamps, ranges):
+        {}
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -56,6 +64,43 @@ def test_a_mapper_is_run_again_from_its_file():
     assert own["rerun"]["walls"] == 20 < own["recorded"]["walls"]  # the border
     assert same["rerun"] == pytest.approx(same["recorded"], abs=1e-4)
     assert answer("replay race")["rerun"] is None
+    pages = {path.name for path in Path().glob("*.html")}
+    assert pages == {"race.html", "race-Deaf.html", "race-club.html"}
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("while True: pass", "did not return within 0.2 s (mine.py, line 4)"),
+        ("raise SystemExit(0)", "raised SystemExit: 0 (mine.py, line 4)"),
+        ("1 / 0", "raised ZeroDivisionError"),
+        ("type(self).pose = property(lambda _: None)", "has None as its pose"),
+        ("self.maze.lattice[1, 2] = 7", "has a wall that is not"),
+    ],
+)
+def test_a_mapper_that_fails_is_named(code, words, monkeypatch):
+    monkeypatch.setenv("MICROMOUSE_CALL_LIMIT", "0.2")
+    Path("mine.py").write_text(MAPPER.format(code))
+    result = run(f"replay {BAG} --mapper mine.py --json")
+    assert result.exit_code == 1 and words in json.loads(result.stdout)["message"]
+    assert not list(Path().glob("*.html"))
+
+
+def test_what_a_mapper_prints_stays_out_of_the_json():
+    Path("mine.py").write_text("print('loaded')\n" + MAPPER.format("print('sensed')"))
+    result = run(f"replay {BAG} --mapper mine.py --json")
+    assert json.loads(result.stdout)["out"] == "version-1-mine.html" and "sensed" in result.stderr
+
+
+def test_a_sensor_with_no_readings_is_named():
+    assert "no readings of ir/left" in run(f"replay {BAG} --topic ir/left:=").stderr
+    assert "such as ir/left:=" in run(f"replay {BAG} --topic left").stderr
+
+
+def test_a_new_recording_ignores_the_metadata_beside_its_folder():
+    Path("metadata.yaml").write_text("mine")
+    assert run(f"{RACE} --record run1 --force").exit_code == 0
+    assert Path("metadata.yaml").read_text() == "mine"
 
 
 def test_a_recording_replaces_only_that_of_a_simulated_race():
@@ -88,14 +133,27 @@ def test_what_is_no_recording_is_named(bag, words):
     assert result.exit_code == 2 and words in result.output
 
 
-def test_only_a_bag_needs_the_extra(monkeypatch):
-    for name in ("extra", "saving"):
+@pytest.mark.parametrize("library", ["mcap", "rosbags"])
+def test_only_a_bag_needs_the_extra(library, monkeypatch):
+    for name in ("bag_reader", "bag_writer", "saving"):
         monkeypatch.delitem(sys.modules, f"micromouse.recording.{name}", raising=False)
-    monkeypatch.setitem(sys.modules, "rosbags", None)
+    for name in [library, *(name for name in sys.modules if name.startswith(f"{library}."))]:
+        monkeypatch.setitem(sys.modules, name, None)
     assert run(f"{RACE} --plot race.html").exit_code == 0
-    result = run(f"{RACE} --record race")
-    assert result.exit_code == 2 and ".[bag]" in result.output
+    for line in (f"{RACE} --record race", f"replay {BAG}"):
+        result = run(line)
+        assert result.exit_code == 2 and f"need {library}" in result.output
     assert not Path("race").exists()
+
+
+@pytest.mark.long
+def test_every_public_name_and_a_plain_race_do_without_the_extra():
+    script = f"""import sys
+sys.modules.update(mcap=None, rosbags=None, zstandard=None)
+from micromouse import *
+from micromouse.cli.main import main
+main({RACE.split()})"""
+    subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
 
 
 def test_the_page_of_a_classic_race_at_500_hz_is_small():

@@ -1,6 +1,8 @@
 """Bags are checked against rosbags' own reader and writer, which share no code with ours."""
 
 import math
+import re
+import resource
 import shutil
 import tracemalloc
 from collections import defaultdict
@@ -8,18 +10,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import yaml
 
 pytest.importorskip("rosbags")
+pytest.importorskip("mcap")
 from rosbags.highlevel import AnyReader
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 
 from micromouse import InputError, load_maze, load_recording, load_robot
-from micromouse.recording import cdr
-from micromouse.recording.block import SERIES
-from micromouse.recording.mcap import FILE_NAME
+from micromouse.recording.folder import DRAFT, FILE_NAME, METADATA, play_arguments
 from micromouse.recording.recorder import recording
 from micromouse.recording.recording import Kind
-from micromouse.recording.saving import message_types
 from micromouse.recording.setup import Setup
 from micromouse.recording.topics import LATCHED, topic_types
 from micromouse.resources import ROBOTS, bundled
@@ -27,12 +28,25 @@ from micromouse.sim.contest_run import ContestRun
 from micromouse_testing.recorded import record, shove, stop
 
 CLUB = load_robot("club")
+TABLES = "odometry gyro commands estimate covariance reference motion truth walls beliefs"
 
 
 @pytest.fixture(scope="module")
 def bag(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bags") / "race"
     return folder, *record(folder)
+
+
+@pytest.fixture(scope="module")
+def short(tmp_path_factory):
+    """The folder and the recording of a race that is stopped in its second cell."""
+    folder = tmp_path_factory.mktemp("bags") / "short"
+    return folder, record(folder, meddle=stop).recording
+
+
+@pytest.fixture
+def small_chunks(monkeypatch):
+    monkeypatch.setattr("micromouse.recording.recorder._TICKS", 256)
 
 
 def messages(folder):
@@ -43,30 +57,30 @@ def messages(folder):
     return found
 
 
-def rewrite(source, target, rename=lambda topic: topic, later=0, stop=None):
-    """With rosbags' writer. Topics that are renamed to None are left out."""
+def rewrite(source, target, rename=lambda topic: topic, later=0, span=(None, None), mode="STORAGE"):
+    """With rosbags' writer. `rename` gives each topic none, one or several names."""
     writer = Writer(target, version=9, storage_plugin=StoragePlugin.MCAP)
-    if not stop:  # a short one is left unpacked, so that damage gets through to its messages
-        writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
+    writer.set_compression(CompressionMode[mode], CompressionFormat.ZSTD)
     with AnyReader([source]) as reader, writer:
         copies = {
-            old.id: writer.add_connection(name, old.msgtype, typestore=reader.typestore)
+            old.id: [
+                writer.add_connection(name, old.msgtype, typestore=reader.typestore)
+                for name in (rename(old.topic) or "").split()
+            ]
             for old in reader.connections
-            if (name := rename(old.topic))
         }
-        for old, time, data in reader.messages(stop=stop):
+        for old, time, data in reader.messages(start=span[0], stop=span[1]):
             if later and "Header header" in old.msgdef.data.partition("=" * 80)[0]:
                 sec = int.from_bytes(data[4:8], "little") + later
                 data = data[:4] + sec.to_bytes(4, "little") + data[8:]
-            if old.id in copies:
-                writer.write(copies[old.id], time + later * 10**9, data)
+            for copy in copies[old.id]:
+                writer.write(copy, time + later * 10**9, data.replace(b"\0ir_", b"\0tf_"))
+    return target
 
 
 def assert_same(loaded, kept, tolerance=1e-8):
-    tables = [
-        (getattr(loaded, name), getattr(kept, name)) for name in (*SERIES, "walls", "beliefs")
-    ]
-    for ours, theirs in tables:
+    for name in TABLES.split():
+        ours, theirs = getattr(loaded, name), getattr(kept, name)
         np.testing.assert_allclose(ours.tolist(), theirs.tolist(), rtol=0, atol=tolerance)
     for name, table in kept.ranges.items():
         np.testing.assert_allclose(loaded.ranges[name].tolist(), table.tolist(), atol=1e-6)
@@ -118,18 +132,105 @@ def test_another_reader_finds_the_topics_of_the_stack(bag):
     assert shifts[0] + shifts[1] * np.exp(1j * turn) == pytest.approx(complex(x, y))
 
 
-def test_another_writers_bag_in_a_namespace_and_on_the_wall_clock(bag, tmp_path):
-    rewrite(bag[0], tmp_path / "copy", lambda topic: f"/lab/mouse{topic}", later=1_800_000_000)
+def test_motions_state_has_every_number_that_the_node_sends(tmp_path):
+    statuses = {}
+
+    def meddle(contest):
+        contest.stack.supervisor.follower.behind = 0.125
+        contest.observer(0.0, 0.0)
+        statuses[contest.simulator.time] = contest.stack.supervisor.status()
+        stop(contest)
+
+    kept = record(tmp_path, meddle=meddle).recording
+    sent = [state for _, state in messages(tmp_path)["/motion/state"]]
+    numbers = [name for name, value in vars(sent[0]).items() if isinstance(value, float)]
+    assert len(numbers) >= 12
+    assert all(any(abs(getattr(state, name)) > 0 for state in sent) for name in numbers)
+    for time, status in statuses.items():
+        row = kept.motion[kept.motion.t == time][0]
+        assert (row.behind, row.uncertainty) == (0.125, status.uncertainty)
+
+
+def test_another_writers_bag_in_a_namespace_and_on_the_wall_clock(short, tmp_path):
+    rewrite(short[0], tmp_path / "copy", lambda topic: f"/lab/mouse{topic}", later=1_800_000_000)
     loaded = load_recording(tmp_path / "copy")
     assert loaded.epoch == 1_800_000_000
-    assert_same(loaded, bag[2], 1e-6)
+    assert_same(loaded, short[1], 1e-6)
 
 
-def test_a_bag_that_describes_no_robot_needs_one(bag, tmp_path):
-    rewrite(bag[0], tmp_path / "copy", lambda topic: None if "setup" in topic else topic)
+def test_a_bag_that_describes_no_robot_needs_one(short, tmp_path):
+    rewrite(short[0], tmp_path / "copy", lambda topic: None if "setup" in topic else topic)
     with pytest.raises(InputError, match="give --robot"):
         load_recording(tmp_path / "copy")
-    assert_same(load_recording(tmp_path / "copy", CLUB), bag[2])
+    assert_same(load_recording(tmp_path / "copy", CLUB), short[1])
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        {"/odom": "/gz/odom /odom", "/imu": "/imu /gz/imu", "/sim/truth": "/sim/truth /gz/truth"},
+        {f"/ir/{sensor.name}": f"/{sensor.name}/range" for sensor in CLUB.sensors}
+        | {"/odom": "/diff_drive_controller/odom", "/imu": "/imu/data"}
+        | {"/recorder/cmd_vel": "/diff_drive_controller/cmd_vel", "/pose": "/pose /goal_pose"},
+    ],
+    ids=["all of Gazebo's", "ros2_control's"],
+)
+def test_the_robots_topics_are_found_among_others(short, tmp_path, names):
+    copy = rewrite(short[0], tmp_path / "copy", lambda topic: names.get(topic, topic))
+    assert_same(load_recording(copy), short[1])
+
+
+@pytest.mark.parametrize(
+    ("name", "others"), [("ir/left", "/sonar1"), ("odom", "/a/odom /b/odom"), ("imu", "/bno055")]
+)
+def test_a_topic_that_cannot_be_told_is_asked_for(short, tmp_path, name, others):
+    copy = rewrite(short[0], tmp_path / "copy", lambda old: others if old == f"/{name}" else old)
+    topic = others.split()[0]
+    with pytest.raises(InputError, match=f"--topic {name}:={topic}"):
+        load_recording(copy)
+    assert_same(load_recording(copy, topics={name: topic}), short[1])
+    for wrong, words in (({name: "/none"}, "on /none"), ({"nose": topic}, "nose is not one of")):
+        with pytest.raises(InputError, match=words):
+            load_recording(copy, topics=wrong)
+
+
+def test_two_robots_are_refused(short, tmp_path):
+    with pytest.raises(InputError, match="one robot's topics"):
+        load_recording(rewrite(short[0], tmp_path / "copy", lambda topic: f"/a{topic} /b{topic}"))
+
+
+@pytest.mark.parametrize("mode", ["NONE", "MESSAGE", "FILE"])
+def test_each_kind_of_compression_is_read(short, tmp_path, mode):
+    copy = rewrite(short[0], tmp_path / "copy", mode=mode)
+    for path in (copy, *copy.glob("*.mcap*")):
+        assert_same(load_recording(path), short[1])
+
+
+@pytest.mark.parametrize("pattern", ["run_{0}.mcap", "{0}_run_2026_06_01-10_00_{0:02}.mcap"])
+def test_a_split_bag_is_joined_in_order_with_or_without_its_metadata(short, tmp_path, pattern):
+    cuts, names = [None, 4 * 10**8, 8 * 10**8, None], [pattern.format(n) for n in (9, 10, 11)]
+    for i, name in enumerate(names):
+        part = rewrite(short[0], tmp_path / str(i), span=cuts[i : i + 2])
+        (part / f"{i}.mcap").rename(tmp_path / name)
+    assert_same(load_recording(tmp_path), short[1])
+    shutil.copy(tmp_path / names[0], tmp_path / "other_0.mcap")
+    with pytest.raises(InputError, match="several recordings"):
+        load_recording(tmp_path)
+    about = {"rosbag2_bagfile_information": {"relative_file_paths": names}}
+    (tmp_path / METADATA).write_text(yaml.safe_dump(about))
+    assert_same(load_recording(tmp_path), short[1])
+    (tmp_path / names[1]).unlink()
+    with pytest.raises(FileNotFoundError, match=names[1]):
+        load_recording(tmp_path)
+
+
+def test_a_player_gives_one_clock_and_no_commands(short, tmp_path):
+    gazebos = rewrite(short[0], tmp_path / "all", lambda old: "/clock" if old == "/tf" else old)
+    assert "--clock" in play_arguments(short[0]) and "--clock" not in play_arguments(gazebos)
+    (gazebos / METADATA).unlink()  # as a killed recorder leaves it
+    path, _, excluded, clock = play_arguments(gazebos)
+    assert (path, clock) == (str(gazebos / "all.mcap"), "--clock")
+    assert all(re.fullmatch(excluded, topic) for topic in ("/clock", "/gz/cmd_vel", "/cmd_vel"))
 
 
 @pytest.mark.parametrize("meddle", [shove, stop])
@@ -144,92 +245,109 @@ def test_a_bag_explains_a_failure_as_the_race_did(meddle, tmp_path):
     assert loaded.ending == contest.result().message
 
 
-def test_a_bag_is_whole_while_it_is_written_and_after_an_exception(tmp_path):
+def test_a_bag_opens_while_it_is_written_and_after_an_exception(tmp_path, small_chunks):
     def meddle(contest):
-        if contest.simulator.time > 22:
+        if contest.simulator.time > 2.6:
             shutil.copytree(tmp_path / "race", tmp_path / "killed")
             raise KeyboardInterrupt(contest.simulator.time)
 
     with pytest.raises(KeyboardInterrupt) as ending:
-        record(tmp_path / "race", "classic-1", meddle=meddle)
-    assert len(messages(tmp_path / "killed")["/odom"]) == 2048
-    assert load_recording(tmp_path / "killed").ending == "cut short in the search"
-    assert load_recording(tmp_path / "race").truth.t[-1] == pytest.approx(
-        ending.value.args[0] - 0.01
+        record(tmp_path / "race", meddle=meddle)
+    killed, interrupted = (load_recording(tmp_path / name) for name in ("killed", "race"))
+    assert len(killed.odometry) == 256 and killed.ending == "cut short in the search"
+    assert interrupted.truth.t[-1] == pytest.approx(ending.value.args[0] - 0.01)
+    assert len(messages(tmp_path / "race")["/odom"]) == len(interrupted.odometry)
+
+
+@pytest.mark.parametrize("zeros", [0, 100_000])
+def test_a_file_cut_anywhere_gives_its_whole_chunks(tmp_path, small_chunks, zeros):
+    _, kept = record(
+        tmp_path, meddle=lambda contest: contest.simulator.time > 5 and contest.stack.stop()
     )
-
-
-def test_a_file_cut_anywhere_gives_its_whole_chunks(tmp_path):
-    _, kept = record(tmp_path, runs=3)
     whole, ticks = (tmp_path / FILE_NAME).read_bytes(), set()
-    for length in np.linspace(0, len(whole) - 1, 12).astype(int):
-        (tmp_path / "cut.mcap").write_bytes(whole[:length])
+    for length in np.linspace(0, len(whole) - 1, 6).astype(int):
+        (tmp_path / "cut.mcap").write_bytes(whole[:length] + bytes(zeros))
         try:
             ticks.add(len(load_recording(tmp_path / "cut.mcap").truth))
         except InputError:
             assert not ticks
-    assert {2048, len(kept.truth)} <= ticks
+    assert {256, len(kept.truth)} <= ticks
 
 
-def test_damage_gives_a_message_and_never_a_traceback(tmp_path):
-    record(tmp_path / "race", meddle=shove)
-    rewrite(tmp_path / "race", tmp_path / "plain", stop=50_000_000)
+@pytest.mark.parametrize("flips", [30, pytest.param(400, marks=pytest.mark.long)])
+def test_a_flipped_bit_is_refused_unless_it_changes_nothing(short, tmp_path, flips):
+    whole, random = np.fromfile(short[0] / FILE_NAME, np.uint8), np.random.default_rng(0)
+    refused = 0
+    # Half are in the first bytes, which give the kind and the length of the first chunk.
+    for place in random.integers([len(whole), 120] * (flips // 2)):
+        data = whole.copy()
+        data[place] ^= 1 << random.integers(8)
+        data.tofile(tmp_path / "bad.mcap")
+        try:
+            assert_same(load_recording(tmp_path / "bad.mcap"), short[1])
+        except InputError as error:
+            refused += "bad.mcap" in str(error)
+    assert refused > flips / 2
+
+
+def test_damage_with_no_checksum_gives_a_message_and_never_a_traceback(short, tmp_path):
+    plain = rewrite(short[0], tmp_path / "plain", span=(None, 50_000_000), mode="NONE")
     random, refused = np.random.default_rng(0), 0
-    for path in (tmp_path / "race" / FILE_NAME, tmp_path / "plain/plain.mcap"):
-        for _ in range(15):
-            data = np.fromfile(path, np.uint8)
-            data[random.integers(len(data), size=10)] = random.integers(256, size=10)
-            data.tofile(tmp_path / "bad.mcap")
-            try:
-                load_recording(tmp_path / "bad.mcap")
-            except InputError as error:
-                refused += "bad.mcap" in str(error)
-    assert refused > 5
+    for _ in range(10):
+        data = np.fromfile(plain / "plain.mcap", np.uint8)
+        data[random.integers(len(data), size=10)] = random.integers(256, size=10)
+        data.tofile(tmp_path / "bad.mcap")
+        try:
+            load_recording(tmp_path / "bad.mcap")
+        except InputError as error:
+            refused += "bad.mcap" in str(error)
+    assert refused > 2
 
 
-def test_memory_does_not_grow_with_the_race(tmp_path):
+@pytest.mark.parametrize("room", [0, 0.5, 0.999])
+def test_a_full_disk_leaves_the_earlier_bag(short, tmp_path, room):
+    folder = shutil.copytree(short[0], tmp_path / "bag")
+    before = {path.name: path.read_bytes() for path in folder.iterdir()}
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (int(room * len(before[FILE_NAME])), limits[1]))
+    try:
+        with pytest.raises(OSError, match=DRAFT):
+            record(folder, meddle=stop)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert {path.name: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_a_race_that_is_killed_over_an_earlier_bag_leaves_both(short, tmp_path, small_chunks):
+    def meddle(contest):
+        if contest.simulator.time > 2.6:
+            shutil.copytree(folder, tmp_path / "killed", dirs_exist_ok=True)
+            contest.stack.stop()
+
+    folder = shutil.copytree(short[0], tmp_path / "bag")
+    assert_same(record(folder, meddle=meddle).recording, load_recording(folder))
+    with pytest.raises(InputError, match=f"beside {DRAFT}"):
+        load_recording(tmp_path / "killed")
+    assert_same(load_recording(tmp_path / "killed" / FILE_NAME), short[1])
+    assert len(load_recording(tmp_path / "killed" / DRAFT).truth) == 256
+
+
+@pytest.mark.long
+def test_memory_does_not_grow_with_the_race(tmp_path, small_chunks):
     maze, peaks = load_maze("small-1"), []
     contest = ContestRun(maze, CLUB, runs=0)
     contest.run()  # what follows is only the recorder's: the robot stands still
     with recording(contest, Setup(CLUB), tmp_path):
         for _ in range(2):
             tracemalloc.start()
-            for _ in range(2048 * (1 + 2 * len(peaks))):
+            for _ in range(256 * (1 + 3 * len(peaks))):
                 contest.tick()
             peaks.append(tracemalloc.get_traced_memory()[1])
             tracemalloc.stop()
-    assert peaks[1] < 1.1 * peaks[0] < 20e6
+    assert peaks[1] < 1.1 * peaks[0] < 10e6
 
 
 @pytest.mark.parametrize("name", bundled(ROBOTS))
 def test_a_setup_keeps_the_whole_robot(name):
     setup = Setup(replace(load_robot(name), name="my.mouse é"), "a", load_maze("small-3"), "seed 1")
     assert Setup.from_json(setup.to_json()) == setup
-
-
-def test_columns_are_found_behind_strings_of_any_length():
-    types, kind = message_types(), "nav_msgs/msg/Odometry"
-    random = np.random.default_rng(0)
-    speeds = random.normal(size=40)
-    encoded = [
-        cdr.encode(types, kind, {
-            "header": {"frame_id": "o" * random.integers(12)},
-            "child_frame_id": "b" * random.integers(12),
-            "twist": {"twist": {"linear": {"x": speed}}, "covariance": np.arange(36)},
-        })
-        for speed in speeds
-    ]  # fmt: skip
-    starts = np.cumsum([0, *map(len, encoded[:-1])])
-    paths = "twist.twist.linear.x", "twist.covariance.35"
-    found, last = cdr.read_columns(types, kind, b"".join(encoded), starts, paths)
-    assert np.array_equal(found, speeds) and set(last) == {35}
-
-
-def test_stamps_are_found_before_sequences_of_any_length():
-    types, kind = message_types(), "diagnostic_msgs/msg/DiagnosticArray"
-    encoded = [
-        cdr.encode(types, kind, {"header": {"stamp": {"sec": count}}, "status": [{}] * count})
-        for count in (3, 0)
-    ]
-    starts, paths = np.array([0, len(encoded[0])]), ("header.stamp.sec",)
-    assert cdr.read_columns(types, kind, b"".join(encoded), starts, paths)[0].tolist() == [3, 0]

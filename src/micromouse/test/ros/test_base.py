@@ -196,6 +196,7 @@ def test_lab_completes_a_contest_through_the_launch_file(rig):
 
 @pytest.mark.slow
 def test_lab_races_and_is_stopped_by_a_pulled_cable_or_a_killed_motion_node(rig):
+    pytest.importorskip("mcap")
     ros, board = rig
     settings = {"robot": "lab", "use_sim_time": True}
     ros.start("base", port=board.port, reply_timeout=30, **settings)

@@ -11,6 +11,7 @@ from visualization_msgs.msg import MarkerArray
 
 import micromouse
 from micromouse import load_maze, load_robot
+from micromouse.recording.folder import FILE_NAME
 from micromouse.recording.misses import figures
 from micromouse.recording.recording import Kind
 from micromouse.recording.rerun import rerun
@@ -21,6 +22,7 @@ from micromouse.viz.replay.page import write_replay
 from micromouse_testing import ros_scenarios as scenarios
 from micromouse_testing.recorded import record
 
+pytest.importorskip("mcap")
 needs_ros2 = pytest.mark.skipif(not shutil.which("ros2"), reason="needs the ros2 command")
 
 
@@ -30,7 +32,9 @@ def wait_for_the_end(ros, namespace=""):
 
 
 def check_the_race(bag, maze):
-    highlevel = pytest.importorskip("rosbags.highlevel")
+    pytest.importorskip("rosbags")
+    from micromouse.recording.bag_reader import read_batches
+
     recording = micromouse.load_recording(bag)
     assert recording.ending == "finished" and recording.setup.true_maze == load_maze(maze)
     assert [event.kind for event in recording.events].count(Kind.RUN) == 2
@@ -39,8 +43,7 @@ def check_the_race(bag, maze):
     for found in map(figures, (recording, rerun(recording))):
         assert found["wrong_walls"] == 0 and found["pose_error_max_m"] < 0.01
     write_replay(bag / "race.html", recording)
-    with highlevel.AnyReader([bag]) as reader:
-        types = {connection.topic[1:]: connection.msgtype for connection in reader.connections}
+    types = {topic.name[1:]: topic.type for topic, _ in read_batches(bag / FILE_NAME)}
     assert "cmd_vel" not in types and recording.commands.v.max() > 0.5
     types["cmd_vel"] = types.pop("recorder/cmd_vel")
     return types
@@ -54,7 +57,10 @@ def test_a_contest_in_a_namespace_is_recorded_though_the_recorder_is_killed(ros,
     ros.start_stack(load_maze(maze), "a", composed=True, use_sim_time=True, autostart=True)
     ros.start("sim", "a", maze=str(maze))
     wait_for_the_end(ros, "a")
-    ros.wait_until(lambda: b"finished\0" in (bag / "recording_0.mcap").read_bytes(), "the disk")
+    size = (bag / FILE_NAME).stat().st_size
+    for _ in range(2):  # the chunk that was being gathered, and the next
+        ros.wait_until(lambda size=size: (bag / FILE_NAME).stat().st_size > size, "the disk")
+        size = (bag / FILE_NAME).stat().st_size
     recorder.signal(signal.SIGKILL)
     ros.wait_until(lambda: recorder.status, "the recorder to end")
     types = check_the_race(bag, maze)

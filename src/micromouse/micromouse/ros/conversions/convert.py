@@ -11,19 +11,19 @@ from micromouse_msgs import msg
 from nav_msgs.msg import OccupancyGrid as GridMessage
 from nav_msgs.msg import Odometry, Path
 from numpy.typing import NDArray
-from sensor_msgs.msg import Range
 from std_msgs.msg import Header
 
 from micromouse.errors import InputError
 from micromouse.maze.geometry import Floats, Pose
 from micromouse.maze.grid import OccupancyGrid, check_pixels
-from micromouse.maze.walls import SOUTH, UNKNOWN, Maze, check_size
+from micromouse.maze.walls import Maze
+from micromouse.recording.messages import read_maze as read_maze
+from micromouse.recording.messages import read_range as read_range
+from micromouse.recording.messages import read_trajectory as read_trajectory
+from micromouse.recording.messages import rep_117 as rep_117
+from micromouse.recording.messages import seconds as seconds
 from micromouse.ros.conversions.packed import yaw_of
 from micromouse.trajectory.trajectory import COLUMNS, Trajectory
-
-
-def seconds(stamp: Time) -> float:
-    return (stamp.sec * 10**9 + stamp.nanosec) / 1e9
 
 
 def stamp(time: float) -> Time:
@@ -81,17 +81,6 @@ def write_odometry(message: Odometry, x: float, y: float, yaw: float, v: float, 
     message.twist.twist.linear.x, message.twist.twist.angular.z = float(v), float(w)
 
 
-def read_range(message: Range) -> float:
-    return rep_117(message.range, message.min_range, message.max_range)
-
-
-def rep_117(distance: float, least: float, most: float) -> float:
-    """A Range's distance, with +inf for no return, which many drivers spell as `most` or more."""
-    if distance >= most > 0:
-        return math.inf
-    return distance + 1e-7 if distance == least else distance  # it may have been rounded down
-
-
 def grid_message(head: Header, grid: OccupancyGrid) -> GridMessage:
     message = GridMessage(header=head)
     message.data = _packed("b", grid.data)
@@ -122,17 +111,6 @@ def maze_message(head: Header, maze: Maze, verified: Maze | None = None) -> msg.
     return message
 
 
-def read_maze(message: msg.Maze, verified: bool = False) -> Maze:
-    """The whole map or, if `verified`, only what may be driven by."""
-    check_size(message.width, message.height)
-    rows, columns = 2 * message.height + 1, 2 * message.width + 1
-    values = np.array((verified and message.verified) or message.lattice, np.uint8)
-    if values.size != rows * columns or values.max() > UNKNOWN or message.heading > SOUTH:
-        raise InputError(f"that is not a {message.width}x{message.height} maze")
-    start, *goals = ((cell.x, cell.y) for cell in (message.start, *message.goals))
-    return Maze(values.reshape(rows, columns), start, tuple(goals), message.heading)
-
-
 def trajectory_message(head: Header, trajectory: Trajectory | None) -> msg.Trajectory:
     """Its times are counted from the header's stamp. None gives an empty message."""
     message = msg.Trajectory(header=head)
@@ -141,16 +119,6 @@ def trajectory_message(head: Header, trajectory: Trajectory | None) -> msg.Traje
         for name, column in zip(COLUMNS, table.T, strict=True):
             setattr(message, name, _packed("d", column))
     return message
-
-
-def read_trajectory(message: msg.Trajectory) -> Trajectory | None:
-    columns = [np.frombuffer(getattr(message, name), np.float64) for name in COLUMNS]
-    if len({len(column) for column in columns}) > 1:
-        raise InputError(f"its arrays {', '.join(COLUMNS)} differ in length")
-    if not len(message.t):
-        return None
-    columns[0] = columns[0] + seconds(message.header.stamp)
-    return Trajectory.from_columns(*columns)
 
 
 def _packed(code: str, values: NDArray) -> array:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from micromouse_msgs import msg
 
 from micromouse.control.supervisor import MotionStatus
-from micromouse.faults import Cause, Fault
 from micromouse.maze.geometry import Pose
+from micromouse.recording.messages import MOTION_FIELDS, fault_fields, motion_numbers, read_faults
 from micromouse.ros.conversions import convert
 
 
@@ -22,22 +22,15 @@ class MotionState(NamedTuple):
 def state_message(
     state: MotionState, frame: str, speed: float, reference: Sequence[float] | None
 ) -> msg.MotionState:
-    status, message = state.status, msg.MotionState(header=convert.header(state.time, frame))
-    message.x, message.y, message.yaw = state.pose
-    message.speed, message.worst_error = float(speed), float(status.tracking_error)
-    message.behind, message.uncertainty = float(status.behind), float(status.uncertainty)
-    message.busy, message.stopped = status.busy, state.stopped
-    message.fault_cause, message.fault = int(status.fault.cause), status.fault.text
-    message.hazard_cause, message.hazard = int(status.hazard.cause), status.hazard.text
-    x, y, yaw, v, w = map(float, reference or [math.nan] * 5)
-    message.reference_x, message.reference_y, message.reference_yaw = x, y, yaw
-    message.reference_v, message.reference_w = v, w
-    return message
+    status, header = state.status, convert.header(state.time, frame)
+    numbers = map(float, motion_numbers(state.pose, speed, status, reference))
+    fields = dict(zip(MOTION_FIELDS, numbers, strict=True)) | {"busy": status.busy}
+    faults = fault_fields(status.fault, status.hazard)
+    return msg.MotionState(header=header, stopped=state.stopped, **fields, **faults)
 
 
 def read_state(message: msg.MotionState) -> MotionState:
-    fault = Fault(Cause(message.fault_cause), message.fault)
-    hazard = Fault(Cause(message.hazard_cause), message.hazard)
+    fault, hazard = read_faults(message)
     return MotionState(
         convert.seconds(message.header.stamp),
         (message.x, message.y, message.yaw),

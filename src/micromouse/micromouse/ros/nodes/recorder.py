@@ -1,19 +1,16 @@
 """The `recorder` node: writes the robot's topics to a rosbag2, which `micromouse replay` shows.
 
-Unlike `ros2 bag record`, it notes which robot and maze it was, keeps the file whole in case the
-power fails, and stays on after Ctrl-C while the robot brakes. Gives `recorder/setup` (latched).
+Unlike `ros2 bag record`, it notes which robot and maze it was, writes each second in case it is
+killed, and stays on after Ctrl-C while the robot brakes. Gives `recorder/setup` (latched).
 """
 
 import re
-from collections import defaultdict
 from functools import partial
-from itertools import groupby
 from pathlib import Path
 from pkgutil import resolve_name
 from time import monotonic
 from typing import Any
 
-import numpy as np
 from ament_index_python.packages import get_package_share_directory
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -24,8 +21,8 @@ from micromouse.errors import InputError
 from micromouse.maze.formats import load_maze
 from micromouse.maze.walls import WALL
 from micromouse.recording import setup, topics
-from micromouse.recording.mcap import Topic
-from micromouse.recording.mcap_writer import BagWriter, Batch, check_folder
+from micromouse.recording.folder import check_folder
+from micromouse.recording.topics import Topic
 from micromouse.resources import user_path
 from micromouse.ros.commands import command_type
 from micromouse.ros.conversions.course import with_ends
@@ -38,21 +35,22 @@ _DISPLAYS = {
     **dict.fromkeys(_PATHS, "nav_msgs/msg/Path"),
 }
 _DEPTH = 5000  # messages of a topic that may wait while the disk is busy
-_MOST_HELD = 2**22  # bytes
+_MOST_HELD = 10_000  # messages
 _QUIET = 1.0  # real seconds without a command, after which the robot is taken to be at rest
 
 
 class RecorderNode(RobotNode):
     def __init__(self, **options: Any):
+        from micromouse.recording.bag_writer import BagWriter, Message  # or says what to install
+
         super().__init__("recorder", **options)
         if not (folder := self.parameter("folder", "", "The folder to record in")):
             raise InputError("the recorder needs the parameter folder")
         check_folder(user_path(folder), remedy="name a new folder")
         about = self._setup()
         self._writer = BagWriter(user_path(folder), simulated=about.true_maze is not None)
-        self._held: dict[Topic, list[tuple[int, bytes]]] = defaultdict(list)
-        self._held_bytes, self._failed = 0, False
-        self._began = self._written_at = self._commanded_at = monotonic()
+        self._held: list[Message] = []
+        self._written_at = self._commanded_at = monotonic()
 
         self.create_publisher(String, setup.TOPIC, LATCHED).publish(String(data=about.to_json()))
         types = topics.topic_types(self.robot) | _DISPLAYS
@@ -101,32 +99,21 @@ class RecorderNode(RobotNode):
             self._take(topic, serialize_message(report))
 
     def _take(self, topic: Topic, message: bytes) -> None:
-        self._held[topic].append((round(self.now() * 1e9), message))
-        self._held_bytes += len(message)
+        self._held.append((round(self.now() * 1e9), topic, message))
         if topic.name.endswith("/cmd_vel"):
             self._commanded_at = monotonic()
-        if self._held_bytes > _MOST_HELD:
+        if len(self._held) > _MOST_HELD:
             self._write()
 
     def _write_if_due(self) -> None:
-        """Each second, or less often after ten minutes: each chunk makes the index longer."""
-        now = monotonic()
-        if now - self._written_at >= max(1.0, (now - self._began) / 600):
+        if monotonic() - self._written_at >= 1.0:
             self._write()
 
     def _write(self) -> None:
-        batches = []
-        for topic, held in self._held.items():
-            for size, run in groupby(held, key=lambda pair: len(pair[1])):
-                times, messages = zip(*run, strict=True)
-                rows = np.frombuffer(b"".join(messages), np.uint8).reshape(-1, size)
-                batches.append(Batch(topic, np.array(times), rows))
-        self._held.clear()
-        self._held_bytes, self._written_at = 0, monotonic()
+        held, self._held, self._written_at = self._held, [], monotonic()
         try:
-            self._writer.write([] if self._failed else batches)
+            self._writer.write(held)
         except OSError as error:  # a full disk is no reason to end a race
-            self._failed = True
             self.report("recording", f"has stopped: {error}")
 
 
