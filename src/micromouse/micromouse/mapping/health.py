@@ -91,7 +91,10 @@ def is_no_return(sensor: Record, reading: float) -> bool:
 def is_usable(watch: Record, sensor: Record, odometer: Record, reading: float) -> bool:
     """REP 117: +inf is no return; -inf is too near and NaN is an error, and neither has a place."""
     if not reading >= max(sensor.min_range, 1e-9):
-        sensor.invalid += 1
+        # A sound sensor is too near for as long as the robot stands beside a wall.
+        is_near = reading == -math.inf or reading >= 0
+        if not is_near or _travel(odometer) - sensor.since > 1:
+            sensor.invalid += 1
         return False
     sensor.invalid = 0
     repeat = reading == sensor.value  # a live sensor flickers, so a repeat is no news
