@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from micromouse.control.controller import Controller
 from micromouse.control.follower import Follower, Refused
+from micromouse.errors import InputError
 from micromouse.faults import NO_FAULT, Cause, Fault
 from micromouse.robot.description import Robot
 from micromouse.trajectory.trajectory import Trajectory
@@ -13,6 +14,7 @@ STOPPED = Fault(Cause.STOPPED, "stopped")
 _HOLD = 0.3  # s after a stop in which trajectories that were already on their way are refused
 _SURE, _UNSURE = 1 / 22, 1 / 9  # cells of uncertainty, at which the pace begins and ends falling
 _LEAST_PACE = 0.55
+LEAST_SPEED_SCALE = 0.2  #: any slower, and a spin may not get the wheels out of their dead band
 
 
 class MotionStatus(NamedTuple):
@@ -36,6 +38,7 @@ class Supervisor:
         self.hazard = NO_FAULT  #: why the mapper says that the robot must not drive now
         self._stopped_at = -math.inf
         self._closed = False
+        self.speed_scale = 1.0  #: the share of every trajectory's speeds that the user allows
 
     def observe_hazard(self, hazard: Fault) -> None:
         self.hazard = hazard
@@ -44,11 +47,15 @@ class Supervisor:
 
     def observe_uncertainty(self, uncertainty: float) -> None:
         """A pose that is vague may be put right at any moment: keep grip in hand for that."""
-        sure = _SURE * self._cell
-        if uncertainty > sure or self.uncertainty > sure:
-            share = min(max((uncertainty - sure) / (_UNSURE * self._cell - sure), 0.0), 1.0)
-            self.follower.set_pace(1 - share * (1 - _LEAST_PACE))
-        self.uncertainty = uncertainty
+        before, self.uncertainty = self.uncertainty, uncertainty
+        if max(before, uncertainty) > _SURE * self._cell:
+            self._set_pace()
+
+    def set_speed_scale(self, scale: float) -> None:
+        """Drive the same paths at no more than that share of their speeds, from now on."""
+        check_speed_scale(scale)
+        self.speed_scale = scale
+        self._set_pace()
 
     def status(self) -> MotionStatus:
         follower = self.follower
@@ -74,3 +81,12 @@ class Supervisor:
         self._stopped_at = now
         self._closed = self._closed or reason.cause is Cause.SHUTTING_DOWN
         self.follower.stop(reason)
+
+    def _set_pace(self) -> None:
+        share = min(max((self.uncertainty / self._cell - _SURE) / (_UNSURE - _SURE), 0.0), 1.0)
+        self.follower.set_pace(min(1 - share * (1 - _LEAST_PACE), self.speed_scale))
+
+
+def check_speed_scale(scale: float) -> None:
+    if not LEAST_SPEED_SCALE <= scale <= 1:
+        raise InputError(f"speed_scale must be from {LEAST_SPEED_SCALE} to 1, not {scale:g}")
