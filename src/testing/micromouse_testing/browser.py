@@ -26,7 +26,7 @@ SCREENS = {
 }
 _KEYS = {
     "SPACE": " ", "PAGE_UP": "\ue00e", "PAGE_DOWN": "\ue00f", "END": "\ue010", "HOME": "\ue011",
-    "LEFT": "\ue012", "RIGHT": "\ue014",
+    "LEFT": "\ue012", "RIGHT": "\ue014", "TAB": "\ue004", "DOWN": "\ue015",
 }  # fmt: skip
 
 
@@ -72,7 +72,7 @@ class Browser:
 
     def wait_for(self, condition):
         assert any(self.value(condition) or self.errors for _ in range(1000)), condition
-        assert not self.errors
+        assert not self.errors, self.errors
 
     def texts(self, selector):
         return self.value(f"[...document.querySelectorAll({selector!r})].map(e => e.textContent)")

@@ -33,6 +33,13 @@ def shove(contest):
         simulator.place((robot.width / 2, simulator.pose[1] + robot.cell / 2, math.pi / 2))
 
 
+def swerve(contest):
+    """Once it is under way, drive it into the maze's west wall whatever the stack commands."""
+    simulator, step = contest.simulator, type(contest.simulator).step
+    if contest.timekeeper.cell == (0, 1):
+        simulator.step = lambda v, w: step(simulator, max(v, 0.6), 6.0)
+
+
 def stop(contest):
     if contest.timekeeper.cell == (0, 1):
         contest.stack.stop()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("bag", type=click.Path(path_type=Path, readable=False))
+@click.argument("other", required=False, type=click.Path(path_type=Path, readable=False))
 @click.option(
     "--out", type=OutputFile(".html", ".htm"), help="The page to write; by default BAG.html."
 )
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
 @json_option
 def replay(
     bag: Path,
+    other: Path | None,
     out: Path | None,
     robot: str | None,
     mapper: str | None,
@@ -45,41 +47,48 @@ def replay(
     force: bool,
     as_json: bool,
 ) -> None:
-    """Show a recorded race as a web page.
+    """Show a recorded race as a web page, or compare it with an OTHER in the same maze.
 
     BAG is a folder from `race --record`, `record:=DIR` or `ros2 bag record`, or its .mcap file.
     """
     from micromouse import load_recording, load_robot
-    from micromouse.recording.misses import figures
-    from micromouse.viz.replay.page import write_replay
+    from micromouse.viz.replay.page import comparison_html, replay_html
 
     mouse = load_robot(robot, complete=True) if robot else None
-    recording = load_recording(bag, mouse, topics)
-    for name in [name for name, table in recording.ranges.items() if not len(table)]:
-        click.echo(f"warning: {bag} has no readings of ir/{name}", err=True)
-    changes = [robot if recording.setup.robot is not mouse else None, mapper]
-    out = out or _page_for(bag, *filter(None, changes))
+    bags = [bag, other] if other else [bag]
+    races = [load_recording(path, mouse, topics) for path in bags]
+    for path, race in zip(bags, races, strict=True):
+        for name in [name for name, table in race.ranges.items() if not len(table)]:
+            click.echo(f"warning: {path} has no readings of ir/{name}", err=True)
+    # For a bag that describes no robot, --robot is no change.
+    recalibrated = robot if all(race.setup.robot is not mouse for race in races) else None
+    changes = [Path(change).name for change in (recalibrated, mapper) if change]
+    if other and changes:
+        raise click.UsageError("--robot and --mapper run a mapper over one bag, and not two")
+    names = [_name(path) for path in bags]
+    # A page of a comparison does not replace that of the plain replay.
+    endings = [Path(change.rpartition(":")[2]).stem for change in changes]
+    out = out or Path("-".join(names + endings) + ".html")
     outputs.check((out, outputs.PAGE), force=force)
-    again = _run_again(recording, mouse, mapper, as_json) if robot or mapper else None
-    write_replay(out, recording, again)
 
-    failure = recording.failure
-    report = {
-        "duration_s": round(float(recording.estimate.t[-1] - recording.estimate.t[0]), 6),
-        "failure": failure and failure.as_dict(),
-        "recorded": figures(recording),
-        "rerun": again and figures(again),
-        "out": str(out),
-    }
+    again = (
+        _run_again(races[0], mouse, mapper, as_json) if not other and (robot or mapper) else None
+    )
+    title = " with ".join(reversed(changes)) or "run again"
+    if other:
+        if names[0] == names[1]:
+            names = [f"{name} ({number})" for number, name in enumerate(names, 1)]
+        outputs.write(out, comparison_html(dict(zip(names, races, strict=True))))
+    else:
+        outputs.write(out, replay_html(races[0], again, title))
+
     if as_json:
-        click.echo(json.dumps(report))
+        second = {"other": _report(races[1], None)} if other else {}
+        click.echo(json.dumps(_report(races[0], again) | second | {"out": str(out)}))
         return
-    lines = [*(failure.in_words() if failure else ()), ("recorded", _in_words(recording))]
-    if failure and recording.failure_message != recording.ending:  # of an earlier race
-        lines.insert(0, ("failed", recording.failure_message))
-    lines += [("run again", _in_words(again))] if again else []
-    click.echo(f"{recording.setup.title}, {report['duration_s']:.1f} s: {recording.ending}")
-    click.echo("".join(f"  {name:12} {value}\n" for name, value in lines) + f"Wrote {out}")
+    for name, race in zip(names, races, strict=True):
+        click.echo((f"{name}: " if other else "") + _summary(race, again))
+    click.echo(f"Wrote {out}")
 
 
 def _split(pair: str) -> tuple[str, str]:
@@ -89,11 +98,8 @@ def _split(pair: str) -> tuple[str, str]:
     return ours.strip("/"), theirs and "/" + theirs.strip("/")
 
 
-def _page_for(bag: Path, *others: str) -> Path:
-    """Such as run-Mine.html, so that it does not replace the plain replay's page."""
-    name = re.sub(r"\.mcap(\.zstd)?$", "", user_path(bag).resolve().name)
-    endings = [re.sub(r"[^\w-]+", "-", Path(other.rpartition(":")[2]).stem) for other in others]
-    return Path("-".join([name, *endings]) + ".html")
+def _name(bag: Path) -> str:
+    return re.sub(r"\.mcap(\.zstd)?$", "", user_path(bag).resolve().name)
 
 
 def _run_again(
@@ -113,13 +119,28 @@ def _run_again(
         raise SystemExit(1) from None
 
 
-def _in_words(recording: Recording) -> str:
+def _report(recording: Recording, again: Recording | None) -> dict[str, Any]:
     from micromouse.recording.misses import figures
 
-    found = figures(recording)
-    parts = [f"{found['walls']} walls mapped", f"{found['hazards']} hazards"]
-    if found["wrong_walls"] is not None:
-        parts[0] += f" and {found['wrong_walls']} wrong"
-    if (rms := found["pose_error_rms_m"]) is not None and (most := found["pose_error_max_m"]):
-        parts.append(f"pose error {1e3 * rms:.1f} mm rms and {1e3 * most:.1f} mm at most")
-    return ", ".join(parts)
+    failure = recording.failure
+    return {
+        "duration_s": round(float(recording.estimate.t[-1] - recording.estimate.t[0]), 6),
+        "failure": failure and failure.as_dict(),
+        "recorded": figures(recording),
+        "rerun": again and figures(again),
+    }
+
+
+def _summary(recording: Recording, again: Recording | None) -> str:
+    from micromouse.recording.misses import race_totals, totals
+
+    failure, race = recording.failure, race_totals(recording)
+    ending, seconds = race.pop("ending"), recording.estimate.t[-1] - recording.estimate.t[0]
+    lines = [*(failure.in_words() if failure else ()), *race.items()]
+    if failure and recording.failure_message != ending:  # of an earlier race
+        lines.insert(0, ("failed", recording.failure_message))
+    for label, mapped in (("recorded", recording), ("run again", again)):
+        if mapped:
+            lines.append((label, "; ".join(map(" ".join, totals(mapped).items()))))
+    title = f"{recording.setup.title}, {seconds:.1f} s: {ending}"
+    return "\n".join([title, *(f"  {name:12} {value}" for name, value in lines)])

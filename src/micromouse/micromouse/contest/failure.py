@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from micromouse.maze.geometry import Floats, cell_at
-from micromouse.maze.grid import rotation
+from micromouse.contest.gaps import gaps, nearest_walls
+from micromouse.maze.geometry import cell_at
 from micromouse.maze.walls import OPEN, UNKNOWN, WALL, Cell, Maze
 from micromouse.robot.description import Robot
 
@@ -104,21 +104,17 @@ def explain_contact(moment: Moment, robot: Robot, true_maze: Maze, believed: Maz
     """
     truth, estimate, reference = _poses(moment)
     assert truth
-    x, y = cell = cell_at(truth[0], truth[1], robot.cell)
-    offsets = np.argwhere(true_maze.lattice != OPEN) - (2 * y + 1, 2 * x + 1)
-    offsets = offsets[np.argsort(np.abs(offsets).max(axis=1), kind="stable")[:24]]
-    near = [(row, column) for row, column in (offsets + np.array([2 * y + 1, 2 * x + 1])).tolist()]
-    index = min(near, key=lambda index: _gap(robot, truth, index))
-    true_gap, believed_gap = _gap(robot, truth, index), _gap(robot, estimate, index)
-    planned = _gap(robot, reference, index) if reference else None
+    row, column = nearest_walls(robot, true_maze.lattice != OPEN, np.array([truth]))[0].tolist()
+    index, poses = (row, column), np.array([truth, estimate, reference or estimate])
+    true_gap, believed_gap, planned = gaps(robot, poses, np.array([index] * 3)).tolist()
     return replace(
         explain_stop(moment, CONTACT, robot),
         estimate_error_m=round(believed_gap - true_gap, 6),
-        tracking_error_m=None if planned is None else round(planned - believed_gap, 6),
-        wall=_name(index, cell),
+        tracking_error_m=round(planned - believed_gap, 6) if reference else None,
+        wall=_name(index, cell_at(truth[0], truth[1], robot.cell)),
         wall_index=index,
         mapped_as=_STATES[int(believed.lattice[index])],
-        planned_gap_m=None if planned is None else round(planned, 6),
+        planned_gap_m=round(planned, 6) if reference else None,
     )
 
 
@@ -151,37 +147,6 @@ def wrong_walls(believed: Maze, true_maze: Maze) -> int:
     map_, true = believed.lattice, true_maze.lattice
     wrong = (map_ != UNKNOWN) & ((map_ == OPEN) != (true == OPEN))
     return int(wrong[1::2, ::2].sum() + wrong[::2, 1::2].sum())
-
-
-def body_outline(robot: Robot) -> Floats:
-    """Points round the body, anticlockwise and back to the first, in the robot's frame."""
-    radius, side = robot.corner_radius, robot.width / 2 - robot.corner_radius
-    front, rear = robot.front - radius, radius - robot.rear
-    points = [
-        (x + radius * math.cos(angle), y + radius * math.sin(angle))
-        for quarter, (x, y) in enumerate(
-            [(front, side), (rear, side), (rear, -side), (front, -side)]
-        )
-        for angle in (quarter + np.linspace(0, 1, 13 if radius else 1)) * math.pi / 2
-    ]
-    return np.array(points + points[:1])
-
-
-def wall_box(robot: Robot, index: tuple[int, int]) -> tuple[Floats, Floats]:
-    """The middle and the half sides of a wall or post, each as x and y."""
-    place = np.array(index[::-1])
-    return place * robot.cell / 2, np.where(place % 2, robot.cell - robot.wall, robot.wall) / 2
-
-
-def _gap(robot: Robot, pose: Sequence[float], index: tuple[int, int]) -> float:
-    """From the body to a wall or post or, if they overlap, minus the depth of that."""
-    middle, half = wall_box(robot, index)
-    turn = rotation(pose[2])
-    body = body_outline(robot) @ turn + pose[:2] - middle
-    # Two convex shapes are as far apart as their shadows are, on the line that parts them most.
-    angles = np.concatenate((np.radians(np.arange(360)), pose[2] + np.arange(4) * math.pi / 2))
-    directions = np.array([np.cos(angles), np.sin(angles)])
-    return float(((body @ directions).min(axis=0) - half @ np.abs(directions)).max())
 
 
 def _name(index: tuple[int, int], cell: Cell) -> str:

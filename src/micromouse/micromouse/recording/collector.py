@@ -117,6 +117,7 @@ class Collector:
                 (time - epoch, plan.starting_at(plan.t[0] - epoch)) for time, plan in self._plans
             ],
             events=sorted(events, key=lambda event: event.time),
+            status=self._status,
         )
 
     def _note_status(self, time: float, status: Status) -> None:

@@ -1,16 +1,46 @@
 """How far the estimate was from the truth, and the robot from its line."""
 
+import math
+from dataclasses import replace
+
 import numpy as np
 
-from micromouse.contest.failure import wrong_walls
+from micromouse.contest.failure import CONTACT, wrong_walls
 from micromouse.maze.geometry import Floats
 from micromouse.maze.walls import WALL
-from micromouse.recording.recording import Kind, Recording, Table, sample
+from micromouse.recording.block import Table, table_of
+from micromouse.recording.recording import Kind, Recording, sample
+
+
+def at_impact(recording: Recording) -> Recording:
+    """The recording with its tick of contact as `failure` has it: before the wheels spun on."""
+    failure = recording.failure
+    if not failure or failure.cause != CONTACT:
+        return recording
+
+    def mended(table: Table, pose: tuple[float, ...] | None, **more: float) -> Table:
+        time, names = failure.time_s, table.dtype.names
+        given = dict(zip(("x", "y", "yaw"), pose or [math.nan] * 3, strict=True), t=time, **more)
+        row = table_of(**{n: np.atleast_1d(given.get(n, sample(table, n, time))) for n in names})
+        parts = table[table.t < time - 1e-6], row, table[table.t > time + 1e-6]
+        return np.concatenate(parts).view(np.recarray)
+
+    return replace(
+        recording,
+        truth=mended(recording.truth, failure.truth, v=failure.speed_m_s),
+        estimate=mended(recording.estimate, failure.estimate),
+        reference=mended(recording.reference, failure.reference),
+    )
 
 
 def distance(first: Table, second: Table, times: Floats) -> Floats:
     """Between two tables of poses; NaN if either is empty."""
     return np.abs(_place(first, times) - _place(second, times))
+
+
+def heading_error(first: Table, second: Table, times: Floats) -> Floats:
+    """How far the first was turned to the left of the second."""
+    return np.angle(np.exp(1j * (sample(first, "yaw", times) - sample(second, "yaw", times))))
 
 
 def tracking_errors(recording: Recording, times: Floats) -> tuple[Floats, Floats]:
@@ -22,10 +52,11 @@ def tracking_errors(recording: Recording, times: Floats) -> tuple[Floats, Floats
 
 
 def figures(recording: Recording) -> dict[str, float | None]:
-    """By which to judge a mapper. Those that need the truth are None without it."""
-    maze, true_maze = recording.maze_at(), recording.setup.true_maze
-    errors = distance(recording.estimate, recording.truth, recording.estimate.t)
-    known = bool(np.isfinite(errors).all())
+    """By which to judge a mapper, up to any contact. Those that need the truth may be None."""
+    maze, true_maze, shown = recording.maze_at(), recording.setup.true_maze, at_impact(recording)
+    end = min((e.time for e in recording.events if e.kind is Kind.CONTACT), default=math.inf)
+    errors = distance(shown.estimate, shown.truth, shown.estimate.t[shown.estimate.t < end + 1e-6])
+    known = bool(len(errors) and np.isfinite(errors).all())
     walls = maze.lattice == WALL
     return {
         "walls": int(walls[1::2, ::2].sum() + walls[::2, 1::2].sum()),
@@ -34,6 +65,27 @@ def figures(recording: Recording) -> dict[str, float | None]:
         "pose_error_rms_m": round(float(np.sqrt(np.mean(errors**2))), 6) if known else None,
         "pose_error_max_m": round(float(errors.max()), 6) if known else None,
     }
+
+
+def totals(recording: Recording) -> dict[str, str]:
+    """The figures in words, by their labels."""
+    found = figures(recording)
+    wrong = "" if found["wrong_walls"] is None else f", {found['wrong_walls']} wrong"
+    words = {"walls": f"{found['walls']} mapped{wrong}", "hazards": str(found["hazards"])}
+    rms, most = found["pose_error_rms_m"], found["pose_error_max_m"]
+    if rms is not None and most is not None:
+        words["pose error"] = f"{1e3 * rms:.1f} mm rms, {1e3 * most:.1f} at most"
+    return words
+
+
+def race_totals(recording: Recording) -> dict[str, str]:
+    """Those that no other mapper can change, by the robot's own clock."""
+    words, status = {"ending": recording.ending}, recording.status
+    if status and status.search_moves:
+        words["search"] = f"{status.search_moves} moves in {status.search_time:.1f} s"
+    if status and len(status.run_times):
+        words["best run"] = f"{status.best_run:.3f} s"
+    return words
 
 
 def _place(table: Table, times: Floats) -> np.ndarray:

@@ -15,6 +15,7 @@ from micromouse.contest.failure import (
     explain_stop,
     impact,
 )
+from micromouse.contest.status import Status
 from micromouse.faults import Cause
 from micromouse.maze.geometry import Floats
 from micromouse.maze.walls import Maze
@@ -61,6 +62,7 @@ class Recording:
     beliefs: Table  #: t, row, column, value: each change of a wall's percentage, from 50
     plans: list[tuple[float, Trajectory]]  #: each with the time at which motion took it up
     events: list[Event]
+    status: Status | None = None  #: the last that the race gave
 
     def maze_at(self, time: float = np.inf) -> Maze:
         """The robot's map at that time; by default, its last."""

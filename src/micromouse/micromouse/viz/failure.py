@@ -7,7 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
-from micromouse.contest.failure import Diagnosis, body_outline, wall_box
+from micromouse.contest.failure import Diagnosis
+from micromouse.contest.gaps import body_outline, wall_box
 from micromouse.maze.grid import rotation
 from micromouse.maze.walls import Maze
 from micromouse.robot.description import Robot

@@ -92,6 +92,18 @@ def test_what_a_mapper_prints_stays_out_of_the_json():
     assert json.loads(result.stdout)["out"] == "version-1-mine.html" and "sensed" in result.stderr
 
 
+def test_two_races_are_compared():
+    run(f"{RACE} --seed 1 --record b")
+    both = answer(f"replay {BAG} b")
+    assert both["out"] == "version-1-b.html" and both["failure"]["cause"] == "contact"
+    assert both["other"]["recorded"] == answer("replay b")["recorded"] != both["recorded"]
+    assert "b (1): club in small-1" in run("replay b b").output
+    run("race small-3 --runs 0 --record c")
+    for line, words in (("b c", "different mazes"), ("b b --robot club", "one bag")):
+        result = run(f"replay {line}")
+        assert result.exit_code == 2 and words in result.output
+
+
 def test_a_sensor_with_no_readings_is_named():
     assert "no readings of ir/left" in run(f"replay {BAG} --topic ir/left:=").stderr
     assert "such as ir/left:=" in run(f"replay {BAG} --topic left").stderr

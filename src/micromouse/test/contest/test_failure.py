@@ -6,6 +6,7 @@ import pytest
 
 from micromouse import load_maze, load_robot
 from micromouse.contest.failure import Moment, explain_contact, explain_stop, impact
+from micromouse.contest.gaps import gaps, nearest_walls
 from micromouse.maze.geometry import clearance
 from micromouse.maze.walls import OPEN, Maze
 
@@ -58,11 +59,14 @@ def test_a_bare_post_is_named():
 @pytest.mark.parametrize("corner_radius", [0.0, 0.03])
 def test_the_planned_gap_is_the_exact_clearance(corner_radius):
     robot, random = replace(CLUB, corner_radius=corner_radius), np.random.default_rng(0)
-    for pose in random.uniform((0.03, 0.03, -4), (0.87, 0.87, 4), (60, 3)).tolist():
-        gap = contact(pose, pose, pose, robot=robot).planned_gap_m
-        assert max(gap, 0) == pytest.approx(
-            clearance(MAZE.lattice, robot.footprint, *pose, 0.2), abs=3e-4
-        )
+    poses = random.uniform((0.03, 0.03, -4), (0.87, 0.87, 4), (300, 3))
+    found = gaps(robot, poses, nearest_walls(robot, MAZE.lattice != OPEN, poses))
+    exact = [clearance(MAZE.lattice, robot.footprint, *pose, 0.2) for pose in poses.tolist()]
+    assert found.clip(0) == pytest.approx(exact, abs=1e-9) and found.min() < -0.01
+    pose = poses[found.argmax()].tolist()
+    assert contact(pose, pose, pose, robot=robot).planned_gap_m == pytest.approx(
+        max(exact), abs=1e-6
+    )
 
 
 def test_a_stop_with_no_truth_has_only_the_tracking_error():

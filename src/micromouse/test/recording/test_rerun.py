@@ -7,7 +7,7 @@ from micromouse import InputError, load_robot
 from micromouse.hardware.curves import reading_at
 from micromouse.recording.misses import distance, figures
 from micromouse.recording.rerun import rerun
-from micromouse_testing.recorded import record
+from micromouse_testing.recorded import record, swerve
 
 CLUB = load_robot("club")
 
@@ -61,6 +61,13 @@ def test_a_mapper_needs_only_move_sense_maze_and_pose(race):
     again = rerun(race, mapper=Wheels)
     assert figures(again)["pose_error_max_m"] > 0.01 and np.isnan(again.covariance.xx).all()
     assert again.walls.tolist() == [(0.0, 1, 2, 1)]
+
+
+def test_wheels_that_spin_against_a_wall_are_no_error_of_the_mapper():
+    crash = record(meddle=swerve).recording
+    crash.estimate.x[-1] -= 0.02  # as if they had spun for longer
+    before = distance(crash.estimate, crash.truth, crash.estimate.t[:-1]).max()
+    assert before < 0.01 and figures(crash)["pose_error_max_m"] < before + 0.005
 
 
 def test_a_robot_with_other_sensors_is_refused(race):

@@ -62,7 +62,7 @@ def test_the_keys_step_through_open_and_closed(explain):
     assert page.value("performance.getEntriesByType('resource')") == []
 
 
-def test_space_plays_unless_a_button_has_the_focus(explain):
+def test_space_and_the_arrows_work_the_player_after_any_control(explain):
     page = explain("small-1")
     page.press("+", "+", "SPACE")
     page.wait_for("find('#status').textContent.includes('Found a route')")
@@ -70,7 +70,19 @@ def test_space_plays_unless_a_button_has_the_focus(explain):
     last = step_of(page)
     page.click("#back")
     page.press("SPACE")
-    assert step_of(page) == last - 2 and page.text("#play") == "Play"
+    page.wait_for(f"player.frame === {last}")
+    for menu in ("#shown", "#speed"):
+        page.value(f"find({menu!r}).focus()")
+        page.press("DOWN")
+        chosen, before = page.value(f"find({menu!r}).value"), step_of(page)
+        page.press("LEFT")
+        assert step_of(page) == before - 1 and page.value(f"find({menu!r}).value") == chosen
+
+
+def test_space_presses_a_button_that_was_reached_by_tab(explain):
+    page = explain("small-1")
+    page.press("TAB", "SPACE")
+    assert page.value("board.zoom") > 1 and page.text("#play") == "Play"
 
 
 def test_the_slider_and_the_page_agree_after_going_back(explain):

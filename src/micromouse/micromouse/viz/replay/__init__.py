@@ -1,1 +1,1 @@
-"""A recording as a page: `page.py` packs the numbers, and the scripts draw them."""
+"""A recording as a page: `channels.py` packs the numbers, and the scripts draw them."""

@@ -1,4 +1,4 @@
-/** Some lines against time, with a cursor. Pressing or dragging on it calls `seek(time)`.
+/** Some lines against time, with a cursor. Pressing or dragging on it calls `go(frame)`.
  *
  * A line has a `name`, a `colour` and its `values`, which times `factor` are in the chart's `unit`.
  */
@@ -6,24 +6,45 @@ class Chart {
   #layer = new Layer();
   #span = [0, 1];
 
-  constructor({ title, unit, factor = 1, words, lines }, times, seek) {
+  constructor({ title, unit, factor = 1, words, lines }, times, go) {
     Object.assign(this, { factor, words, lines, times });
     const figure = add(find("#charts"), "figure"), caption = add(figure, "figcaption");
     add(caption, "b", { textContent: `${title}, ${unit}` });
     this.readouts = lines.map((line) => {
-      const item = add(caption, "span", { textContent: `${line.name} ` });
+      const item = add(caption, "span", { title: line.name });
+      add(item, "label", { textContent: `${line.name} ` });
       item.style.color = colour(line.colour);
       return add(item, "output", { ariaLive: "off" });
     });
     this.canvas = add(add(figure, "div"), "canvas", { role: "img", ariaLabel: `${title} against time` });
+    this.#listen(go);
+  }
+
+  /** A finger that comes down here may be scrolling the page, until it lifts or moves sideways. */
+  #listen(go) {
+    const canvas = this.canvas;
+    let start = null, scrubbing = false;
     const scrub = (event) => {
-      const [from, to] = this.#span, across = event.clientX - this.canvas.getBoundingClientRect().left;
-      seek(from + (to - from) * clamp((across - this.left) / (this.size[0] - this.left), 0, 0.9999));
+      const [from, to] = this.#span, across = event.clientX - canvas.getBoundingClientRect().left;
+      const time = from + (to - from) * clamp((across - this.left) / (this.size[0] - this.left), 0, 1);
+      go(Math.max(countUpTo(this.times, time) - 1, countUpTo(this.times, from - 1e-9))); // within the span
     };
-    this.canvas.onclick = scrub;
-    // A finger that comes down here may only be scrolling the page, and the browser then cancels it.
-    this.canvas.onpointermove = (event) => event.buttons === 1 && Math.abs(event.movementX) > 0 && scrub(event);
-    this.measure();
+    const moved = (event) => [event.clientX - start.clientX, event.clientY - start.clientY].map(Math.abs);
+    canvas.onpointerdown = (event) => {
+      if (event.button) return;
+      [start, scrubbing] = [event, event.pointerType === "mouse"];
+      if (!scrubbing) return;
+      canvas.setPointerCapture(event.pointerId); // touches are already
+      scrub(event);
+    };
+    canvas.onpointermove = (event) => {
+      if (!start) return;
+      const [across, down] = moved(event);
+      if (!scrubbing && down > Math.max(across, Board.TAP)) start = null;
+      else if ((scrubbing ||= across > Board.TAP)) scrub(event);
+    };
+    canvas.onpointerup = (event) => { if (start) scrub(event); start = null; };
+    canvas.onpointercancel = () => (start = null);
   }
 
   measure() {
@@ -38,7 +59,7 @@ class Chart {
     const pen = freshPen(this.canvas, ...this.size);
     this.#layer.copyTo(pen, ...this.size, span, (pen) => this.#plot(pen));
     pen.fillStyle = colour("route");
-    pen.fillRect(Math.min(this.#across(this.times[frame]), this.size[0] - 1) - 1, 0, 2, this.size[1] - this.type);
+    pen.fillRect(Math.min(this.#across(this.times[frame]), this.size[0] - 1) - 1, 0, 2, this.size[1]);
     this.lines.forEach((line, i) => (this.readouts[i].value = this.words(line.values[frame])));
   }
 
@@ -57,23 +78,24 @@ class Chart {
       }
     }
     high = Math.max(high, low + 0.1);
-    const bottom = height - 1.3 * type, down = (value) => bottom - ((value - low) / (high - low)) * (bottom - type / 2);
+    const timed = height > 7 * type || !this.canvas.closest("figure").nextSibling; // low charts share the last one's times
+    const bottom = height - (timed ? 1.3 : 0.5) * type, down = (value) => bottom - ((value - low) / (high - low)) * (bottom - type / 2);
 
     Object.assign(pen, { font: `${type}px system-ui, sans-serif`, textAlign: "right", textBaseline: "middle" });
     const label = (text, x, y) => { pen.fillStyle = colour("faint"); pen.fillText(Number(text.toPrecision(9)), x, y); };
     const rule = (name, ...box) => { pen.fillStyle = colour(name); pen.fillRect(...box); };
-    const rise = roundStep(((high - low) * 1.3 * type) / Math.max(bottom, type));
+    const rise = roundStep((high - low) * Math.min((1.3 * type) / bottom, 0.4));
     for (let i = Math.ceil(low / rise); i * rise <= high; i++) {
       rule(i ? "panel" : "unknown", this.left, down(i * rise), width, 1);
       label(i * rise, this.left - 4, down(i * rise));
     }
     pen.textAlign = "center";
-    const run = roundStep(((to - from) * 5 * type) / width);
-    for (let i = Math.ceil(from / run); this.#across(i * run) < width - type; i++) {
-      rule("panel", this.#across(i * run), 0, 1, bottom);
-      label(i * run, this.#across(i * run), height - type / 2);
+    const every = roundStep(((to - from) * 5 * type) / width);
+    for (let i = Math.ceil(from / every); this.#across(i * every) < width - type; i++) {
+      rule("panel", this.#across(i * every), 0, 1, bottom);
+      if (timed) label(i * every, this.#across(i * every), height - type / 2);
     }
-    for (const { time, kind } of data.events) {
+    for (const { time, kind } of run.events) {
       if (time >= from) rule(isTrouble(kind) ? "alarm" : "trail", this.#across(time), 0, 1, bottom);
     }
     pen.beginPath();

@@ -1,4 +1,4 @@
-const OPEN = 0, WALL = 1, UNKNOWN = 2;
+const OPEN = 0, WALL = 1, UNKNOWN = 2, STATES = ["open", "wall", "unknown"];
 
 /** A value for each place in the lattice, at any time, from a list of changes. */
 class History {
@@ -36,7 +36,7 @@ class WallMap {
 
   /** Fill the wall or post at a row and column of the lattice. `share` is of its true thickness. */
   fill(pen, board, row, column, colourName, share = 1) {
-    const half = data.wall / data.cell / 2, thick = Math.max(share * half * board.scale, 0.5 + share / 4);
+    const half = run.wall / run.cell / 2, thick = Math.max(share * half * board.scale, 0.5 + share / 4);
     const [dx, dy] = [column % 2, row % 2].map((odd) => odd * (0.5 - half - thick / board.scale));
     const [left, top] = board.pixel(column / 2 - dx, row / 2 + dy);
     pen.fillStyle = colour(colourName);
@@ -49,15 +49,35 @@ class WallMap {
   about([x, y]) {
     const middle = (2 * y + 1) * this.columns + 2 * x + 1;
     return Object.entries({ N: this.columns, E: 1, S: -this.columns, W: -1 }).map(([side, offset]) => {
-      const state = ["open", "wall", "unknown"][this.states.values[middle + offset]];
+      const state = STATES[this.states.values[middle + offset]];
       const sure = state !== "unknown" || !this.beliefs.times.length;
       return `${side} ${sure ? state : this.beliefs.values[middle + offset] + "%"}`;
     }).join(", ");
   }
 
+  /** The side of a cell that a place is near: its `row` and `column` in the lattice, and its `name`. */
+  sideAt([x, y]) {
+    const [across, up] = [x, y].map((value) => Math.abs(value - Math.round(value)));
+    const [column, row] = across < up ? [2 * Math.round(x), 2 * Math.floor(y) + 1] : [2 * Math.floor(x) + 1, 2 * Math.round(y)];
+    if (Math.min(across, up) > 0.25 || Math.min(row, column) < 0 || column > 2 * data.width || row > 2 * data.height) return null;
+    const cell = [clamp(Math.floor(x), 0, data.width - 1), clamp(Math.floor(y), 0, data.height - 1)];
+    const side = row % 2 ? (column > 2 * cell[0] ? "East" : "West") : row > 2 * cell[1] ? "North" : "South";
+    return { row, column, name: `${side} of (${cell.join(", ")})` };
+  }
+
+  changesOf({ row, column }) {
+    const { times, indices, changes } = this.states, index = row * this.columns + column;
+    return [...indices.keys()].filter((i) => indices[i] === index).map((i) => ({ time: times[i], state: STATES[changes[i]] }));
+  }
+
+  withoutChange({ row, column }) {
+    const state = this.states.first[row * this.columns + column];
+    return state === UNKNOWN ? "never mapped" : `${STATES[state]} from the start`;
+  }
+
   #paint(pen, board) {
-    board.fillCells(pen, data.goals, "goal");
-    board.fillCells(pen, [data.start], "start");
+    board.fillCells(pen, run.goals, "goal");
+    board.fillCells(pen, [run.start], "start");
     const [west, south, east, north] = board.visible;
     for (let row = 2 * south; row <= 2 * north; row++) {
       for (let column = 2 * west; column <= 2 * east; column++) {

@@ -1,32 +1,21 @@
 const isTrouble = (kind) => !["phase", "run", "finished"].includes(kind);
 const FOLLOWED = 3.5; // cells in view when the view first follows the robot
-const LINE_COLOURS = ["start-mark", "goal-mark", "beam", "meeting", "route", "mark", "truth", "suspected"];
 const follow = add(find("#tools"), "button", { id: "follow", textContent: "Follow", title: "Follow the robot (F)", ariaPressed: "false" });
+let run, other; // the one that is shown in full, and the one that it is compared with, if any
 let channels, scene, board, charts, player;
+let span = null; // the times at the charts' edges
+let picked = null; // a wall that was clicked: its `row`, `column`, `frame` and `words`
 
-function makeCharts() {
-  const line = (name, channel, colour) => ({ name, colour, values: channels[channel] });
-  const fixed = (factor, digits) => (value) => (Number.isNaN(value) ? "–" : (value * factor).toFixed(digits));
-  const millimetres = { unit: "mm", factor: 1000, words: fixed(1000, 1) };
-  const all = [
-    { title: "Speed", unit: "m/s", words: fixed(1, 2),
-      lines: [line("wheels", "wheels.v", "estimate"), line("planned", "reference.v", "reference"), line("true", "truth.v", "truth")] },
-    { title: "Tracking error", ...millimetres, lines: [line("ahead", "ahead", "beam"), line("left", "left", "reference")] },
-    { title: "Pose error", ...millimetres,
-      lines: [line("expected (2σ)", "major", "faint"), line("recorded", "recordedError", "recorded"),
-              line("from recorded", "change", "recorded"), line("true", "error", "estimate")] },
-    { title: "Ranges", ...millimetres, words: rangeInWords,
-      lines: data.sensors.map(({ name }, i) => line(name, `ir/${name}`, LINE_COLOURS[i % LINE_COLOURS.length])) },
-  ];
-  for (const chart of all) chart.lines = chart.lines.filter(({ values }) => recorded(values));
-  return all.filter(({ lines }) => lines.length).map((chart) => new Chart(chart, channels.t, (time) => player.seek(time)));
-}
+/** The first frame in which something of that time has happened. */
+const frameOf = (time) => Math.min(countUpTo(channels.t, time - 1e-4), channels.t.length - 1);
 
 function drawCharts() {
   const { t } = channels, length = Number(find("#span").value), [first, last] = [t[0], Math.max(t.at(-1), t[0] + 0.01)];
-  // The charts turn like pages, counted from the end, which is where a crash is.
-  const to = Math.max(last - Math.floor((last - player.time) / length) * length, first + length);
-  const span = length && length < last - first ? [to - length, to] : [first, last];
+  if (!(span && span[0] <= player.time && player.time <= span[1])) {
+    // The charts turn like pages, counted from the end, which is where a crash is.
+    const from = Math.max(last - (Math.floor((last - player.time) / length) + 1) * length, first);
+    span = length && length < last - first ? [from, from + length + 1e-6] : [first, last];
+  }
   for (const chart of charts) chart.draw(player.frame, span);
 }
 
@@ -35,27 +24,41 @@ function paint(pen) {
     const place = scene.place(scene.main, player.frame);
     if (place.every(Number.isFinite)) board.lookAt(...place);
   }
-  scene.draw(pen, board, player.frame);
+  scene.draw(pen, board, player.frame, picked);
   const cell = board.pointed;
-  find("#pointed").textContent = cell ? `${board.cellName(cell)}: ${scene.map.about(cell)}` : "Point at a cell for its walls.";
+  find("#pointed").textContent = picked?.frame === player.frame ? picked.words
+    : cell ? `${board.cellName(cell)}: ${scene.map.about(cell)}` : "Press a wall to see it being mapped.";
+}
+
+/** Go to when the side of a cell at that place was mapped. Each further press goes to the change before. */
+function pickWall(place) {
+  const side = scene.map.sideAt(place), again = picked && side?.row === picked.row && side.column === picked.column;
+  if (side) {
+    const changes = scene.map.changesOf(side);
+    const change = (again && changes.findLast(({ time }) => frameOf(time) < picked.frame)) || changes.at(-1);
+    const count = changes.length > 1 ? `, change ${changes.indexOf(change) + 1} of ${changes.length}` : "";
+    const story = change ? `mapped as ${change.state} at ${change.time.toFixed(2)} s${count}` : scene.map.withoutChange(side);
+    picked = { ...side, frame: change ? frameOf(change.time) : player.frame, words: `${side.name}: ${story}` };
+    player.go(picked.frame);
+  } else picked = null;
 }
 
 function show(frame) {
-  const now = player.time + 1e-4, past = data.events.filter((event) => event.time <= now);
+  const past = run.events.filter((event) => event.frame <= frame);
   const phase = past.findLast((event) => ["phase", "finished", "failed"].includes(event.kind));
   const [x, y, yaw] = ["x", "y", "yaw"].map((part) => channels[`estimate.${part}`][frame]);
   const degrees = Math.round((((yaw * 180) / Math.PI) % 360) + 360) % 360;
   find("#status").textContent = `${player.time.toFixed(3)} s, ${phase?.kind === "phase" ? phase.text : phase?.kind ?? "waiting"}. `
     + `Estimate: ${x.toFixed(3)}, ${y.toFixed(3)} m, ${degrees}°.`;
   markEvent(find("#events").children[past.length - 1]);
-  const failed = data.failure && now >= data.failure.time;
-  setBanner(failed ? `Failed: ${data.failure.message}` : "");
+  setBanner(run.failure && frame >= run.failure.frame ? `Failed: ${run.failure.message}` : "");
   board.draw();
   drawCharts();
 }
 
 function markEvent(button) {
   const list = find("#events"), marked = find("#events .now");
+  find("#event").textContent = [...(button?.children ?? [])].map((part) => part.textContent).join(": ");
   if (button === marked) return;
   marked?.classList.remove("now");
   if (!button) return;
@@ -71,27 +74,28 @@ function setFollowing(on) {
 }
 
 function listEvents() {
-  for (const { time, kind, text } of data.events) {
-    const button = add(find("#events"), "button", { className: isTrouble(kind) ? "trouble" : "", onclick: () => player.seek(time + 1e-4) });
+  for (const event of [...run.events, run.failure].filter(Boolean)) event.frame = frameOf(event.time);
+  for (const { time, frame, kind, text } of run.events) {
+    const button = add(find("#events"), "button", { className: isTrouble(kind) ? "trouble" : "", onclick: () => player.go(frame) });
     add(button, "time", { textContent: `${time.toFixed(2)} s` });
     add(button, "span", { textContent: ["fault", "hazard", "failed"].includes(kind) ? `${kind}: ${text}` : text });
   }
-  keys.n = () => player.seek((data.events.find(({ time }) => time > (channels.t[player.frame + 1] ?? Infinity) - 1e-4)?.time ?? Infinity) + 1e-4);
-  keys.p = () => player.seek((data.events.findLast(({ time }) => time < player.time - 1e-4)?.time ?? 0) + 1e-4);
-  if (!data.failure) return;
-  const box = find("#failure");
-  box.hidden = false;
-  for (const [label, text] of data.failure.lines) {
-    add(box, "b", { textContent: label });
-    add(box, "span", { textContent: text });
+  find("#failure").hidden = !run.failure;
+  for (const [label, text] of run.failure?.lines ?? []) {
+    add(find("#failure"), "b", { textContent: label });
+    add(find("#failure"), "span", { textContent: text });
   }
-  box.onclick = () => { player.seek(data.failure.time + 1e-4); setFollowing(true); };
 }
 
 function writeKey() {
-  const names = { truth: "true", estimate: "estimate", recorded: "recorded estimate", reference: "planned" };
+  const of = (words) => (other && !data.drive ? `${run.name}, ${words}` : words);
+  const names = { truth: of("true"), estimate: data.drive && other ? run.name : of("estimate"), other: other?.name, reference: "planned" };
   for (const body of scene.bodies) addToKey("outline", body, names[body]);
-  addToKey("fill", "beam", "IR, mm");
+  if (scene.topSpeed > 0) {
+    const mark = addToKey("ramp", "reference", `line, 0 to ${scene.topSpeed.toFixed(1)} m/s`);
+    mark.style.background = `linear-gradient(to right, ${Scene.SPEEDS.join()})`;
+  }
+  addToKey("fill", "beam", "IR, as in its chart");
   addToKey("line", "wall", "mapped wall");
   addToKey("line", "suspected", "suspected");
   if (!scene.map.truth) return addToKey("line", "unknown", "unknown");
@@ -99,20 +103,36 @@ function writeKey() {
   addToKey("line", "alarm", "mapped wrongly");
 }
 
-unpack().then((unpacked) => {
-  channels = unpacked;
-  scene = new Scene(channels);
-  const speeds = Object.fromEntries([0.02, 0.1, 0.25, 1, 3, 10, 30].map((rate) => [`${rate}× speed`, rate]));
-  player = new Player({ last: channels.t.length - 1, show, speeds, speed: 1, leap: 1, times: channels.t });
-  board = new Board(data, paint);
-  board.onDrag = () => (follow.ariaPressed = "false");
-  find("#pointed").before(follow);
-  follow.onclick = keys.f = () => setFollowing(follow.ariaPressed !== "true");
-  find("#span").onchange = drawCharts;
-  find("#span").value = data.failure ? 5 : 20; // the whole of a long race is a smear
+/** Show one run in full, beside the other. */
+function choose(chosen) {
+  [run, other] = [chosen, data.runs.find((each) => each !== chosen)];
+  channels = { ...run.channels, ...(other && alignedChannels()) };
+  for (const part of ["#events", "#failure", "#key", "#charts"]) find(part).replaceChildren();
+  [scene, span, picked] = [new Scene(channels), null, null];
   listEvents();
   writeKey();
+  markChosen();
   charts = makeCharts();
+  charts.forEach((chart) => chart.measure());
+  player.retime(channels.t);
+}
+
+Promise.all([data.drive, ...data.runs].map((part) => part && unpack(part))).then(([drive, ...own]) => {
+  data.runs.forEach((each, i) => (each.channels = { ...drive, ...own[i] }));
+  const speeds = Object.fromEntries([0.02, 0.1, 0.25, 1, 3, 10, 30].map((rate) => [`${rate}× speed`, rate]));
+  player = new Player({ last: 0, show, speeds, speed: 1, leap: 1 });
+  board = new Board(data, paint);
+  board.onDrag = () => (follow.ariaPressed = "false");
+  board.onTap = pickWall;
+  find("#pointed").before(follow);
+  follow.onclick = keys.f = () => setFollowing(follow.ariaPressed !== "true");
+  find("#later").onclick = keys.n = () => player.go(run.events.find(({ frame }) => frame > player.frame)?.frame ?? Infinity);
+  find("#earlier").onclick = keys.p = () => player.go(run.events.findLast(({ frame }) => frame < player.frame)?.frame ?? 0);
+  find("#failure").onclick = () => { player.go(run.failure.frame); setFollowing(true); };
+  find("#span").onchange = () => { span = null; drawCharts(); };
+  find("#span").value = data.runs[0].failure ? 5 : 20; // the whole of a long race is a smear
+  if (data.runs.length > 1) writeTotals();
+  choose(data.runs[0]);
   new ResizeObserver(() => { charts.forEach((chart) => chart.measure()); drawCharts(); }).observe(find("#charts"));
-  player.seek(data.failure ? data.failure.time + 1e-4 : 0);
+  player.go(run.failure?.frame ?? 0);
 });

@@ -9,6 +9,7 @@ class Board {
   canvas = find("#board canvas");
   zoom = 1; // 1 shows the whole maze
   onDrag = () => {};
+  onTap = (place) => {};
   #fingers = new Map();
   #dragged = false;
   #mouse = null; // where it rests, in pixels
@@ -204,6 +205,7 @@ class Board {
       if (!fingers.delete(event.pointerId) || this.#dragged) return;
       if (event.pointerType !== "mouse") this.#mouse = null;
       this.#tapped = this.#cellAt(at(event));
+      this.onTap(this.place(at(event)));
       this.draw();
     };
     canvas.onpointercancel = (event) => fingers.delete(event.pointerId);

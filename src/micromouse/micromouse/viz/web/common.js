@@ -17,11 +17,13 @@ function add(parent, tag, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
 }
 
-/** Explain a mark in the key. `shape` is "fill", "dot", "ring", "outline" or "line". */
+/** Explain a mark in the key, and return the mark. `shape` is "fill", "dot", "ring", "outline" or "line". */
 function addToKey(shape, colourName, meaning) {
   const item = add(find("#key"), "li");
-  add(item, "i", { className: shape }).style.color = colour(colourName);
+  const mark = add(item, "i", { className: shape });
+  mark.style.color = colour(colourName);
   item.append(meaning);
+  return mark;
 }
 
 /** Write a line across the top of the maze, or "" to take it away. */
@@ -73,12 +75,16 @@ function countUpTo(values, limit) {
 /** What each key does, by its name in lower case. */
 const keys = {};
 
+// A control that was reached by Tab keeps the space bar, until it has been used.
+let tabbedTo = null;
+addEventListener("keyup", (event) => event.key === "Tab" && (tabbedTo = event.target));
+for (const use of ["click", "change"]) addEventListener(use, () => (tabbedTo = null));
+
 addEventListener("keydown", (event) => {
   const action = keys[event.key.toLowerCase()];
   if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
-  // A control that has the focus keeps the keys that work it.
-  if (event.key === " " && event.target.closest?.("button, select, summary")) return;
-  if (event.key.length > 1 && event.target.closest?.("select")) return;
+  if (event.key === " " && event.target === tabbedTo && tabbedTo.matches("button, select")) return;
   event.preventDefault();
+  if (event.target.matches?.("select")) event.target.blur(); // or Firefox gives it the key too
   action();
 });

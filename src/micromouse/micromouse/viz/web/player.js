@@ -1,14 +1,15 @@
 /** The buttons, slider and keys that move through frames 0 to `last`, calling `show(frame)`.
  *
- * `speeds` maps each label of the menu to its rate. A rate is in frames a second or, if `times`
- * gives each frame's time, in those seconds a second. Page Up and Page Down move by `leap` of the same.
+ * `speeds` maps each label of the menu to its rate. A rate is in frames a second or, once `retime`
+ * has given each frame's time, in those seconds a second. Page Up and Page Down move by `leap` of the same.
  */
 class Player {
   frame = 0;
+  times = null;
   #request = 0; // for the next animation frame, while it plays
 
-  constructor({ last, show, speeds, speed, leap, times = null }) {
-    Object.assign(this, { last, show, times });
+  constructor({ last, show, speeds, speed, leap }) {
+    Object.assign(this, { last, show });
     const menu = find("#speed"), slider = find("#slider");
     for (const [text, value] of Object.entries(speeds)) add(menu, "option", { text, value });
     menu.value = speed;
@@ -20,7 +21,7 @@ class Player {
     find("#back").onclick = keys.arrowleft = () => this.go(this.frame - 1);
     find("#play").onclick = keys[" "] = () => (this.#request ? this.pause() : this.play());
     find("#next").onclick = keys.arrowright = () => this.go(this.frame + 1);
-    find("#last").onclick = keys.end = () => this.go(last);
+    find("#last").onclick = keys.end = () => this.go(this.last);
     keys.pageup = () => this.seek(this.time - leap);
     keys.pagedown = () => this.go(Math.max(this.#frameAt(this.time + leap), this.frame + 1));
     keys["+"] = keys["="] = () => changeSpeed(1);
@@ -30,6 +31,12 @@ class Player {
   }
 
   get time() { return this.times ? this.times[this.frame] : this.frame; }
+
+  /** Take other frames, with these times. Call `go` next. */
+  retime(times) {
+    this.times = times;
+    find("#slider").max = this.last = times.length - 1;
+  }
 
   go(frame) {
     this.pause();
