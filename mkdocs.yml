@@ -4,6 +4,7 @@ site_dir: build/site
 use_directory_urls: false  # so that the pages open from the disk
 exclude_docs: tools/
 extra_css: [site.css]
+extra: {polyfills: [search/from_disk.js]}  # which the hooks write
 hooks: [docs/tools/hooks.py]
 
 strict: true

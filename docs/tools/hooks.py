@@ -1,10 +1,12 @@
 """MkDocs hooks, so that the same Markdown reads well in the repository and as a site."""
 
+import json
 import re
 from pathlib import Path
 
 from latex2mathml.converter import convert
 from mkdocs.exceptions import PluginError
+from mkdocs.plugins import event_priority
 from mkdocs.structure.files import File, InclusionLevel
 
 import micromouse
@@ -30,6 +32,13 @@ GENERATED = {
         "    :prog_name: micromouse\n    :depth: 1\n"
     ),
 }
+#: The theme's one worker is its search, which this starts from its text.
+FROM_DISK = """if (location.protocol === "file:") {
+  window.Worker = class extends Worker {
+    constructor() { super(URL.createObjectURL(new Blob([%s]))); }
+  };
+}
+"""
 
 
 def on_config(config):
@@ -39,7 +48,20 @@ def on_config(config):
 
 
 def equation(source, *args, **kwargs):
-    return f"<p>{convert(source, display='block')}</p>"
+    """Equations that stand side by side go under each other on a narrow screen."""
+    parts = (convert(part, display="block") for part in source.split(r"\qquad"))
+    return f'<div class="equations">{"".join(f"<div>{part}</div>" for part in parts)}</div>'
+
+
+@event_priority(-100)  # after the search has written its index
+def on_post_build(config):
+    """A page that is opened from the disk may load scripts, but not JSON or a worker's file."""
+    site = Path(config.site_dir)
+    index = (site / "search/search_index.json").read_text(encoding="utf-8")
+    (site / "search/search_index.js").write_text(f"var __index = {index}", encoding="utf-8")
+    (worker,) = site.glob("assets/javascripts/workers/search.*.js")
+    script = FROM_DISK % json.dumps(worker.read_text(encoding="utf-8"))
+    (site / "search/from_disk.js").write_text(script, encoding="utf-8")
 
 
 def on_files(files, config):
