@@ -30,20 +30,20 @@ def race(setup, folder):
 
 
 def main(maze="classic-1"):
-    print("| Robot | Race | Recorded | Bag | Loading | Making the page | Page |")
+    print("| Robot | Race | Recording adds | Bag | Loading | Making the page | Page |")
     print("|---|---|---|---|---|---|---|")
     for robot in map(load_robot, bundled(ROBOTS)):
         setup = Setup(robot, maze, load_maze(maze, robot))
         with tempfile.TemporaryDirectory() as name:
             bag, page = Path(name), Path(name, "race.html")
-            pairs = [(timed(race, setup, None), timed(race, setup, bag)) for _ in range(7)]
+            pairs = [(timed(race, setup, None), timed(race, setup, bag)) for _ in range(3)]
             plain, recorded = map(min, zip(*pairs, strict=True))
             loading = timed(load_recording, bag)
             making = timed(write_replay, page, load_recording(bag))
             sizes = [path.stat().st_size / 1e6 for path in (bag / FILE_NAME, page)]
         print(
-            f"| `{robot.name}` | {plain:.2f} s | {recorded / plain - 1:+.0%} | {sizes[0]:.0f} MB"
-            f" | {loading:.2f} s | {making:.2f} s | {sizes[1]:.2f} MB |"
+            f"| `{robot.name}` | {plain:.2f} s | {recorded - plain:.2f} s |"
+            f" {sizes[0]:.0f} MB | {loading:.2f} s | {making:.2f} s | {sizes[1]:.2f} MB |"
         )
 
 

@@ -132,7 +132,7 @@ def _report(recording: Recording, again: Recording | None) -> dict[str, Any]:
 
 
 def _summary(recording: Recording, again: Recording | None) -> str:
-    from micromouse.recording.misses import race_totals, totals
+    from micromouse.viz.replay.totals import race_totals, totals
 
     failure, race = recording.failure, race_totals(recording)
     ending, seconds = race.pop("ending"), recording.estimate.t[-1] - recording.estimate.t[0]

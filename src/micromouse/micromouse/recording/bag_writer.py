@@ -24,7 +24,7 @@ class BagWriter:
 
     def __init__(self, folder: Path, simulated: bool) -> None:
         self._folder, self._simulated = folder, simulated
-        replacing = (folder / FILE_NAME).exists() or (folder / METADATA).exists()
+        replacing = any((folder / name).exists() for name in (FILE_NAME, METADATA, DRAFT))
         self._path = folder / (DRAFT if replacing else FILE_NAME)
         self._mcap: Writer | None = None
         self._failed = False

@@ -134,9 +134,8 @@ class Collector:
     def _table(self, topic: str, columns: dict[str, str] | None = None, *, epoch: float) -> Table:
         """Some `columns` under new names, or all. After a simulator's reset, only what followed."""
         stream = STREAMS.get(topic, RANGE)
-        rows = np.concatenate(
-            self._series[topic] or [table_of(**dict.fromkeys(stream.columns, ()))]
-        )
+        empty = table_of(**dict.fromkeys(("t", *stream.fields), ()))
+        rows = np.concatenate([empty, *self._series[topic]])
         resets = np.flatnonzero(np.diff(rows["t"]) < -_RESET) + 1
         rows = rows[resets.max(initial=0) :]
         order = np.argsort(rows["t"], kind="stable")

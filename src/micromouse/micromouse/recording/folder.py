@@ -37,11 +37,11 @@ def bag_files(bag: Path) -> list[Path]:
     bag = bag.parent if bag.name == METADATA else bag
     if not bag.is_dir():
         return [bag]
-    if (bag / DRAFT).exists():
-        raise InputError(f"it has an earlier recording beside {DRAFT}: name one of the files")
     found = [*bag.glob("[!.]*.mcap"), *bag.glob("[!.]*.mcap.zstd")]
     if not found:
         raise InputError("it has no .mcap file; `ros2 bag convert` makes one of any other bag")
+    if len(found) > 1 and bag / DRAFT in found:
+        raise InputError(f"it has an earlier recording beside {DRAFT}: name one of the files")
     if len(listed := _metadata(bag).get("relative_file_paths", ())) > 1 or len(found) > 1:
         found = [bag / Path(name).name for name in listed] or sorted(found, key=_part)
     if not listed and len({_part(path)[0] for path in found}) > 1:
@@ -52,14 +52,15 @@ def bag_files(bag: Path) -> list[Path]:
 def play_arguments(bag: Path) -> list[str]:
     """For `ros2 bag play`: one clock, which the stamps follow, and no command for a robot."""
     about = _metadata(bag if bag.is_dir() else bag.parent)
-    topics = [
-        entry["topic_metadata"]["name"] for entry in about.get("topics_with_message_count", ())
-    ]
-    files = bag_files(bag)
-    path = bag if about and bag.is_dir() else files[0]  # a folder needs its metadata
-    if "/clock" in topics:
-        return [str(path.absolute()), "--exclude-regex", ".*cmd_vel.*"]
-    return [str(path.absolute()), "--exclude-regex", ".*cmd_vel.*|^/clock$", "--clock"]
+    if bag.is_dir() and not about:  # its recorder was killed
+        bag, *others = bag_files(bag)
+        if others:
+            raise InputError(f"{bag.parent} has no {METADATA}: run `ros2 bag reindex` on it")
+    arguments = [str(bag.absolute()), "--exclude-regex"]
+    topics = about.get("topics_with_message_count", ())
+    if any(topic["topic_metadata"]["name"] == "/clock" for topic in topics):
+        return [*arguments, ".*cmd_vel.*"]
+    return [*arguments, ".*cmd_vel.*|^/clock$", "--clock"]
 
 
 def _metadata(folder: Path) -> dict[str, Any]:

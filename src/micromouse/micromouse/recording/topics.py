@@ -14,10 +14,6 @@ class Stream(NamedTuple):
     #: Where each column is in a message. A quaternion has a `yaw`, and a covariance has numbers.
     fields: dict[str, str]
 
-    @property
-    def columns(self) -> tuple[str, ...]:
-        return "t", *self.fields
-
 
 def _pose(path: str) -> dict[str, str]:
     return {"x": f"{path}.position.x", "y": f"{path}.position.y", "yaw": f"{path}.orientation.yaw"}

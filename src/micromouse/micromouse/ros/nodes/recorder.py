@@ -66,8 +66,7 @@ class RecorderNode(RobotNode):
         return not commanders or monotonic() > self._commanded_at + _QUIET
 
     def close(self) -> None:
-        self._write()
-        self._writer.close()
+        self._write(last=True)
 
     def _setup(self) -> setup.Setup:
         declare = self.parameter
@@ -109,10 +108,12 @@ class RecorderNode(RobotNode):
         if monotonic() - self._written_at >= 1.0:
             self._write()
 
-    def _write(self) -> None:
+    def _write(self, last: bool = False) -> None:
         held, self._held, self._written_at = self._held, [], monotonic()
         try:
             self._writer.write(held)
+            if last:
+                self._writer.close()
         except OSError as error:  # a full disk is no reason to end a race
             self.report("recording", f"has stopped: {error}")
 

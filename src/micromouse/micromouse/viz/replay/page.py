@@ -7,9 +7,9 @@ from micromouse import outputs
 from micromouse.contest.gaps import body_outline
 from micromouse.contest.race import Phase
 from micromouse.errors import InputError
-from micromouse.recording.misses import race_totals, totals
 from micromouse.recording.recording import Event, Kind, Recording
 from micromouse.viz.replay.channels import drive_channels, mapper_channels, pack
+from micromouse.viz.replay.totals import race_totals, totals
 from micromouse.viz.web.page import assemble
 
 
