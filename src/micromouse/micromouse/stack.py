@@ -33,7 +33,7 @@ class Stack:
 
     `course` is what the robot is told: the size, start and goal, and any walls of a saved map.
     With a `target`, it only drives to that cell. `explorer`, `planner`, `controller` and `mapper`
-    are names, or a user's own objects.
+    are names, or a user's own objects. If `monitored`, the bundled mapper checks a user's.
     """
 
     def __init__(
@@ -48,10 +48,11 @@ class Stack:
         planner: Any = "fastest",
         controller: Any = "kanayama",
         mapper: Any = "kalman",
+        monitored: bool = True,
     ) -> None:
         robot.check_complete()
         self.robot = robot
-        self.mapper = make_mapper(mapper, course, robot)
+        self.mapper = make_mapper(mapper, course, robot, monitored)
         self.navigator = Navigator(robot, explorer, planner)
         self.supervisor = Supervisor(robot, own_controller(controller))
         self.follower = self.supervisor.follower

@@ -70,6 +70,15 @@ def planning(robot: Robot, on_grids: bool) -> None:
         (grid_planner if on_grids else planners).warm_up(robot, planner)
 
 
+def plugins() -> None:
+    """What most users' code calls, so that it is loaded once and not for each race."""
+    from micromouse.control.follower import Follower
+    from micromouse.planning.cells.flood import flood
+
+    flood(Maze.filled(2, 2, UNKNOWN))
+    Follower(load_robot("club")).preview(0.0)
+
+
 def simulating(robot: Robot) -> None:
     from micromouse.sim.simulator import Simulator
 

@@ -85,7 +85,7 @@ def _files_of_module(module: str) -> list[Path]:
     package = Path(next(iter(spec.submodule_search_locations)))
     place = package.joinpath(*below)
     files = filter(Path.is_file, (place.with_suffix(".py"), place / "__init__.py"))
-    found = (path for file in files for path in sources(file, package.parent))
+    found = (path for file in files for path in sources(file))
     return [path for path in found if path.is_relative_to(package)]
 
 

@@ -13,8 +13,6 @@ from typing import NamedTuple
 
 from micromouse.bench.trial import Entrant, Trial
 from micromouse.errors import InputError
-from micromouse.plugins.session import users_code
-from micromouse.plugins.watchdog import UNINTERRUPTIBLE
 from micromouse.sim.contest_run import Result
 
 # With this process's module path, so that it finds the same package, and no student's random.py.
@@ -110,8 +108,7 @@ def serve() -> None:
     while trials.peek(1):
         trial = pickle.load(trials)
         try:
-            with users_code(trial.seed):
-                result = unloadable.get(trial.entrant) or trial.race()
+            result = unloadable.get(trial.entrant) or trial.race()
         except InputError as error:
             if trial.entrant.is_built_in:
                 raise
@@ -136,10 +133,5 @@ def _failed(message: str) -> Result:
 
 
 def _cause_of_death(status: int, log: str) -> str:
-    last = log.rpartition("\n")[2]
-    if last.endswith(UNINTERRUPTIBLE):
-        return last
-    if -status == signal.SIGVTALRM:  # from the watchdog's last resort
-        return f"the entrant's code did not return, {UNINTERRUPTIBLE}"
     how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
     return f"the entrant's code ended its process: {how}"

@@ -86,13 +86,19 @@ def race(
 
     The robot is told only the size, start and goal of MAZE, a file or a bundled name.
     """
+    points = [point for point in (*PLUGIN_POINTS, STACK) if plugins[point.kind] != point.default]
+    chosen: dict[str, Any] = {point.kind: plugins[point.kind] for point in points}
+    if own := sum(not point.is_built_in(chosen[point.kind]) for point in points):
+        from micromouse.plugins.remote import prepare
+
+        prepare(own)
+
     from rich.console import Console
     from rich.text import Text
 
     from micromouse import load_maze, load_robot
     from micromouse.maze import formats
     from micromouse.maze.walls import WALL
-    from micromouse.plugins.session import users_code
     from micromouse.recording.collector import Collector
     from micromouse.recording.folder import check_folder
     from micromouse.recording.recorder import recording
@@ -102,9 +108,6 @@ def race(
 
     mouse = load_robot(robot, complete=True)
     truth = with_ends(load_maze(maze, mouse), start, goals)
-    chosen: dict[str, Any] = {
-        s.kind: plugins[s.kind] for s in (*PLUGIN_POINTS, STACK) if plugins[s.kind] != s.default
-    }
     settings = {"seed": seed, "conditions": conditions, **chosen}
     note = ", ".join(f"{name} {value}" for name, value in settings.items())
     setup = Setup(mouse, Path(maze).stem, truth.assuming(WALL), note)
@@ -118,25 +121,25 @@ def race(
         inputs=[find(maze, MAZES)],
         force=force,
     )
-    with Console(stderr=True).status("getting ready") as status, on_all_cores():
+    # A status line would overwrite what a user's code prints, and a debugger's prompt.
+    with Console(stderr=True, quiet=own > 0).status("getting ready") as status, on_all_cores():
 
         def show(state: Race) -> None:
             status.update(Text(f"{state.message}: {state.stopwatch.search_moves} moves"))
 
-        with users_code(seed):
-            contest = ContestRun(
-                truth,
-                mouse,
-                conditions,
-                seed,
-                runs,
-                rules=rules or "",
-                record=bool(trace or (plot and not collector)),
-                known=load_maze(known, mouse) if known else None,
-                **chosen,
-            )
-            with recording(contest, setup, bag, collector):
-                result = contest.run(show)
+        contest = ContestRun(
+            truth,
+            mouse,
+            conditions,
+            seed,
+            runs,
+            rules=rules or "",
+            record=bool(trace or (plot and not collector)),
+            known=load_maze(known, mouse) if known else None,
+            **chosen,
+        )
+        with recording(contest, setup, bag, collector):
+            result = contest.run(show)
         if save_map:
             formats.save_map(contest.stack.maze, save_map, mouse)
         if trace:

@@ -106,8 +106,8 @@ def _run_again(
     recording: Recording, robot: Robot | None, mapper: str | None, as_json: bool
 ) -> Recording:
     """A mapper that fails ends the command as it would end a race."""
+    from micromouse.plugins.local import users_code
     from micromouse.plugins.registry import MAPPER
-    from micromouse.plugins.session import users_code
     from micromouse.recording.rerun import rerun
 
     try:

@@ -66,7 +66,6 @@ def solve(
 ) -> None:
     """Plan a route on a known maze or grid."""
     from micromouse.cli.query import load_query
-    from micromouse.plugins.session import users_code
 
     if len(set(planners)) > 1 or "all" in planners:
         if trajectory:
@@ -77,11 +76,10 @@ def solve(
     query = load_query(source, **settings)
     if (trajectory or sensitivity) and not query.timed:
         raise InputError("--radius gives a path only: to time it, give --robot too")
-    with users_code():
-        plans = _plans(query, planners)
-        first = next(iter(plans))
-        found = any(plan.found for plan in plans.values())
-        savings = _savings(query, first) if sensitivity and found else {}
+    plans = _plans(query, planners)
+    first = next(iter(plans))
+    found = any(plan.found for plan in plans.values())
+    savings = _savings(query, first) if sensitivity and found else {}
 
     if trajectory and found:
         run = plans[first].trajectory

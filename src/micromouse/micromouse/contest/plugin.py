@@ -59,7 +59,8 @@ class _Adapter:
         pose, maze, ending = getattr(own, "pose", None), getattr(own, "maze", None), None
         if own.done:
             has_failed = not getattr(own, "finished", True)
-            ending = (str(getattr(own, "message", "")) or "it gave up")[:200] if has_failed else ""
+            why = " ".join(str(getattr(own, "message", "")).split())[:200]
+            ending = f"the stack gave up: {why}".removesuffix(": ") if has_failed else ""
         lattice = None if maze is None else self._reader.changed(maze)
         return speeds, None if pose is None else checked_pose(pose), lattice, ending
 

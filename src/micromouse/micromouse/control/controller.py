@@ -12,11 +12,11 @@ autonomous mobile robot" (ICRA 1990), with gains scheduled on speed.
 """
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from micromouse.control.tracking import Motion
-from micromouse.maze.geometry import Pose
+from micromouse.control.tracking import Motion, preview
+from micromouse.maze.geometry import Floats, Pose
+from micromouse.records import Records
 from micromouse.robot.description import Robot
 from micromouse.trajectory.limits import Limits
 
@@ -38,6 +38,17 @@ class Setpoint(NamedTuple):
     w: float
 
 
+class Preview(NamedTuple):
+    """A reference's `ahead`, as values that can be sent to a controller's process."""
+
+    tracker: Records
+    drive: Records
+    table: Floats
+
+    def __call__(self, seconds: float, /) -> Setpoint:
+        return Setpoint(*preview(*self, float(seconds)))
+
+
 class Reference(Setpoint):
     """The setpoint for now, with what else a controller may want. It unpacks as five numbers."""
 
@@ -45,7 +56,7 @@ class Reference(Setpoint):
     tick: float  #: seconds between commands
     measured: tuple[float, float]  #: v and w, from the newest odometry
     #: The setpoint so many seconds later, at the present pace. It comes to rest at the path's end.
-    ahead: Callable[[float], Setpoint]
+    ahead: Preview
 
 
 class Controller(Protocol):

@@ -7,7 +7,7 @@ from statistics import median
 
 import numpy as np
 
-from micromouse.control.controller import Controller, Kanayama, Reference, Setpoint
+from micromouse.control.controller import Controller, Kanayama, Preview, Reference, Setpoint
 from micromouse.control.differences import Differences
 from micromouse.control.drive_model import new_drive_model
 from micromouse.control.tracking import (
@@ -20,7 +20,6 @@ from micromouse.control.tracking import (
     actuate,
     look_ahead,
     new_tracker,
-    preview,
 )
 from micromouse.control.vetting import objection
 from micromouse.faults import NO_FAULT, Cause, Failure, Fault
@@ -62,7 +61,7 @@ class Follower:
         self._top_pace = 1.0  # less if it is called more slowly than the planner expects
         self._table = np.array([[0.0] * 6, [1.0] + [0.0] * 5])
         if controller:
-            self._ahead(0.0)  # compile now, and not under way
+            self.preview(0.0)  # compile now, and not under way
         self._mode = RESTING
         self._pose = (-math.inf, 0.0, 0.0, 0.0)
         self._odometry = (-math.inf, 0.0, 0.0)
@@ -179,11 +178,12 @@ class Follower:
     def _for_controller(self, setpoint: Motion) -> Reference:
         reference = Reference(*setpoint)
         reference.robot, reference.tick = self._robot, 1 / self._robot.control_rate
-        reference.measured, reference.ahead = self._odometry[1:], self._ahead
+        reference.measured, reference.ahead = self._odometry[1:], self.preview
         return reference
 
-    def _ahead(self, seconds: float) -> Setpoint:
-        return Setpoint(*preview(self._tracker, self._drive[0], self._table, float(seconds)))
+    @property
+    def preview(self) -> Preview:
+        return Preview(self._tracker, self._drive[0], self._table)
 
     def _tune_for(self, robot: Robot) -> None:
         self._robot = robot

@@ -4,10 +4,18 @@ import math
 import reprlib
 from typing import Any
 
-from micromouse.control.controller import Reference
-from micromouse.maze.geometry import Pose
-from micromouse.plugins.guard import BadAnswer, Guard
+import numpy as np
+
+from micromouse.control.controller import Preview, Reference
+from micromouse.control.follower import Follower
+from micromouse.control.tracking import Motion
+from micromouse.maze.geometry import Floats, Pose
+from micromouse.plugins.guard import BadAnswer
+from micromouse.plugins.local import method_of
+from micromouse.plugins.plugin import Plugin
 from micromouse.plugins.registry import CONTROLLER
+from micromouse.records import Records
+from micromouse.robot.description import Robot
 
 _LIMIT = 1.0  # s for one command
 
@@ -15,19 +23,57 @@ _LIMIT = 1.0  # s for one command
 class GuardedController:
     """A `Controller` whose answers have been checked. Any fault of the user's raises `Failure`."""
 
-    def __init__(self, found: Any) -> None:
-        self._found, self._guard = found, Guard("the controller", _LIMIT)
-        self.renew()
+    def __init__(self, choice: Any) -> None:
+        self._plugin = Plugin(CONTROLLER, choice, _LIMIT, _Adapter)
+        self._table: Floats | None = None  # of the trajectory that its process has
 
     def renew(self) -> None:
-        """For another race: a class is made again."""
-        self._command = self._guard.method(self._found, "command")
+        """For another race: a file is run again, and a class made again."""
+        self._plugin.restart()
+        self._table = None
 
     def command(self, reference: Reference, pose: Pose) -> tuple[float, float]:
-        return self._guard.call(self._ask, reference, pose)
+        if not self._plugin.is_remote:
+            return self._plugin.call("command", reference, pose)
+        # Pickling a whole reference would take longer than most controllers do.
+        *states, table = reference.ahead
+        if table is not self._table:
+            self._table = table
+            self._plugin.call("follow", reference.robot, reference.tick, table)
+        plain = tuple(reference), reference.measured, [*map(_as_plain, states)]
+        return self._plugin.call("command_plain", *plain, pose)
 
-    def _ask(self, reference: Reference, pose: Pose) -> tuple[float, float]:
+
+class _Adapter:
+    def __init__(self, found: Any) -> None:
+        self._command = method_of(found, "command")
+        self._robot: Robot | None = None
+
+    def command(self, reference: Reference, pose: Pose) -> tuple[float, float]:
         return checked_speeds(self._command(reference, pose))
+
+    def follow(self, robot: Robot, tick: float, table: Floats) -> None:
+        if robot != self._robot:
+            self._robot, self._tick, self._blank = robot, tick, Follower(robot).preview
+        self._table = table
+
+    def command_plain(
+        self, setpoint: Motion, measured: tuple[float, float], states: list[Any], pose: Pose
+    ) -> tuple[float, float]:
+        assert self._robot
+        reference = Reference(*setpoint)
+        reference.robot, reference.tick, reference.measured = self._robot, self._tick, measured
+        reference.ahead = Preview._make((*map(_from_plain, states, self._blank), self._table))
+        return self.command(reference, pose)
+
+
+def _as_plain(state: Records) -> Any:
+    """Without numba, records are not an array, and are pickled as they are."""
+    return state.tobytes() if isinstance(state, np.ndarray) else state
+
+
+def _from_plain(plain: Any, like: Records) -> Records:
+    return np.frombuffer(bytearray(plain), like.dtype) if isinstance(plain, bytes) else plain
 
 
 def checked_speeds(answer: Any) -> tuple[float, float]:
@@ -42,4 +88,4 @@ def checked_speeds(answer: Any) -> tuple[float, float]:
 
 def own_controller(choice: Any) -> GuardedController | None:
     """None for the bundled one, which the follower has anyway, to brake with."""
-    return None if CONTROLLER.is_built_in(choice) else GuardedController(CONTROLLER.find(choice))
+    return None if CONTROLLER.is_built_in(choice) else GuardedController(choice)

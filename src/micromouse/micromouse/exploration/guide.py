@@ -32,12 +32,9 @@ class Guide:
     """Make one for each race."""
 
     def __init__(self, choice: Any, robot: Robot) -> None:
-        found = EXPLORER.find(choice)
-        if EXPLORER.is_built_in(choice):
-            found = found()
-        elif not EXPLORER.is_command(choice):  # which has a process of its own, and its own checks
-            found = GuardedExplorer(found)
-        self._explorer, self._robot = found, robot
+        found = EXPLORER.find(choice)() if EXPLORER.is_built_in(choice) else GuardedExplorer(choice)
+        self._explorer: Any = found
+        self._robot = robot
         self._walk: list[Cell] = []  # the trail, and then the last answer
         self._asked = 0  # the index in the walk of the last question's cell
         self._maze: Maze | None = None  # of that question

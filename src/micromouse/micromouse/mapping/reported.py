@@ -14,21 +14,26 @@ from micromouse.robot.description import Robot
 
 
 class MapReader:
-    """Checks what a user's object has as its `maze`, and notices when it changes."""
+    """Notices when the `maze` of a user's object changes, in place or by being another."""
 
     def __init__(self, course: Maze) -> None:
-        self._shape, self._walls = course.lattice.shape, course.lattice.tobytes()
+        self._course, self._walls = course, course.lattice.tobytes()
 
     def changed(self, maze: Any) -> Lattice | None:
-        """It may be changed in place, or be a new object each time."""
-        if not isinstance(maze, Maze) or np.shape(maze.lattice) != self._shape:
-            raise BadAnswer("must have a Maze of the course's size as its maze")
-        if (walls := maze.lattice.tobytes()) == self._walls:
+        if isinstance(maze, Maze) and maze.lattice.tobytes() == self._walls:
             return None
-        if not np.isin(maze.lattice, (OPEN, WALL, UNKNOWN)).all():
-            raise BadAnswer("has a wall that is not OPEN, WALL or UNKNOWN")
-        self._walls = walls
-        return np.array(maze.lattice, np.uint8, order="C")
+        lattice = checked_lattice(maze, self._course)
+        self._walls = maze.lattice.tobytes()
+        return lattice
+
+
+def checked_lattice(maze: Any, course: Maze) -> Lattice:
+    """A copy of its walls."""
+    if not isinstance(maze, Maze) or np.shape(maze.lattice) != course.lattice.shape:
+        raise BadAnswer("must have a Maze of the course's size as its maze")
+    if not np.isin(maze.lattice, (OPEN, WALL, UNKNOWN)).all():
+        raise BadAnswer("has a wall that is not OPEN, WALL or UNKNOWN")
+    return np.array(maze.lattice, np.uint8, order="C")
 
 
 def checked_pose(pose: Any) -> Pose:

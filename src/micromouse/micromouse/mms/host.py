@@ -7,7 +7,7 @@ from micromouse.faults import Cause, Failure, Fault
 from micromouse.maze.walls import Cell, Maze, centre_cells
 from micromouse.mms.virtual_mouse import Unseen, VirtualMouse, route_between
 from micromouse.planning.cells.walkers import Stuck
-from micromouse.plugins.guard import SLOW, time_limit
+from micromouse.plugins.limits import SLOW, time_limit
 from micromouse.plugins.program import Program, command_words
 from micromouse.robot.description import Robot
 

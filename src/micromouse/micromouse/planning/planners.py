@@ -35,7 +35,7 @@ def load(planner: Any) -> str | GuardedPlanner:
     """A built-in name as it is, and a user's planner, by name or as an object, behind its guard."""
     if PLANNER.is_built_in(planner) or isinstance(planner, GuardedPlanner):
         return planner
-    return GuardedPlanner(PLANNER.find(planner))
+    return GuardedPlanner(planner)
 
 
 def plan(

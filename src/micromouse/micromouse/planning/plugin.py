@@ -8,7 +8,11 @@ import numpy as np
 from micromouse.maze.walls import WALL, Cell, Maze
 from micromouse.planning.answers import checked_cells, checked_trajectory, lend
 from micromouse.planning.speed_run import SpeedRun
-from micromouse.plugins.guard import BadAnswer, Guard
+from micromouse.plugins.guard import BadAnswer
+from micromouse.plugins.limits import SLOW
+from micromouse.plugins.local import method_of
+from micromouse.plugins.plugin import Plugin
+from micromouse.plugins.registry import PLANNER
 from micromouse.robot.description import Robot
 from micromouse.trajectory.trajectory import Trajectory, X, Y
 
@@ -24,14 +28,18 @@ class Planner(Protocol):
 class GuardedPlanner:
     """A `Planner` whose answers have been checked. Any fault of the user's raises `Failure`."""
 
-    def __init__(self, found: Any) -> None:
-        self._guard = Guard("the planner")
-        self._plan = self._guard.method(found, "__call__")
+    def __init__(self, choice: Any) -> None:
+        self._plugin = Plugin(PLANNER, choice, SLOW, _Adapter)
 
     def __call__(self, maze: Maze, robot: Robot) -> list[Cell] | SpeedRun | None:
-        return self._guard.call(self._checked_answer, maze.assuming(WALL), robot)
+        return self._plugin.call("plan", maze.assuming(WALL), robot)
 
-    def _checked_answer(self, maze: Maze, robot: Robot) -> list[Cell] | SpeedRun | None:
+
+class _Adapter:
+    def __init__(self, found: Any) -> None:
+        self._plan = method_of(found, "__call__")
+
+    def plan(self, maze: Maze, robot: Robot) -> list[Cell] | SpeedRun | None:
         answer = self._plan(lend(maze), robot)
         if answer is None:
             return None

@@ -1,20 +1,22 @@
-"""Call users' code so that nothing it does can get past: it returns, or `Failure` is raised."""
+"""Call users' code so that it returns, or `Failure` is raised with the cause and the place."""
 
+import _thread
 import logging
 import os
+import signal
+import threading
+import time
 import traceback
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar
+from typing import Any, TypeVar
 
-from micromouse.errors import InputError
 from micromouse.faults import Cause, Failure, Fault
-from micromouse.plugins.watchdog import Overdue, Watch
+from micromouse.plugins.limits import SLOW, time_limit
+from micromouse.plugins.watchdog import Frames, Watch
 
 T = TypeVar("T")
-SLOW = 20.0  #: s allowed for loading a file, making an object, or planning a speed run
 SIDES = ("east", "north", "west", "south")  #: by heading, to say where an answer went wrong
-_EACH_TICK = 2.0  # s; a call with no more than this comes too often to be given a thread
 _OURS = str(Path(__file__).parents[1]) + os.sep
 _log = logging.getLogger(__name__)
 
@@ -24,22 +26,27 @@ class BadAnswer(Exception):
 
 
 class Guard:
+    #: Set in a plug-in's own process, which is ended when a call does not return
+    give_up: Callable[[Failure], None] | None = None
+
     def __init__(self, who: str, limit: float = SLOW) -> None:
         """`who` is "the explorer" or the like, and `limit` the seconds that a call may take."""
-        self.who = who
-        self._watch = Watch(who, time_limit(limit))
-        self._run = self._watch.run if limit <= _EACH_TICK else self._watch.run_apart
+        self._who, self._limit = who, time_limit(limit)
+        self._watch = Watch(self._limit, self._note_overdue)
+        self._overdue: Failure | None = None
 
     def call(self, function: Callable[..., T], *arguments: Any) -> T:
+        self._overdue = None
         try:
-            return self._run(function, arguments)
-        except (KeyboardInterrupt, Failure):
-            raise
+            answer = self._watch.run(function, *arguments)
+            if not self._overdue:
+                return answer
+            time.sleep(0.1)  # an interruption may be on its way, and must not land in the caller
+            raise self._overdue
+        except (KeyboardInterrupt, Failure) as error:
+            raise self._overdue or error from None
         except BadAnswer as error:
-            raise Failure(Fault(Cause.BAD_ANSWER, f"{self.who} {error}")) from None
-        except Overdue:
-            problem = f"did not return within {self._watch.limit:g} s"
-            self._fail(Cause.NEVER_RETURNED, problem, self._watch.stack, ["(interrupted here)"])
+            raise Failure(Fault(Cause.BAD_ANSWER, f"{self._who} {error}")) from None
         except BaseException as error:  # sys.exit() too
             ending = traceback.format_exception_only(error)
             first = next(line for line in ending if not line.startswith(" "))
@@ -48,31 +55,20 @@ class Guard:
             if isinstance(error, SyntaxError) and error.filename:  # it never ran, so has no frame
                 frames.append(traceback.FrameSummary(error.filename, error.lineno, "<module>"))
                 ending = [first]
-            self._fail(Cause.EXCEPTION, problem, frames, ending)
+            raise self._failure(Cause.EXCEPTION, problem, frames, ending) from None
 
-    def make(self, found: Any, *arguments: Any) -> Any:
-        """An object of a class, or anything else as it is."""
-        return Guard(self.who).call(found, *arguments) if isinstance(found, type) else found
+    def _note_overdue(self, frames: Frames) -> None:
+        """In the caller's own process, Python can only do what Ctrl-C does."""
+        problem = f"did not return within {self._limit:g} s"
+        failure = self._failure(Cause.NEVER_RETURNED, problem, frames, ["(it was here)"])
+        self._overdue = failure
+        is_main = self._watch.thread == threading.main_thread().ident
+        if Guard.give_up:
+            Guard.give_up(failure)
+        elif is_main and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            _thread.interrupt_main()
 
-    def method(self, found: Any, name: str) -> Callable[..., Any]:
-        """That method of `make(found)`, or a plain function in its place.
-
-        A constructor's failure is kept for the first call, where it fails the race like any other.
-        """
-        try:
-            made = self.make(found)
-        except Failure as error:
-            failure = error
-
-            def fail(*_: Any) -> NoReturn:
-                raise failure
-
-            return fail
-        return getattr(made, name, made)
-
-    def _fail(
-        self, cause: Cause, problem: str, frames: list[traceback.FrameSummary], ending: list[str]
-    ) -> NoReturn:
+    def _failure(self, cause: Cause, problem: str, frames: Frames, ending: list[str]) -> Failure:
         """Show the traceback from the first frame that is the user's."""
         while frames and _is_plumbing(frames[0].filename):
             frames = frames[1:]
@@ -81,17 +77,7 @@ class Guard:
             problem += f" ({Path(last.filename).name}, line {last.lineno})"
             lines = ["Traceback (most recent call last):\n", *traceback.format_list(frames)]
             _log.error("%s", "".join(lines + ending).rstrip())
-        raise Failure(Fault(cause, f"{self.who} {problem}")) from None
-
-
-def time_limit(default: float) -> float:
-    text = os.environ.get("MICROMOUSE_CALL_LIMIT", "")
-    try:
-        if (limit := float(text or default)) > 0:
-            return limit
-    except ValueError:
-        pass
-    raise InputError(f"MICROMOUSE_CALL_LIMIT must be a number of seconds, not {text!r}")
+        return Failure(Fault(cause, f"{self._who} {problem}"))
 
 
 def _is_plumbing(file: str) -> bool:

@@ -1,43 +1,51 @@
-"""A user's code for one race, behind an adapter that calls it and checks what it answers."""
+"""A user's code for one race: in a process of its own if it was named, and else in this one."""
 
 from collections.abc import Callable
 from typing import Any
 
-from micromouse.faults import Failure
-from micromouse.plugins.guard import Guard
-from micromouse.plugins.registry import PluginPoint, is_class
+from micromouse.errors import InputError
+from micromouse.faults import Cause, Failure, Fault
+from micromouse.plugins.local import LocalPlugin, Recipe
+from micromouse.plugins.registry import PluginPoint
+from micromouse.plugins.remote import RemotePlugin
 
 
 class Plugin:
+    #: `call(method, *arguments)` of the adapter. Any fault of the user's raises `Failure`.
+    call: Callable[..., Any]
+
     def __init__(
         self,
         point: PluginPoint,
         choice: Any,
-        limit: float,
+        limit: float | None,
         adapter: Callable[..., Any],
         *given: Any,
     ) -> None:
-        """Load the code, and make `adapter(code, *given)`. A call may take `limit` seconds.
+        """The arguments are those of a `Recipe`. Code that cannot be loaded raises `InputError`."""
+        self.is_remote = isinstance(choice, str)  #: so that what is passed to it is pickled
+        if self.is_remote:
+            point.locate(choice)  # a mistyped name need not wait for a process
+        self._recipe = Recipe(point.kind, choice, limit, adapter, given)
+        self._start()
 
-        Code that cannot be loaded raises `InputError`. A constructor's failure is kept for the
-        first call, where it fails the race like any other.
-        """
-        who = f"the {point.kind}"
-        self._guard, self._failure = Guard(who, limit), None
-        found = point.find(choice)
+    def restart(self, *given: Any) -> None:
+        """For another race. If the code can no longer be loaded, its calls fail."""
+        self._running.close()
+        self._recipe = self._recipe._replace(given=given)
         try:
-            self._adapter = Guard(who).call(adapter, found, *given)
-        except Failure as failure:
-            self._failure = failure
+            self._start()
+        except InputError as error:
+            failure = Failure(Fault(Cause.EXCEPTION, str(error)))
 
-    def call(self, method: str, *arguments: Any) -> Any:
-        """That method of the adapter. Any fault of the user's raises `Failure`."""
-        if self._failure:
-            raise self._failure
-        return self._guard.call(getattr(self._adapter, method), *arguments)
+            def fail(*_: Any) -> None:
+                raise failure
 
+            self.call = fail
 
-def method_of(found: Any, name: str) -> Callable[..., Any]:
-    """That method of an object, or of a new one of a class, or a plain function in its place."""
-    made = found() if is_class(found) else found
-    return getattr(made, name, made)
+    def _start(self) -> None:
+        recipe = self._recipe
+        self._running: RemotePlugin | LocalPlugin = (
+            RemotePlugin(recipe) if self.is_remote else LocalPlugin(recipe, recipe.load())
+        )
+        self.call = self._running.call

@@ -4,23 +4,26 @@ import os
 import queue
 import shlex
 import shutil
-import signal
 import subprocess
 import threading
-import weakref
 from collections import deque
 from contextlib import suppress
 from typing import IO
 
 from micromouse.errors import InputError
+from micromouse.plugins.process_tree import ProcessTree
 
 _LONGEST_LINE = 4096  # bytes; the rest is dropped
 
 
 def command_words(command: str) -> list[str]:
-    """Split as a shell would, though no shell runs it."""
+    """Split as the system's shell would, though no shell runs it."""
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if os.sep == "\\":  # which parts folders there, and escapes nothing
+        lexer.escape = ""
     try:
-        words = [os.path.expanduser(word) for word in shlex.split(command)]
+        words = [os.path.expanduser(word) for word in lexer]
     except ValueError as error:
         raise InputError(f"mms:{command}: {error}") from None
     if not words:
@@ -31,26 +34,26 @@ def command_words(command: str) -> list[str]:
 
 
 class Program:
-    """Its log, on standard error, goes to ours."""
+    """It is run from a plug-in's process, shares its standard error, and ends with it."""
 
     def __init__(self, words: list[str]) -> None:
-        pipe = subprocess.PIPE
-        self._process = subprocess.Popen(words, 0, stdin=pipe, stdout=pipe, start_new_session=True)
+        pipe, program = subprocess.PIPE, shutil.which(words[0]) or words[0]  # which adds .bat
+        self._process = subprocess.Popen([program, *words[1:]], 0, stdin=pipe, stdout=pipe)
         self._chunks: queue.Queue[bytes] = queue.Queue(16)
+        self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()  # it may never read them
         self._lines: deque[bytes] = deque()
         self._partial = b""
-        assert self._process.stdin and self._process.stdout
-        self._input = self._process.stdin
-        os.set_blocking(self._input.fileno(), False)  # it may never read its replies
-        arguments = self._process.stdout, self._chunks
-        threading.Thread(target=_pump, args=arguments, daemon=True).start()
-        self.close = weakref.finalize(self, _end, self._process, self._chunks)
+        for work, *arguments in (
+            (_pump, self._process.stdout, self._chunks),
+            (_feed, self._process.stdin, self._replies),
+        ):
+            threading.Thread(target=work, args=arguments, daemon=True).start()
 
     def read(self, timeout: float) -> str | None:
         """The next line, or None if it has closed its output. Raises TimeoutError."""
         while not self._lines:
             try:
-                chunk = self._chunks.get(timeout=max(timeout, 0))
+                chunk = self._chunks.get(timeout=min(max(timeout, 0), 1e6))
             except queue.Empty:
                 raise TimeoutError from None
             if not chunk:
@@ -61,14 +64,18 @@ class Program:
         return self._lines.popleft().decode("utf-8", "replace")
 
     def write(self, line: str) -> None:
-        with suppress(BrokenPipeError):  # the next read finds that it has gone
-            self._input.write(f"{line}\n".encode())
+        self._replies.put(f"{line}\n".encode())
 
     def status(self) -> int:
         """Once its output is closed. One that lingers counts as having ended well."""
         with suppress(subprocess.TimeoutExpired):
             return self._process.wait(1.0)
         return 0
+
+    def close(self) -> None:
+        if self._process.poll() is None:
+            ProcessTree(self._process.pid).kill()
+            self._process.wait()
 
 
 def _pump(output: IO[bytes], chunks: "queue.Queue[bytes]") -> None:
@@ -78,12 +85,7 @@ def _pump(output: IO[bytes], chunks: "queue.Queue[bytes]") -> None:
     chunks.put(b"")
 
 
-def _end(process: "subprocess.Popen[bytes]", chunks: "queue.Queue[bytes]") -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)  # with whatever it has started
-    process.wait()
-    if process.stdin:
-        process.stdin.close()
-    with suppress(queue.Empty):  # make room, so that the pump can finish
+def _feed(input_: IO[bytes], replies: "queue.SimpleQueue[bytes]") -> None:
+    with suppress(OSError):  # the next read finds that it has gone
         while True:
-            chunks.get_nowait()
+            input_.write(replies.get())

@@ -1,8 +1,9 @@
-"""Every explorer, planner, controller and mapper by name: built in, installed, or in a file.
+"""Every plug-in by name: built in, installed, or in a file.
 
 It imports nothing heavy, so that `--help` can list the names.
 """
 
+import ast
 import re
 from dataclasses import dataclass
 from functools import cache, partial, reduce
@@ -16,8 +17,9 @@ from micromouse.faults import Failure
 from micromouse.resources import user_path
 
 MMS = "mms:"  #: begins an explorer's name that is a command
-_FILE = re.compile(r"(.+\.py)(?::([\w.]+))?")
+_FILE = re.compile(r"(.+\.py)(?::([\w.]+))?", re.IGNORECASE)
 _MODULE = re.compile(r"(\w[\w.]*):([\w.]+)")
+_WITH_ARGUMENTS = re.compile(r"(.+?\.py(?::[\w.]+)?|[\w.:-]+)(\(.*\))", re.IGNORECASE | re.DOTALL)
 
 
 class BuiltIn(NamedTuple):
@@ -61,6 +63,10 @@ class PluginPoint:
         """Check a name without running anything. A built-in one or a command has no source."""
         if self.is_built_in(name) or self.is_command(name):
             return Source()
+        name, arguments = split_arguments(name)
+        if self.is_built_in(name):
+            raise InputError(f"the built-in {self.kind} {name} takes no arguments")
+        _keywords(arguments)
         if match := _FILE.fullmatch(name):
             if not (path := user_path(match[1])).is_file():
                 raise InputError(f"the {self.kind} {name}: there is no file {path}")
@@ -78,30 +84,30 @@ class PluginPoint:
     def vet(self, name: str, own: str) -> None:
         """Raise `InputError` unless a stranger on the network may have this name run.
 
-        That is the `own` choice of whoever started the node, an installed one, or a file that was
-        plainly written for this plug-in point. A module or a command could be anything.
+        That is the `own` choice of whoever started the node, or a built-in or installed name.
         """
-        if name == own or self.is_built_in(name):
-            return
-        source = self.locate(name)
-        if self is EXPLORER and source.file and b"def next_cells" in source.file.read_bytes():
-            return
-        if name not in self.installed():
+        if not (name == own or self.is_built_in(name) or name in (installed := self.installed())):
+            names = ", ".join(dict.fromkeys([own, *self.built_in, *installed]))
             raise InputError(
-                f"a request cannot name the {self.kind} {name}: "
-                f"make it the planner node's parameter `{self.kind}`"
+                f"unknown {self.kind}: a request cannot name {name!r}, only {names}. "
+                f"For code of your own, set the planner node's parameter `{self.kind}`"
             )
 
     def find(self, choice: Any) -> Any:
         """The class, function or object that a name stands for. Anything else stands for itself.
 
-        A file is run afresh. If that fails, its traceback is shown and `InputError` raised.
+        A file is run here. If that fails, its traceback is shown and `InputError` raised.
         """
         if self.is_built_in(choice):
             return _import_built_in(self.built_in[choice])
         if self.is_command(choice):
             return _import_built_in(_MMS_HOST)(choice.removeprefix(MMS))
-        found = self._load(choice) if isinstance(choice, str) else choice
+        found = choice
+        if isinstance(choice, str):
+            found, keywords = self._load(choice), _keywords(split_arguments(choice)[1])
+            if keywords and not callable(found):
+                raise InputError(f"the {self.kind} {choice} is an object, and takes no arguments")
+            found = partial(found, **keywords) if keywords else found
         missing = [name for name in self.methods if not _has_method(found, name)]
         if self in (MAPPER, STACK) and not is_class(found):
             raise InputError(f"the {self.kind} {label(choice)} must be a class, and not an object")
@@ -161,8 +167,29 @@ class PluginPoint:
         ]
 
 
+def split_arguments(name: str) -> tuple[str, str]:
+    """`mine.py:Pid(gain=2)` as `mine.py:Pid` and `(gain=2)`."""
+    match = _WITH_ARGUMENTS.fullmatch(name)
+    return (match[1], match[2]) if match else (name, "")
+
+
+def _keywords(arguments: str) -> dict[str, Any]:
+    try:
+        call = ast.parse(f"f{arguments or '()'}", mode="eval").body
+        if isinstance(call, ast.Call) and isinstance(call.func, ast.Name) and not call.args:
+            keywords = {each.arg or "": ast.literal_eval(each.value) for each in call.keywords}
+            if "" not in keywords and len(keywords) == len(call.keywords):
+                return keywords
+    except (SyntaxError, ValueError, TypeError):
+        pass
+    raise InputError(f"write the arguments {arguments} as in (gain=2.5, file='q.npy', fast=True)")
+
+
 def label(choice: Any) -> str:
     """A name to show for whatever was chosen."""
+    if isinstance(choice, partial):
+        keywords = ", ".join(f"{name}={value!r}" for name, value in choice.keywords.items())
+        return f"{label(choice.func)}({keywords})"
     return choice if isinstance(choice, str) else getattr(choice, "__name__", type(choice).__name__)
 
 

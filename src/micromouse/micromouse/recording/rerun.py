@@ -15,7 +15,8 @@ from micromouse.faults import NO_FAULT, Cause
 from micromouse.hardware.curves import reading_at, to_range
 from micromouse.mapping.gyro import Gyro
 from micromouse.mapping.mapper import Mapper
-from micromouse.mapping.plugin import CALL_LIMIT, checked_maze, checked_pose
+from micromouse.mapping.plugin import CALL_LIMIT
+from micromouse.mapping.reported import MapReader, checked_pose
 from micromouse.maze.geometry import Floats, cell_pose
 from micromouse.plugins.guard import Guard
 from micromouse.recording.block import Table, belief_period, percent, table_of, upper_triangle
@@ -37,27 +38,26 @@ def rerun(recording: Recording, robot: Robot | None = None, mapper: Any = Mapper
     rates, restarts, repeats = _yaw_rates(recording), _restarts(recording), Repeats(robot)
     guard = Guard("the mapper", CALL_LIMIT)
     # A copy, since a user's mapper may write to the lattice that it is given.
-    made = guard.make(mapper, replace(course, lattice=course.lattice.copy()), robot)
+    made = Guard("the mapper").call(mapper, replace(course, lattice=course.lattice.copy()), robot)
 
     poses, covariances = np.empty((len(times), 3)), np.full((len(times), 3, 3), np.nan)
     walls, beliefs = Changes(), Changes(UNSEEN_PERCENT)
-    look_at, hazard, seen = -math.inf, NO_FAULT, b""
+    look_at, hazard, reader = -math.inf, NO_FAULT, MapReader(course)
     walls.add(times[0], course.lattice)
     events = [event for event in recording.events if event.kind is not Kind.HAZARD]
 
     def tick(i: int, now: float, *odometry: float) -> None:
         """Beyond move, sense, maze and pose, a user's mapper has what it likes."""
-        nonlocal look_at, hazard, seen
+        nonlocal look_at, hazard
         if i in restarts and hasattr(made, "restart"):
             made.restart()
         wheels = repeats.drop(now, odometry)
         if mapper is Mapper or math.isfinite(sum(wheels)):  # as in a race, a user's gets no NaN
             made.move(now, *wheels, rates[i])
         made.sense(stamps[i], ranges[i])
-        poses[i], covariances[i] = checked_pose(made), getattr(made, "covariance", np.nan)
-        if (lattice := checked_maze(made, course, seen).lattice).tobytes() != seen:
-            seen = lattice.tobytes()
-            walls.add(now, lattice.copy())
+        poses[i], covariances[i] = checked_pose(made.pose), getattr(made, "covariance", np.nan)
+        if (lattice := reader.changed(made.maze)) is not None:
+            walls.add(now, lattice)
         if now >= look_at and hasattr(made, "probabilities"):
             look_at = now + belief_period(robot)
             beliefs.add(now, percent(made.probabilities))

@@ -15,7 +15,6 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
 
 from micromouse.errors import InputError
-from micromouse.plugins.watchdog import exit_if_stuck
 from micromouse.ros.node import RobotNode
 from micromouse.ros.signals import on_signals, orphaned
 from micromouse.ros.topics import Topics
@@ -52,8 +51,7 @@ def run(*kinds: Any) -> None:
             executor.add_node(node)
         for node in nodes:
             node.get_logger().info("ready")
-        with exit_if_stuck():  # a user's code; the base stops its motors when commands cease
-            _spin(executor, closed)
+        _spin(executor, closed)
     finally:
         on_signals(signal.SIG_IGN)
         for node in prompt:

@@ -1,7 +1,9 @@
 """A whole contest in one process: the stack, driven by the embedded simulator."""
 
+import math
 from array import array
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, cast
 
@@ -17,11 +19,14 @@ from micromouse.errors import InputError
 from micromouse.faults import NO_FAULT
 from micromouse.maze.walls import WALL, Maze
 from micromouse.plugins.registry import PLUGIN_POINTS, STACK
+from micromouse.plugins.session import Session, current_session
 from micromouse.robot.description import Robot
 from micromouse.sim.conditions import Conditions
 from micromouse.sim.simulator import Simulator
 from micromouse.stack import Stack
 from micromouse.trajectory.trajectory import Trajectory
+
+_ERROR_PERIOD = 0.045  # s between samples of the errors, which change slowly
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,8 @@ class Result:
     simulated_s: float
     message: str
     failure: Diagnosis | None = field(default=None, compare=False)  #: why it did not finish
+    pose_error_m: float | None = None  #: from the estimate to the truth, as a root mean square
+    tracking_error_m: float | None = None  #: from the reference to the estimate, likewise
 
     def as_dict(self) -> dict[str, object]:
         """The figures that fit a row of a table, which `failure` does not."""
@@ -71,12 +78,18 @@ class ContestRun:
                 raise InputError(f"the map is {known.width}x{known.height}, and the maze is not")
             course = replace(course, lattice=known.lattice)
         self.timekeeper = Stopwatch(course, robot.cell)
-        if STACK.is_built_in(stack):
-            self.stack = Stack(course, robot, runs, rules, explorer, **plugins)
-        else:
-            _refuse_parts(explorer=explorer, **plugins)
-            own = RefereedStack(stack, course, robot, runs, rules, self.timekeeper)
-            self.stack = cast(Stack, own)
+        self.session = Session(seed, current_session().log, current_session().settings)
+        with self.session.active():
+            if STACK.is_built_in(stack):
+                options = {"monitored": False, **plugins}  # no simulated robot can come to harm
+                self.stack = Stack(course, robot, runs, rules, explorer, **options)
+            else:
+                _refuse_parts(explorer=explorer, **plugins)
+                own = RefereedStack(stack, course, robot, runs, rules, self.timekeeper)
+                self.stack = cast(Stack, own)
+        self._pose_errors: list[float] = []
+        self._tracking_errors: list[float] = []
+        self._next_sample = 0.0
         self.simulator = Simulator(maze, robot, conditions, seed)
         self.maps: list[tuple[float, Maze]] = [(0.0, course)]
         #: Told each tick's command, while the simulator and the stack are still at that tick
@@ -89,9 +102,10 @@ class ContestRun:
 
     def run(self, progress: Callable[[Race], None] = lambda race: None) -> Result:
         """Race to the end, telling `progress` of each cell entered."""
-        while not (self.stack.done or self.simulator.contacts):
-            if self.tick():
-                progress(self.stack.race)
+        with closing(self.session):
+            while not (self.stack.done or self.simulator.contacts):
+                if self.tick():
+                    progress(self.stack.race)
         return self.result()
 
     def tick(self) -> bool:
@@ -125,6 +139,8 @@ class ContestRun:
             simulated_s=round(sim.time, 6),
             message=failure.TOUCHED if sim.contacts else self.stack.message,
             failure=self._failure,
+            pose_error_m=_root_mean_square(self._pose_errors),
+            tracking_error_m=_root_mean_square(self._tracking_errors),
         )
 
     def _step_stack(self) -> tuple[float, float]:
@@ -135,11 +151,23 @@ class ContestRun:
             self._path.extend((sim.time, *sim.truth))
             if stack.maze is not self.maps[-1][1]:
                 self.maps.append((sim.time, stack.maze))
+        if sim.time >= self._next_sample:
+            self._sample_errors()
         if self.observer:
             self.observer(*command)
         if (stack.follower.fault is not self._fault or stack.race.done) and not sim.contacts:
             self._note_stop(phase)
         return command
+
+    def _sample_errors(self) -> None:
+        sim, stack = self.simulator, self.stack
+        self._next_sample, position = sim.time + _ERROR_PERIOD, stack.pose[:2]
+        if self.timekeeper.began is None or sim.contacts:
+            return
+        if getattr(stack, "has_pose", True):
+            self._pose_errors.append(math.dist(position, sim.truth[:2]))
+        if reference := stack.follower.reference:
+            self._tracking_errors.append(math.dist(position, reference[:2]))
 
     def _moment(self, time: float, truth: Sequence[float], phase: Phase) -> failure.Moment:
         stack = self.stack
@@ -163,6 +191,10 @@ class ContestRun:
             cause = fault.cause.name.lower() if fault else failure.GAVE_UP
             moment = self._moment(sim.time, sim.truth, phase)
             self._failure = failure.explain_stop(moment, cause, stack.robot)
+
+
+def _root_mean_square(errors: list[float]) -> float | None:
+    return round(math.hypot(*errors) / math.sqrt(len(errors)), 6) if errors else None
 
 
 def _refuse_parts(**chosen: Any) -> None:

@@ -1,18 +1,19 @@
 """Algorithms that were written for mms, on the simulated robot."""
 
-import os
 import shlex
 import sys
 from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
+import psutil
 import pytest
 
 from micromouse import InputError, load_robot, race
 from micromouse.maze.generator import generate
 from micromouse.maze.walls import UNKNOWN
 from micromouse.mms.virtual_mouse import Unseen, VirtualMouse
+from micromouse.plugins.program import command_words
 from micromouse.sim.contest_run import ContestRun
 from micromouse_testing.mms_server import Server
 
@@ -65,8 +66,7 @@ def test_the_robot_makes_the_algorithms_moves_and_then_a_speed_run(tmp_path, end
     assert contest.run().finished
     believed = [tuple(cell) for cell in np.loadtxt(tmp_path / "main.py.log", int).tolist()]
     assert cells_entered(contest)[1 : len(believed) + 1] == believed
-    with pytest.raises(ProcessLookupError):
-        os.kill(int((tmp_path / "main.py.pid").read_text()), 0)
+    assert not psutil.pid_exists(int((tmp_path / "main.py.pid").read_text()))
 
 
 def test_the_robot_goes_to_look_at_a_wall_that_is_asked_about_from_afar(tmp_path):
@@ -99,6 +99,14 @@ def test_a_broken_algorithm_is_named(tmp_path, monkeypatch, text, message):
 def test_a_command_that_cannot_run_is_bad_input(command):
     with pytest.raises(InputError, match="mms:"):
         race(MAZE, CLUB, explorer=f"mms:{command}")
+
+
+def test_a_backslash_parts_folders_on_windows(monkeypatch):
+    monkeypatch.setattr("shutil.which", lambda word: word)
+    with monkeypatch.context() as windows:
+        windows.setattr("os.sep", "\\")
+        words = command_words(r'py "C:\My mice\Main.py" src\a.txt')
+    assert words == ["py", r"C:\My mice\Main.py", r"src\a.txt"]
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -7,11 +7,21 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
-from micromouse import OPEN, Mapper, Trajectory, fastest_route, fastest_trajectory, load_robot, race
+from micromouse import (
+    OPEN,
+    Conditions,
+    Mapper,
+    Trajectory,
+    fastest_route,
+    fastest_trajectory,
+    load_robot,
+    race,
+)
 from micromouse.cli.main import main
 from micromouse.faults import Failure
 from micromouse.maze.generator import generate
 from micromouse.planning.planners import plan
+from micromouse.sim.contest_run import ContestRun
 
 CLUB, MAZE = load_robot("club"), generate(6, 6, 3)
 
@@ -92,6 +102,14 @@ class Plain:
 def test_a_mapper_needs_only_the_interfaces_methods():
     result = race(MAZE, CLUB, mapper=Plain)
     assert result.finished and not result.wrong_walls
+
+
+@pytest.mark.parametrize("monitored", [False, True])
+def test_with_its_uncertainty_too_it_races_as_the_bundled_one(monitored):
+    class Modest(Plain):
+        uncertainty = property(lambda self: self._inner.uncertainty)
+
+    result = race(MAZE, CLUB, mapper=Modest, monitored=monitored)
     assert result.best_run_s == pytest.approx(race(MAZE, CLUB).best_run_s, rel=0.02)
 
 
@@ -123,8 +141,31 @@ class Hopeful(Plain):
     ],
 )
 def test_a_mappers_fault_is_named_before_it_costs_a_wall(mapper, message):
-    result = race(MAZE, CLUB, mapper=mapper)
+    result = race(MAZE, CLUB, mapper=mapper, monitored=True)
     assert not result.finished and not result.contacts and message in result.message
+
+
+def test_a_mapper_that_fails_alone_is_stopped_by_dead_reckoning():
+    result = race(MAZE, CLUB, mapper=with_pose(lambda x, y, yaw, late: 1 / 0, after=2.5))
+    assert not result.contacts and "raised ZeroDivisionError" in result.message
+
+
+def test_a_perfect_mapper_wins_where_the_bundled_one_cannot_see():
+    class Perfect:
+        def __init__(self, course, robot):
+            self.maze, self.pose = MAZE, Mapper(course, robot).pose
+
+        def move(self, *odometry):
+            self.pose = contest.simulator.pose
+
+        def sense(self, stamps, ranges):
+            pass
+
+    dazzled = Conditions(ir_noise=0.05)
+    contest = ContestRun(MAZE, CLUB, dazzled, mapper=Perfect)
+    result = contest.run()
+    assert result.finished and result.pose_error_m == 0 and 0 < result.tracking_error_m < 0.01
+    assert race(MAZE, CLUB, dazzled).pose_error_m > 0
 
 
 def test_solve_compares_a_users_planners_and_one_fails_alone(tmp_path, monkeypatch):

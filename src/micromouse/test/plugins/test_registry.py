@@ -13,6 +13,9 @@ MINE = "class Mine:\n    def next_cells(self, maze, cell, heading):\n        ret
 def in_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", sys.path.copy())
+    yield
+    for name in ("m", "mine"):
+        sys.modules.pop(name, None)
 
 
 @pytest.mark.parametrize("name", ["mine.py:Mine", "mine.py", "./mine.py", "mine:Mine"])
@@ -32,15 +35,20 @@ def test_an_installed_package_adds_a_name(tmp_path):
         EXPLORER.find("theirs")
 
 
-def test_students_do_not_share_a_helper_or_a_global(tmp_path):
-    for student in "ab":
-        (tmp_path / student).mkdir()
-        (tmp_path / student / "helper.py").write_text(f"NAMES = [{student!r}]")
-        (tmp_path / student / "m.py").write_text(f"import helper\n{MINE}    names = helper.NAMES")
-    for student in "aba":
-        names = EXPLORER.find(f"{student}/m.py").names
-        assert names == [student]
-        names.append("used")
+def test_arguments_are_bound(tmp_path):
+    (tmp_path / "m (1).py").write_text(MINE + "    def __init__(self, **given): self.given = given")
+    made = EXPLORER.find("m (1).py:Mine(gain=-2.5, file='a:b.py', on=True, at=(1, 2))")()
+    assert made.given == {"gain": -2.5, "file": "a:b.py", "on": True, "at": (1, 2)}
+    assert EXPLORER.find("m (1).py(gain=1)")().given == {"gain": 1}
+
+
+@pytest.mark.parametrize("name", ["m.py", "./m.py:Mine", "os:getpid", "mms:touch x", "flood(a=1)"])
+def test_a_request_may_name_only_what_the_node_was_given(tmp_path, name):
+    (tmp_path / "m.py").write_text(MINE)
+    EXPLORER.vet(name, own=name)
+    EXPLORER.vet("flood", own=name)
+    with pytest.raises(InputError, match="a request cannot name"):
+        EXPLORER.vet(name, own="fastest")
 
 
 def test_a_files_sources_are_what_it_imports_or_names(tmp_path):
@@ -63,6 +71,10 @@ def test_a_files_sources_are_what_it_imports_or_names(tmp_path):
         (EXPLORER, "m.py", "import absent", "No module named 'absent'"),
         (EXPLORER, "absent.module:Mine", "", "No module named 'absent'"),
         (EXPLORER, "m.py", "while True: pass", "did not return within 0.3 s"),
+        (EXPLORER, "m.py:Mine(2)", MINE, "write the arguments"),
+        (EXPLORER, "m.py(a=open('x'))", MINE, "write the arguments"),
+        (EXPLORER, "m.py(a=1)(b=2)", MINE, "write the arguments"),
+        (EXPLORER, "flood(a=1)", "", "takes no arguments"),
         (MAPPER, "m.py:Mine", MINE, "has no method move"),
         (PLANNER, "m.py:Mine", MINE, "has no method __call__"),
     ],

@@ -29,8 +29,8 @@ def test_a_race_with_every_plugin(ros):
 def test_a_broken_file_stops_the_robot_and_its_mended_self_is_raced(ros, tmp_path):
     file, sound = tmp_path / "mine.py", Path(EXAMPLES["explorer"]).read_text()
     file.write_text(sound.replace("x, y = maze.start", "x, y = maze.start[: 2 - cell[0] // 2]"))
-    rig = Rig(ros, SHORT)
-    assert "raised ValueError" in rig.status(rig.race(explorer=str(file))).message
+    rig = Rig(ros, SHORT, explorer=str(file))
+    assert "raised ValueError" in rig.status(rig.race()).message
     rig.until_at_rest()
     file.write_text(sound)
     status = rig.status(rig.race(explorer=str(file), runs=0))
@@ -55,7 +55,7 @@ def test_each_race_has_a_new_controller_and_a_nan_stops_the_robot(ros, tmp_path)
 
 def test_a_request_cannot_have_any_code_run(ros, tmp_path):
     mark, script = tmp_path / "mark", tmp_path / "script.py"
-    script.write_text(f"open({str(mark)!r}, 'w')")
+    script.write_text(f"open({str(mark)!r}, 'w')\ndef next_cells(*question): return []")
     rig = Rig(ros, SHORT)
     for explorer in f"mms:touch {mark}", str(script), "os:getpid":
         assert "a request cannot name" in rig.status(rig.race(explorer=explorer)).message
