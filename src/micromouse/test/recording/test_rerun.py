@@ -49,6 +49,8 @@ def test_another_curve_turns_the_same_counts_into_other_ranges():
 
 def test_a_mapper_needs_only_move_sense_maze_and_pose(race):
     class Wheels:
+        covariance, probabilities = np.eye(5), (0.2, 0.8)  # of things of its own
+
         def __init__(self, course, robot):
             self.maze = course
 
