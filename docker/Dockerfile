@@ -22,7 +22,7 @@ RUN apt-get update \
 # remove what apt installed, as that has no RECORD file, so the new one only goes in front of it.
 RUN numpy=$(python3 -c 'import numpy; print(numpy.__version__)') \
     && pip install --no-cache-dir --break-system-packages --ignore-installed "coverage>=7.6.1" \
-    && pip install --no-cache-dir --break-system-packages numba "numpy==$numpy"
+    && pip install --no-cache-dir --break-system-packages "mcap>=1.6" numba "numpy==$numpy"
 
 COPY . .
 RUN source "/opt/ros/$ROS_DISTRO/setup.bash" && colcon build && rm -r log
