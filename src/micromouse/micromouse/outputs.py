@@ -131,7 +131,12 @@ def naming_errors(path: str | Path) -> Iterator[None]:
 
 def write(path: str | Path, content: bytes | str) -> None:
     with replacing(path) as file:
-        file.write(content.encode() if isinstance(content, str) else content)
+        file.write(printable(content).encode() if isinstance(content, str) else content)
+
+
+def printable(text: str) -> str:
+    """With `?` for each byte of a file's name that is not UTF-8."""
+    return text.encode(errors="replace").decode()
 
 
 def save_figure(figure: Figure, path: str | Path, **options: Any) -> None:

@@ -22,8 +22,19 @@ def bundled(folder: str) -> dict[str, Path]:
     return {path.stem: path for path in sorted(home.iterdir()) if path.suffix in kinds}
 
 
+def split_choices(typed: str | Path) -> tuple[str, list[str]]:
+    """`mazes.c:japan` or `maze.txt:wall=0`, as the file and what is chosen after its name."""
+    parts = str(typed).split(":")
+    for count in range(len(parts), 0, -1):
+        if os.path.isfile(user_path(name := ":".join(parts[:count]))):
+            return name, parts[count:]
+    return str(typed), []
+
+
 def find(name_or_path: str | Path, folder: str) -> Path:
     """The user's own file if there is one, else the bundled file of that name."""
+    if folder == MAZES:
+        name_or_path = split_choices(name_or_path)[0]
     path = user_path(name_or_path)
     if path.is_file():
         return path

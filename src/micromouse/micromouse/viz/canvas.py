@@ -36,6 +36,7 @@ class Canvas:
         self._small_font = ImageFont.load_default(zoom * max(scale // 3, 9))
         self._labels: dict[str, Image.Image] = {}
         self.use(self.blank())
+        title = outputs.printable(title)
         self._pen.text((self._margin, zoom * _CAPTION / 2), title, palette.WALL, self._font, "lm")
 
     def blank(self) -> Image.Image:

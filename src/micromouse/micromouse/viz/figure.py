@@ -12,6 +12,7 @@ from matplotlib.transforms import Affine2D
 from micromouse.maze.geometry import Floats
 from micromouse.maze.grid import OccupancyGrid
 from micromouse.maze.walls import UNKNOWN, WALL, Maze
+from micromouse.outputs import printable
 from micromouse.robot.description import Robot
 from micromouse.trajectory.trajectory import Trajectory
 from micromouse.viz import palette
@@ -25,7 +26,7 @@ _MOST_SEGMENTS = 3000  # of a coloured line, each of which is an element of an S
 def new_figure(width: float, height: float, title: str = "") -> Figure:
     figure = Figure(figsize=(width, height), dpi=130, layout="constrained")
     if title:
-        figure.suptitle(title, parse_math=False)  # a file's name is not TeX
+        figure.suptitle(printable(title), parse_math=False)  # a file's name is not TeX
     return figure
 
 

@@ -7,56 +7,96 @@ import numpy as np
 from numpy.typing import NDArray
 
 from micromouse.maze.formats import marks
-from micromouse.maze.formats.block_rows import Rows
-from micromouse.maze.formats.text import (
-    LineError,
-    among,
-    characters,
-    joined,
-    remark,
-    remark_on_numbers,
-)
-from micromouse.maze.grid import OccupancyGrid
+from micromouse.maze.formats.block_rows import Rows, is_of_spaces, materials
+from micromouse.maze.formats.text import LineError, among, characters, joined, remark, settle
+from micromouse.maze.grid import OccupancyGrid, check_pixels
 from micromouse.maze.walls import MAX_SIDE, Cell
 
 Mask = NDArray[np.bool_]
+_USUAL = "#█▓⬛%1*XxW@?⬜-_oO0 "  # from the surest wall to the surest floor; ? is any other
 
 
-def read(found: Rows) -> OccupancyGrid:
-    wall, floor = found.wall, found.floor
-    # The one character that need not be ASCII takes the place of one that no maze has.
-    codes = characters([row.replace(wall, "\0") for row in found.rows])
-    solid, marked = codes == 0, (codes != 0) & ~among(codes, floor)
-    is_pacman = wall == "%" and among(codes, "P").any() and among(codes, ".").any()
-    if is_pacman:  # the food is the goal; ghosts and capsules are no obstacle to a search
-        marked = among(codes, "P.")
+def read(found: Rows, chosen: str = "") -> OccupancyGrid:
+    """`chosen` is the wall's character, if the user named it."""
+    rows, kinds = _squared(found)
+    wall, floor = sorted(kinds, key=lambda c: _USUAL.index(c if c in _USUAL else "?"))
+    if chosen and chosen not in (wall, floor):
+        raise settle(found.lines[0], f"it is not built of {chosen!r}", [f"wall={wall}"])
+    # These two need not be ASCII, and take the places of characters that no maze has.
+    codes = characters([row.replace(wall, "\0").replace(floor, "\1") for row in rows])
+    solid, marked = codes == 0, ~among(codes, "\0\1.")
+    if is_pacman := wall == "%" and among(codes, "P").any() and among(codes, ".").any():
+        marked = among(codes, "P.")  # the food is the goal; ghosts and capsules are no obstacle
     if np.count_nonzero(marked) > MAX_SIDE**2:
-        raise LineError(found.numbers[0], f"a maze has at most {MAX_SIDE**2} marks")
+        raise LineError(found.lines[0], f"a maze has at most {MAX_SIDE**2} marks")
 
     places = np.argwhere(marked).tolist()
-    letters = [found.rows[row][column] for row, column in places]
+    letters = "".join(rows[row][column] for row, column in places)
     if is_pacman:
-        letters = ["G" if letter == "." else "S" for letter in letters]
-    elif len(set(letters)) == 2 and "".join(letters).isdigit() and letters.count(min(letters)) == 1:
+        letters = letters.replace(".", "G")
+    elif letters.isdigit() and len(set(letters)) == 2 and letters.count(min(letters)) == 1:
         remark(f"taking {min(letters)} for the start and {max(letters)} for the goal")
-        letters = list("".join(letters).translate({ord(min(letters)): "S", ord(max(letters)): "G"}))
+        letters = letters.replace(min(letters), "S").replace(max(letters), "G")
+    found_marks = []
     for letter, (row, column) in zip(letters, places, strict=True):
         if not (letter.isalnum() or letter in marks.STARTS + marks.LONE_GOALS):
             cause = f"{letter!r} does not belong in column {column + 1} of a maze of {wall!r}"
-            raise LineError(found.numbers[row], cause)
-    start, goals = marks.ends(
-        [
-            marks.Mark(letter, found.numbers[row], (column, len(codes) - 1 - row))
-            for letter, (row, column) in zip(letters, places, strict=True)
-        ]
-    )
-    if wall == "1" and (among(codes, "0") | solid | marked).all() and is_inverted(solid, marked):
-        remark("taking 0 for a wall and 1 for floor")
+            raise LineError(found.lines[row], cause)
+        found_marks.append(marks.Mark(letter, found.lines[row], (column, len(rows) - 1 - row)))
+    is_sure = chosen or wall in "#█" or floor == " "
+    if chosen == floor or not (is_sure or is_wall(solid, marked, (wall, floor), found.lines[0])):
         solid = ~solid & ~marked
-    _check_border(solid | marked, found.numbers)
-    if not (start and goals):
-        remark_on_numbers(found.beside, codes.shape)
-    return as_grid(solid, start, goals)
+    _check_border(solid | marked, found.lines)
+    return as_grid(solid, *marks.ends(found_marks))
+
+
+def _squared(found: Rows) -> tuple[list[str], str]:
+    """The rows without their indentation, one character to a block; and their `materials`."""
+    rows, kinds = [row.rstrip() for row in found.rows], materials(found.rows)
+    indent = min(len(row) - len(row.lstrip()) for row in rows if row)
+    if "%" in kinds and set(rows[-1].strip()) == {"%"} and len(rows[-1]) == len(rows[0]) + 1:
+        rows[-1] = rows[-1][:-1]  # as in one of Berkeley's own layouts
+    end, of_spaces = max(map(len, rows)), is_of_spaces(rows, kinds)
+    check_pixels(end - indent, len(rows))
+    for line, row in zip(found.lines, rows, strict=True):
+        if len(row) < end and ("." in row or not of_spaces):
+            raise LineError(line, f"{len(row) - indent} blocks where others have {end - indent}")
+    rows = [row.ljust(end)[indent:] for row in rows]
+    if end - indent > 2 and all(row[1::2].isspace() for row in rows):  # typed as `# # #`
+        rows = [row[::2] for row in rows]
+        return rows, materials(rows)
+    # Characters are twice as tall as wide, so some draw each block as two.
+    left, right = ([row[half::2] for row in rows] for half in (0, 1))
+    walls = [[[c == kinds[0] for c in row] for row in half[:MAX_SIDE]] for half in (left, right)]
+    is_drawn = not kinds.isascii() or sum(row[0] == kinds[0] for row in rows) > len(rows) - 3 > -1
+    if is_drawn and walls[0] == walls[1] and rows[::2] != rows[1::2]:
+        pairs = (zip(*halves, strict=True) for halves in zip(left, right, strict=True))
+        rows = ["".join(b if a in kinds + "." else a for a, b in row) for row in pairs]
+    return rows, kinds
+
+
+def is_wall(these: Mask, marked: Mask, names: tuple[str, str], line: int | None) -> bool:
+    """Whether the blocks of the first name are the walls. Refuses if it could be either."""
+    ways, is_usual = these | marked, any(name in (*_USUAL, "black") for name in names)
+    border = _border(ways)
+    if border.mean() > 0.8 or (border.mean() < 0.2 and not is_usual):
+        return bool(border.mean() > 0.8)
+
+    from scipy.ndimage import label  # slow to import
+
+    # Custom makes them the walls, unless they would do as corridors: from corner to corner, or
+    # all over the inside of a border, which might also be a margin.
+    regions, count = label(ways)
+    inside = ways[1:-1, 1:-1] if min(ways.shape) > 4 or border.sum() == 2 else ways[:0]
+    reach = inside.size and inside[[0, -1]].any(1).all() and inside[:, [0, -1]].any(0).all()
+    enclosed = reach and border.sum() <= 2 and (count == 1 or _border(inside).mean() > 0.8)
+    if enclosed and border.sum() == 2 and count == 1 and min(ways.shape) > 4:  # no margin has doors
+        remark(f"taking {names[1]} for a wall and {names[0]} for floor")
+        return False
+    if is_usual and not (enclosed or regions[0, 0] == regions[-1, -1] != 0):
+        return True
+    cause = "either {} or {} could be the wall".format(*names)
+    raise settle(line, cause, [f"wall={name}" for name in names])
 
 
 def as_grid(solid: Mask, start: Cell | None = None, goals: Iterable[Cell] = ()) -> OccupancyGrid:
@@ -65,31 +105,6 @@ def as_grid(solid: Mask, start: Cell | None = None, goals: Iterable[Cell] = ()) 
     return grid.with_ends(
         start and (float(start[0]), float(start[1])), [(float(x), float(y)) for x, y in goals]
     )
-
-
-def is_inverted(ones: Mask, marked: Mask) -> bool:
-    """Whether the ones of a table of 0 and 1 are its corridors, and not its walls as is usual."""
-    if min(ones.shape) < 3 or (ones | marked)[_border(ones)].mean() > 0.8:
-        return False
-    corners = (ones | marked)[[0, -1], [0, -1]].all()
-    inside = (ones | marked)[1:-1, 1:-1]
-    # Within a border of zeros, corridors reach every side. So would a wall, if the zeros were a
-    # margin round the maze; but it would have no gaps.
-    enclosed = (
-        np.count_nonzero((ones | marked)[_border(ones)]) <= 2
-        and all(side.any() for side in (inside[0], inside[-1], inside[:, 0], inside[:, -1]))
-        and np.count_nonzero(~inside[_border(inside)]) > 2 * (not ones[_border(ones)].any())
-    )
-    if not (corners or enclosed):
-        return False
-
-    from scipy.ndimage import label  # slow to import
-
-    regions, count = label(ones | marked)
-    if enclosed:
-        return bool(count == 1)
-    zeros_join_the_marks = len(set(label(~ones)[0][marked])) == 1
-    return bool(regions[0, 0] == regions[-1, -1] and not zeros_join_the_marks)
 
 
 def write(grid: OccupancyGrid) -> str:
@@ -105,12 +120,10 @@ def write(grid: OccupancyGrid) -> str:
 
 
 def _border(blocks: Mask) -> Mask:
-    border = np.ones_like(blocks)
-    border[1:-1, 1:-1] = False
-    return border
+    return np.concatenate((blocks[0], blocks[1:-1, 0], blocks[1:-1, -1], blocks[-1]))
 
 
-def _check_border(solid: Mask, numbers: list[int]) -> None:
+def _check_border(solid: Mask, lines: list[int]) -> None:
     """A border may have doors, or be left out; but one side missing alone is damage."""
     north, south, west, east = solid[0], solid[-1], solid[:, 0], solid[:, -1]
 
@@ -118,7 +131,6 @@ def _check_border(solid: Mask, numbers: list[int]) -> None:
         return bool(len(side) and side[0] and side[-1] and (~side).sum() <= min(len(side) // 4, 2))
 
     if walled(north[:-1]) and walled(west) and east.sum() == 1 and not (east[0] or east[-1]):
-        raise LineError(numbers[int(east.argmax())], "this row is longer than the others")
-    has_three_sides = walled(north) and walled(west) and walled(east[:-1])
-    if has_three_sides and not walled(south):
-        raise LineError(numbers[-1], "the maze is cut short: it has no bottom wall")
+        raise LineError(lines[int(east.argmax())], "this row is longer than the others")
+    if walled(north) and walled(west) and walled(east[:-1]) and not walled(south):
+        raise LineError(lines[-1], "the maze is cut short: it has no bottom wall")

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from micromouse.maze.formats import marks
 from micromouse.maze.formats.drawings import POSTS, Drawing
 from micromouse.maze.formats.text import LineError, among, characters, first, joined, remark
-from micromouse.maze.walls import OPEN, UNKNOWN, WALL, Cell, Maze, check_size
+from micromouse.maze.walls import OPEN, UNKNOWN, WALL, Cell, Maze
 
 Mask = NDArray[np.bool_]
 _MOST_DOORS = 4
@@ -17,9 +17,6 @@ _MARKS = marks.STARTS + marks.GOALS + marks.LONE_GOALS
 
 def read(drawing: Drawing) -> Maze:
     rows, numbers, pitch = drawing
-    check_size(len(rows[0]) // pitch, len(rows) // 2)
-    if len(rows) % 2 == 0 or len(rows[0]) % pitch != 1:
-        raise LineError(numbers[-1], "a row or a column of the maze is missing")
     codes = characters(rows)
 
     def refuse(mask: Mask, cause: str) -> None:
@@ -50,14 +47,12 @@ def read(drawing: Drawing) -> Maze:
     partly = walls.repeat(lengths, axis=1) & ~solid & ~marked
     refuse(partly, "the wall at column {at} is only partly drawn")
     dotted = np.logical_or.reduceat(codes == ord("."), starts, axis=1)
+    walls |= dotted & np.logical_and.reduceat(on_border, starts, axis=1)  # unseen, but it stands
     doors = ~walls
     doors[1:-1, 1:-1] = doors[::2, ::2] = False
     # Many gaps, above all in the bottom wall, are the inner walls of a maze that was cut short.
     too_many = doors.sum() > _MOST_DOORS or doors[-1].sum() > 1 + doors.shape[1] // 32
-    refuse(
-        (doors & (dotted | too_many)).repeat(lengths, axis=1),
-        "the outer wall is open at column {at}",
-    )
+    refuse((doors & too_many).repeat(lengths, axis=1), "the outer wall is open at column {at}")
 
     start, goals = marks.ends(
         _marks(drawing, marked | _texts(codes, in_cell)), others_are_text=True

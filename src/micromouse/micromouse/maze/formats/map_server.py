@@ -4,7 +4,6 @@ A key of our own, which map_server ignores, holds the start, the goals and a maz
 """
 
 import io
-import math
 import re
 from pathlib import Path
 from typing import Any
@@ -16,11 +15,10 @@ from PIL import Image
 from yaml import Node, ScalarNode, SequenceNode
 
 from micromouse.errors import InputError
-from micromouse.maze.formats.files import beside
 from micromouse.maze.formats.pictures import opened
-from micromouse.maze.formats.text import LineError
+from micromouse.maze.formats.text import LineError, beside
 from micromouse.maze.grid import FREE, OCCUPIED, UNSEEN, OccupancyGrid
-from micromouse.yaml_tree import Mistake, compose, entries
+from micromouse.yaml_tree import Mistake, compose, entries, number, one_value
 
 MAX_CHARACTERS = 200_000
 MAX_GOALS = 4096  #: which fit in those
@@ -40,11 +38,11 @@ def read(lines: list[str], path: Path) -> OccupancyGrid:
     keys = _values(compose("\n".join(lines)), "a map's YAML")
     if missing := [key for key in _REQUIRED if key not in keys]:
         raise LineError(len(lines) - 1, f"the file ends without {' or '.join(missing)}")
-    (resolution,) = _numbers(keys["resolution"], "resolution", least=1e-6, most=1e6)
+    resolution = number(keys["resolution"], "resolution", 1e-6, 1e6, "metres")
     x, y, yaw = _origin(keys["origin"])
     ends = _read_ours(keys[_OURS]) if _OURS in keys else {}
 
-    name = _word(keys["image"], "image")
+    name = one_value(keys["image"], "image")
     try:
         shades, white, transparent = _read_image(beside(path, name))
     except InputError as error:
@@ -94,8 +92,8 @@ def _occupancy(keys: dict[str, Node], mode: str, shade: NDArray[np.floating]) ->
     """The grid's value for each shade from black (0) to white (1)."""
     spellings = ("0", "1", "false", "true", "no", "yes", "off", "on", "0.0", "1.0")
     negate = spellings.index(_choice(keys["negate"], "negate", spellings)) % 2
-    (occupied,) = _numbers(keys["occupied_thresh"], "occupied_thresh", least=0, most=1)
-    (free,) = _numbers(keys["free_thresh"], "free_thresh", least=0, most=occupied)
+    occupied = number(keys["occupied_thresh"], "occupied_thresh", 0, 1)
+    free = number(keys["free_thresh"], "free_thresh", 0, occupied)
     if mode == "raw":
         values = np.rint(shade * 255)
         return np.where(values <= OCCUPIED, values, UNSEEN).astype(np.int8)
@@ -135,13 +133,13 @@ def _read_ours(node: Node) -> dict[str, Any]:
     if "start" in keys:
         ends["start"] = _numbers(keys["start"], "start [x, y]", 2)
     if "facing" in keys:
-        (ends["facing"],) = _numbers(keys["facing"], "facing")
+        ends["facing"] = number(keys["facing"], "facing", -1e9, 1e9, "radians")
     if "goals" in keys:
         goals = keys["goals"].value if isinstance(keys["goals"], SequenceNode) else [keys["goals"]]
         ends["goals"] = tuple(_numbers(goal, "each of the goals [x, y]", 2) for goal in goals)
     if "cell" in keys and "wall" in keys:
-        (cell,) = _numbers(keys["cell"], "cell", least=1e-6)
-        ends["pitch"] = cell, *_numbers(keys["wall"], "wall", least=0, most=cell)
+        cell = number(keys["cell"], "cell", 1e-6, 1e9, "metres")
+        ends["pitch"] = cell, number(keys["wall"], "wall", 0, cell, "metres")
     return ends
 
 
@@ -149,28 +147,14 @@ def _values(node: Node, what: str) -> dict[str, Node]:
     return {name: value for name, (_, value) in entries(node, what).items()}
 
 
-def _word(node: Node, key: str) -> str:
-    if not (isinstance(node, ScalarNode) and node.value):
-        raise Mistake(node, f"{key} needs one value")
-    return str(node.value)
-
-
 def _choice(node: Node, key: str, choices: tuple[str, ...]) -> str:
-    word = _word(node, key).lower()
+    word = one_value(node, key).lower()
     if word not in choices:
         raise Mistake(node, f"{key} must be one of {', '.join(choices[:4])}")
     return word
 
 
-def _numbers(
-    node: Node, key: str, count: int = 1, least: float = -1e9, most: float = 1e9
-) -> tuple[float, ...]:
-    items = node.value if isinstance(node, SequenceNode) else [node]
-    try:
-        numbers = tuple(float(_word(item, key)) for item in items)
-    except ValueError:
-        numbers = (math.nan,)
-    if len(numbers) != count or not all(least <= number <= most for number in numbers):
-        wanted = f"{count} numbers" if count > 1 else f"a number from {least:g} to {most:g}"
-        raise Mistake(node, f"{key} must be {wanted}")
-    return numbers
+def _numbers(node: Node, key: str, count: int) -> tuple[float, ...]:
+    if not (isinstance(node, SequenceNode) and len(node.value) == count):
+        raise Mistake(node, f"{key} must be {count} numbers")
+    return tuple(number(item, key, -1e9, 1e9) for item in node.value)

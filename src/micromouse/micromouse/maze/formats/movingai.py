@@ -75,26 +75,21 @@ def recognise_scenario(lines: list[str]) -> bool:
 
 
 def read_scenario(lines: list[str]) -> list[Problem]:
-    problems: list[Problem] = []
-    stray = None
-    for index, line in enumerate(lines):
-        if not (match := _problem(line)):
-            if stray is None and (re.match(r"\s*[0-9]+\t", line) or (problems and line.strip())):
-                stray = index
-            continue
-        if stray is not None:
-            break
-        width, height, x, y, goal_x, goal_y = map(int, match.groups()[1:7])
-        if max(x, goal_x) >= width or max(y, goal_y) >= height:
-            raise LineError(index, f"the start or goal is off the {width}x{height} map")
-        ends = (x, y), (goal_x, goal_y)
-        problems.append(Problem(index, match[1], (width, height), *ends, float(match[8])))
-    else:
-        if problems and (stray is None or not re.match(r"\s*[0-9]+\t", lines[stray])):
-            return problems
-    if stray is None:
+    matches = {index: match for index, line in enumerate(lines) if (match := _problem(line))}
+    if not matches:
         raise InputError("there is no Moving AI problem in it")
-    raise LineError(stray, "expected bucket, map, width, height, start x y, goal x y and length")
+    problems, among_problems = [], range(min(matches), max(matches))
+    for index, line in enumerate(lines):
+        if match := matches.get(index):
+            width, height, x, y, goal_x, goal_y = map(int, match.groups()[1:7])
+            if max(x, goal_x) >= width or max(y, goal_y) >= height:
+                raise LineError(index, f"the start or goal is off the {width}x{height} map")
+            ends = (x, y), (goal_x, goal_y)
+            problems.append(Problem(index, match[1], (width, height), *ends, float(match[8])))
+        elif re.match(r"\s*[0-9]+\t", line) or (line.strip() and index in among_problems):
+            cause = "expected bucket, map, width, height, start x y, goal x y and length"
+            raise LineError(index, cause)
+    return problems
 
 
 def write_scenario(problems: list[Problem]) -> str:

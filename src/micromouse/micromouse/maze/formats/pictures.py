@@ -14,7 +14,7 @@ from PIL import Image
 from micromouse import outputs
 from micromouse.errors import InputError
 from micromouse.maze.formats import blocks
-from micromouse.maze.formats.text import remark
+from micromouse.maze.formats.text import settle
 from micromouse.maze.grid import MAX_PIXELS, OccupancyGrid, check_pixels
 
 _FORMATS = ("PPM", "PNG", "BMP", "JPEG", "TIFF", "GIF")
@@ -44,53 +44,42 @@ def recognise(data: bytes) -> bool:
     return bool(_SIGNATURE.match(data))
 
 
-def read(data: bytes, path: Path) -> OccupancyGrid:
-    """Black is solid. A block may be any number of pixels, and walls thinner than corridors."""
+def read(data: bytes, path: Path, chosen: str = "") -> OccupancyGrid:
+    """A block may be any number of pixels, and walls thinner than corridors."""
     for described in (path.with_suffix(".yaml"), path.with_suffix(".yml")) if path.name else ():
         if described.is_file() and path.name.encode() in outputs.head(described):
             raise InputError(
                 f"an image has no scale: open {described.name}, the YAML that names it"
             )
-    black = _without_margin(_black(data))
-    if black.all() or not black.any():
-        raise InputError(f"the picture is blank. {_MAP}")
-    down, across = _edges(black), _edges(black.T)
-    solid = black[np.ix_(*_blocks(down, across))]
-    if blocks.is_inverted(solid, np.zeros_like(solid)):
-        remark("taking white for a wall and black for floor")
-        solid = ~solid
-    return blocks.as_grid(solid)
-
-
-def _black(data: bytes) -> NDArray[np.bool_]:
     with opened(io.BytesIO(data)) as image:
-        if image.has_transparency_data:
-            image = Image.alpha_composite(
-                Image.new("RGBA", image.size, "white"), image.convert("RGBA")
-            )
         if image.mode.startswith("I"):
             image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-        colours = np.asarray(image if image.mode == "L" else image.convert("RGB"))
-        grey = np.asarray(image.convert("L"))
-    # A smoothed edge is a thin line of grey. A patch of it, or of a colour, means something.
-    odd = (grey > 64) & (grey < 215)
-    odd = odd[1:, 1:] & odd[:-1, 1:] & odd[1:, :-1] & odd[:-1, :-1]
-    is_coloured = colours.ndim == 3 and any(
-        (np.abs(colours[..., part].astype(np.int16) - grey) > 64).any() for part in range(3)
-    )
-    if is_coloured or odd.sum() > odd.size / 100:
-        raise InputError(f"a picture of a maze must be black and white only. {_MAP}")
-    return grey < 128
+        if image.has_transparency_data:
+            paper = Image.new("RGBA", image.size, "white")
+            image = Image.alpha_composite(paper, image.convert("RGBA"))
+        colours = np.atleast_3d(np.asarray(image if image.mode == "L" else image.convert("RGB")))
+    black = colours[..., 0] < 128
+    if black.all() or not black.any():
+        raise InputError(f"the picture is blank. {_MAP}")
+    if chosen not in ("", "black", "white"):
+        raise settle(None, f"a picture has no {chosen!r}", ["wall=black", "wall=white"])
+    box = np.s_[:, :] if chosen == "white" else _without_margin(black)
+    # An edge may be smoothed, but not a block's middle. So lettering and shading are refused.
+    middles = colours[box][np.ix_(*_blocks(_edges(black[box]), _edges(black[box].T)))]
+    solid = middles.max(axis=2) < 96
+    if not (solid | (middles.min(axis=2) > 214)).all():
+        raise InputError(f"a picture of a maze must be black and white blocks only. {_MAP}")
+    if not (chosen or blocks.is_wall(solid, np.zeros_like(solid), ("black", "white"), None)):
+        chosen = "white"
+    return blocks.as_grid(~solid if chosen == "white" else solid)
 
 
-def _without_margin(black: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _without_margin(black: NDArray[np.bool_]) -> tuple[slice, slice]:
     """White round a maze that has an outer wall is paper, and not a way round."""
     rows, columns = np.flatnonzero(black.any(axis=1)), np.flatnonzero(black.any(axis=0))
-    if not rows.size:
-        return black
-    box = black[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    box = black[place := np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]]
     sides = np.concatenate((box[0], box[-1], box[:, 0], box[:, -1]))
-    return box if sides.mean() > 0.85 and not box.all() else black
+    return place if sides.mean() > 0.85 and not box.all() else np.s_[:, :]
 
 
 def _edges(black: NDArray[np.bool_]) -> NDArray[np.intp]:
@@ -100,11 +89,12 @@ def _edges(black: NDArray[np.bool_]) -> NDArray[np.intp]:
 
 
 def _blocks(*axes: NDArray[np.intp]) -> list[NDArray[np.intp]]:
-    """For each axis, a pixel of each block."""
+    """For each axis, the middle pixel of each block."""
     # Thin walls and wide cells by turns: every edge is on one side of a wall or the other.
     wall, pitch = axes[0][1], min(edges[:3][-1] for edges in axes)
     if pitch > 2 * wall + 1 and all(np.isin(edges % pitch, (0, wall)).all() for edges in axes):
-        starts = [np.arange(0, edges[-1], pitch)[:, None] + (0, wall) for edges in axes]
+        middles = wall // 2, (wall + pitch) // 2
+        starts = [np.arange(0, edges[-1], pitch)[:, None] + middles for edges in axes]
         return [start[start < edges[-1]] for start, edges in zip(starts, axes, strict=True)]
 
     bands = [np.diff(edges) for edges in axes]
@@ -114,4 +104,5 @@ def _blocks(*axes: NDArray[np.intp]) -> list[NDArray[np.intp]]:
     counts = [np.rint(band / block).astype(np.intp) for band in bands]
     if np.abs(np.concatenate(counts) * block - widths).max() > block / 3:
         counts = [band // np.gcd.reduce(widths) for band in bands]
-    return [edges[:-1].repeat(count) for edges, count in zip(axes, counts, strict=True)]
+    sizes = [(band / count).repeat(count) for band, count in zip(bands, counts, strict=True)]
+    return [(size.cumsum() - size / 2).astype(np.intp) for size in sizes]

@@ -4,22 +4,12 @@ import re
 from pathlib import Path
 
 from micromouse.errors import InputError
-from micromouse.maze.formats import (
-    block_rows,
-    blocks,
-    drawings,
-    drawn,
-    kinds,
-    map_server,
-    movingai,
-    pictures,
-    sides,
-)
-from micromouse.maze.formats.files import beside
-from micromouse.maze.formats.text import LineError, naming
+from micromouse.maze.formats import drawings, drawn, kinds, map_server, movingai, pictures, sides
+from micromouse.maze.formats.choosing import Choice, read_text
+from micromouse.maze.formats.text import LineError, beside, naming
 from micromouse.maze.grid import OccupancyGrid
 from micromouse.maze.walls import MAX_SIDE, Maze
-from micromouse.resources import MAZES, find
+from micromouse.resources import MAZES, find, split_choices
 from micromouse.robot.description import Robot
 
 MAX_BYTES = 70_000_000  #: the largest grid, as text
@@ -65,18 +55,16 @@ def read_file(path: str | Path) -> Maze | OccupancyGrid:
     """What a file holds, as it holds it: a block maze is a grid."""
     file = find(path, MAZES)
     with naming(path):
-        return parse(_content(file), file)
+        return parse(_content(file), file, Choice.of(split_choices(path)[1]))
 
 
-def parse(data: bytes, path: Path) -> Maze | OccupancyGrid:
+def parse(data: bytes, path: Path, choice: Choice = Choice()) -> Maze | OccupancyGrid:  # noqa: B008
     """`path` serves only to find the files that this one names."""
     if pictures.recognise(data):
-        return pictures.read(data, path)
-    if data and sides.recognise_binary(data):
+        return pictures.read(data, path, choice.wall)
+    if sides.recognise_binary(data):
         return sides.read_binary(data)
     lines = _lines(data)
-    if drawing := drawings.find(lines):
-        return drawn.read(drawing)
     if movingai.recognise_map(lines):
         return movingai.read_map(lines)
     if map_server.recognise(lines):
@@ -84,19 +72,7 @@ def parse(data: bytes, path: Path) -> Maze | OccupancyGrid:
     if movingai.recognise_scenario(lines):
         grid, problems = _scenario(lines, path)
         return grid.with_ends(problems[0].start, [problems[0].goal])
-    # A block maze may have a header of numbers, and a list of numbers a banner of #.
-    cells, rows = sides.count_numbers(lines), sum(map(block_rows.is_of_hashes, lines))
-    if cells and cells >= rows:
-        return sides.read_numbers(lines)
-    if rows < 3 and (maze := sides.read_table(lines)):
-        return maze
-    if found := block_rows.find(lines):
-        return blocks.read(found)
-    raise LineError(
-        next(index for index, line in enumerate(lines) if line.strip()),
-        "cut short, or not a maze or map: expected drawn text (+---+), blocks (#, or 0 and 1), "
-        ".num, binary .maz, Moving AI, map_server YAML or a picture",
-    )
+    return read_text(lines, choice)
 
 
 def _content(path: Path) -> bytes:
@@ -115,7 +91,7 @@ def _lines(data: bytes) -> list[str]:
     text = data.decode("utf-8-sig", "replace").replace("\N{NO-BREAK SPACE}", " ")
     if not text or text.isspace():
         raise InputError("the file is empty")
-    return re.split("\r\n?|\n", text.rstrip("\r\n\x1a"))
+    return re.split("\r\r?\n|\r|\n", text.rstrip("\r\n\x1a"))
 
 
 def _scenario(lines: list[str], path: Path) -> tuple[OccupancyGrid, list[movingai.Problem]]:

@@ -1,11 +1,11 @@
 """What the text formats share."""
 
 import logging
-import re
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,13 +39,20 @@ def remark(text: str) -> None:
     logging.getLogger(__name__).warning("%s: %s", _file.get(), text)
 
 
-def remark_on_numbers(lines: Iterable[tuple[int, str]], size: Iterable[int]) -> None:
-    """Numbers beside an unmarked maze may be its start and goal, but in what order is unknown."""
-    for index, line in lines:
-        numbers = re.findall("[0-9]+", line) if re.fullmatch(r"[0-9\s,;()]+", line) else []
-        if len(numbers) > 1 and sorted(numbers) != sorted(map(str, size)):
-            remark(f"ignoring the numbers on line {index + 1}; if needed, give --start and --goal")
-            return
+def settle(index: int | None, cause: str, choices: Iterable[str]) -> InputError:
+    """The error for a file that could be read in several ways, with how to name one."""
+    first, *others = choices
+    more = ", ".join(f":{choice}" for choice in others[:8]) + ", ..." * (len(others) > 8)
+    cause += f": open it as {_file.get()}:{first}" + f", or with {more}" * bool(others)
+    return InputError(cause) if index is None else LineError(index, cause)
+
+
+def beside(path: Path, name: str) -> Path:
+    """The file that `path` calls `name`. The folders in a name may be those of another machine."""
+    for candidate in (os.path.expanduser(name), PureWindowsPath(name).name):
+        if os.path.isfile(path.parent / candidate):
+            return path.parent / candidate
+    raise InputError("no such file")
 
 
 def characters(rows: Sequence[str]) -> NDArray[np.uint8]:
