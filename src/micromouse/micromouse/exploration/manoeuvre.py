@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import product
 
 from micromouse.maze.geometry import Pose, cell_at, cell_pose, clearance, wrap
-from micromouse.maze.walls import Maze
+from micromouse.maze.walls import Cell, Maze
 from micromouse.robot.description import Robot
 from micromouse.trajectory.check import least_gap
 from micromouse.trajectory.primitives import Pieces
@@ -34,8 +34,11 @@ def glance(maze: Maze, robot: Robot, pose: Pose, creep: float = 0.0) -> Trajecto
     return None
 
 
-def recentre(maze: Maze, robot: Robot, pose: Pose) -> Trajectory | None:
-    """Shift, spin, drive to a cell's middle and square up. None if no such move is clear."""
+def recentre(maze: Maze, robot: Robot, pose: Pose, into: Cell | None = None) -> Trajectory | None:
+    """Shift, spin, drive to a cell's middle and square up. None if no such move is clear.
+
+    The cell is `into`, or else whichever is safest to reach.
+    """
     x, y, yaw = pose
     # From very near a wall, any move will do that goes little nearer.
     gap = clearance(maze.lattice, robot.footprint, x, y, yaw, robot.cell)
@@ -45,7 +48,7 @@ def recentre(maze: Maze, robot: Robot, pose: Pose) -> Trajectory | None:
         cell = cell_at(*there, robot.cell)
         if not maze.contains(cell):
             continue
-        cells = [cell, *(other for _, other in maze.exits(cell))]
+        cells = [into] if into else [cell, *(other for _, other in maze.exits(cell))]
         for target, direction in product(cells, (-1, 1)):
             middle_x, middle_y, _ = cell_pose(target, 0, robot.cell)
             dx, dy = direction * (middle_x - there[0]), direction * (middle_y - there[1])
