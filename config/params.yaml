@@ -33,6 +33,7 @@
 /**/motion:
   ros__parameters:
     controller: kanayama  # or your own: mine.py:Name
+    speed_scale: 1.0      # from 0.2 to 1; `ros2 param set` changes it under way
 
 /**/race:
   ros__parameters:
@@ -60,7 +61,7 @@
 /**/watchdog:
   ros__parameters:
     command_timeout: 0.18  # seconds without a command before it sends zeros
-    motor_power: ""        # a SetBool service that switches the motors on, and off at the end
+    motor_power: ""        # a SetBool service that switches the motors on for each race
 
 /**/ir_ranges:
   ros__parameters:

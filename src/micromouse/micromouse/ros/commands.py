@@ -7,6 +7,7 @@ from geometry_msgs.msg import Twist, TwistStamped
 
 from micromouse.ros.conversions import convert
 from micromouse.ros.node import WARN, RobotNode
+from micromouse.ros.wiring import why_unheard
 
 _MOST_OFFSET = 1.0  # s between a command's stamp and the clock
 
@@ -16,7 +17,7 @@ class CommandTopic:
 
     def __init__(self, node: RobotNode):
         kind = command_type(node)
-        self._stamped = TwistStamped()
+        self._node, self._stamped = node, TwistStamped()
         self._stamped.header.frame_id = node.frame("base", "base_link")
         self._outgoing = self._stamped if kind is TwistStamped else self._stamped.twist
         self.publisher = node.create_publisher(kind, "cmd_vel", 10)
@@ -27,6 +28,10 @@ class CommandTopic:
         stamp.sec, stamp.nanosec = divmod(round(now * 1e9), 10**9)
         twist.linear.x, twist.angular.z = float(v), float(w)
         self.publisher.publish(self._outgoing)
+
+    def why_unheard(self) -> str:
+        """Empty if there is a base to take the commands."""
+        return why_unheard(self._node, self.publisher.topic_name, [Twist, TwistStamped])
 
 
 def command_type(node: RobotNode) -> type:

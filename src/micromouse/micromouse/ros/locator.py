@@ -16,6 +16,7 @@ class Locator:
 
     def __init__(self, node: RobotNode):
         self._node, self._base_frame = node, node.frame("base", "base_link")
+        self._odom_frame = node.frame("odom", "odom")
         self._transforms: Any = None
         self._newest: tuple[bytes, type] | None = None  # seldom wanted, so it stays packed
         subscribe = node.create_subscription
@@ -36,7 +37,7 @@ class Locator:
         if self._transforms is None and find_spec("tf2_ros"):
             from micromouse.ros.transforms import Transforms
 
-            self._transforms = Transforms(self._node)
+            self._transforms = Transforms(self._node, self._odom_frame)
         return self._transforms.carry(pose, source, frame) if self._transforms else None
 
     def close(self) -> None:

@@ -1,14 +1,17 @@
 """What every node shares: parameters, the robot, timers and diagnostics."""
 
+import math
+import traceback
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
-from rcl_interfaces.msg import ParameterDescriptor
+from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.clock import Clock, ClockType
 from rclpy.duration import Duration
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.task import Future
@@ -18,6 +21,7 @@ from rosgraph_msgs.msg import Clock as ClockMessage
 from micromouse.errors import InputError
 from micromouse.robot.reader import load_robot
 from micromouse.ros.conversions import packed
+from micromouse.ros.libraries import outdated
 from micromouse.ros.topics import Topics
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
@@ -28,6 +32,7 @@ NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 Value = TypeVar("Value", bool, int, float, str)
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+_DISCOVERY = 5.0  # s; time for the drivers that start with the stack, too
 
 
 class RobotNode(Node):
@@ -51,7 +56,7 @@ class RobotNode(Node):
         self.every(1.0, self._publish_diagnostics)
         self.every(0.2, self._do_chores)
         self.simulated: bool = self.get_parameter("use_sim_time").value
-        self._clock_time = 0.0
+        self._clock_time, self._running_since = 0.0, math.inf
         if self.simulated:
             self._share_clock()
 
@@ -59,14 +64,71 @@ class RobotNode(Node):
         """Declare and read a parameter that is fixed at start-up. `1` is as good as `1.0`."""
         if self.has_parameter(name):
             return self.get_parameter(name).value
-        kind = type(default)
         about = ParameterDescriptor(description=description, read_only=True, dynamic_typing=True)
-        value = self.declare_parameter(name, default, about).value
-        if type(value) is int and kind in (float, str):
-            value = kind(value)
-        if type(value) is not kind or value != value:
-            raise InputError(f"parameter {name} must be {_KINDS[kind]}, not {value!r}")
-        return value
+        return _like(default, name, self.declare_parameter(name, default, about).value)
+
+    def live_parameter(
+        self,
+        name: str,
+        default: Value,
+        description: str,
+        check: Callable[[Value], None],
+        apply: Callable[[Value], None],
+    ) -> None:
+        """One that `ros2 param set` may change. `check` refuses a value with `InputError`."""
+
+        def values(changes: list[Parameter]) -> list[Value]:
+            return [_like(default, name, each.value) for each in changes if each.name == name]
+
+        def vet(changes: list[Parameter]) -> SetParametersResult:
+            try:
+                for value in values(changes):
+                    check(value)
+            except InputError as error:
+                return SetParametersResult(successful=False, reason=str(error))
+            return SetParametersResult(successful=True)
+
+        def take(changes: list[Parameter]) -> None:
+            for value in values(changes):
+                check(value)
+                apply(value)
+
+        about = ParameterDescriptor(description=description, dynamic_typing=True)
+        take([self.declare_parameter(name, default, about)])
+        self.add_on_set_parameters_callback(vet)
+        self.add_post_set_parameters_callback(take)
+
+    def serve(
+        self,
+        kind: Any,
+        name: str,
+        callback: Callable[[Any, Any], Any],
+        failure: Callable[[str], Any] | None = None,
+    ) -> None:
+        """A service whose exceptions go to the caller, and do not end the process.
+
+        `failure` makes a response of the text, if the response has no `success` and `message`.
+        """
+
+        def guarded(request: Any, response: Any) -> Any:
+            try:
+                return callback(request, response)
+            except Exception as error:
+                text = self.blame(error)
+                return failure(text) if failure else kind.Response(success=False, message=text)
+
+        self.create_service(kind, name, guarded)
+
+    def blame(self, error: Exception) -> str:
+        """What to tell a caller of an exception. One that is not the caller's fault is logged."""
+        if isinstance(error, InputError | OSError):
+            return str(error)
+        self.get_logger().error("".join(traceback.format_exception(error)))
+        return "; ".join(filter(None, (f"{type(error).__name__}: {error}", outdated())))
+
+    def has_met_the_others(self) -> bool:
+        """Whether it has run for so long that what it has not discovered is not there."""
+        return self.now() - self._running_since > _DISCOVERY
 
     def frame(self, role: str, default: str) -> str:
         return self.parameter(f"{role}_frame", default, f"Name of the {role} frame")
@@ -139,6 +201,8 @@ class RobotNode(Node):
         self.add_chore(lambda: self.get_clock().set_ros_time_override(Time(seconds=self.now())))
 
     def _do_chores(self) -> None:
+        if now := self.now():  # a simulation's clock reads zero until it is heard from
+            self._running_since = min(self._running_since, now)
         for chore in self._chores:
             chore()
 
@@ -154,3 +218,12 @@ class RobotNode(Node):
         message = DiagnosticArray(status=[status])
         message.header.stamp = Time(seconds=self.now()).to_msg()
         self._diagnostics.publish(message)
+
+
+def _like(default: Value, name: str, value: Any) -> Value:
+    kind = type(default)
+    if type(value) is int and kind in (float, str):
+        value = kind(value)
+    if type(value) is not kind or value != value:
+        raise InputError(f"parameter {name} must be {_KINDS[kind]}, not {value!r}")
+    return value

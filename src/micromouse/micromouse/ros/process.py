@@ -51,6 +51,7 @@ def run(*kinds: Any) -> None:
             executor.add_node(node)
         for node in nodes:
             node.get_logger().info("ready")
+        shared.discard_backlog()
         _spin(executor, closed)
     finally:
         on_signals(signal.SIG_IGN)

@@ -15,6 +15,7 @@ from micromouse.mapping.timing import ClockCheck
 from micromouse.maze.geometry import Pose
 from micromouse.ros.conversions import convert, packed
 from micromouse.ros.node import SENSOR, WARN, RobotNode
+from micromouse.ros.wiring import why_silent
 
 
 class Sensors:
@@ -28,8 +29,9 @@ class Sensors:
         self.clock_fault: Fault = NO_FAULT  #: stamps are too far off the clock to drive by
         self._held: tuple[float, ...] | None = None  # odometry, until the gyro has caught up
         topics = [f"ir/{sensor.name}" for sensor in node.robot.sensors]
-        self._ir_clocks = [ClockCheck(topic, node.robot) for topic in topics]
-        self._odom_clock, self._imu_clock = (ClockCheck(t, node.robot) for t in ("odom", "imu"))
+        self._clocks = {topic: ClockCheck(topic, node.robot) for topic in (*topics, "odom", "imu")}
+        *self._ir_clocks, self._odom_clock, self._imu_clock = self._clocks.values()
+        self._heard: set[ClockCheck] = set()
 
         # Where the executor finds several messages waiting, it takes them in this order.
         for number, topic in enumerate(topics):
@@ -37,6 +39,12 @@ class Sensors:
         if node.robot.gyro:
             node.listen(Imu, "imu", self._imu, SENSOR, packed.read_gyro)
         node.listen(Odometry, "odom", self._odometry, SENSOR, packed.read_odometry)
+
+    def why_silent(self, topic: str) -> str:
+        """For one of its topics, if nothing has come on it in all this time."""
+        if self._clocks[topic] in self._heard or not self._node.has_met_the_others():
+            return ""
+        return why_silent(self._node, topic, {"odom": Odometry, "imu": Imu}.get(topic, Range))
 
     def _range(self, number: int, reading: tuple[float, float, float, float]) -> None:
         time, least, most, distance = reading
@@ -73,6 +81,7 @@ class Sensors:
         self._tick(time, (x, y, yaw), self._gyro.take(time))
 
     def _check(self, clock: ClockCheck, stamp: float) -> None:
+        self._heard.add(clock)
         before = clock.fault
         if now := self._node.now():  # a simulation's clock reads zero until it is heard from
             clock.observe(stamp, now)

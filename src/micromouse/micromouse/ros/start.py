@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 
 from micromouse.errors import InputError
 from micromouse.ros.distro import require_supported_distro
+from micromouse.ros.libraries import outdated
 from micromouse.ros.signals import on_signals
 
 #: The stack, in the order in which a tick passes through it.
@@ -26,6 +27,8 @@ def start(*nodes: str) -> None:
         require_supported_distro()
     except InputError as error:
         _refuse(str(error))
+    if warning := outdated():  # before their imports, which may be the first to fail
+        print(f"warning: {warning}", file=sys.stderr)
     from micromouse.ros.process import run
 
     run(*map(resolve_name, nodes))

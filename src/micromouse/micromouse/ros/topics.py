@@ -8,7 +8,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription
 
 Callback = Callable[[Any], None]
 
@@ -45,6 +46,7 @@ class Topics:
     def __init__(self) -> None:
         self._outlets: dict[str, Outlet] = {}
         self._listeners: dict[str, list[Callback]] = {}
+        self._subscriptions: list[Subscription] = []
         self.actions: dict[str, Action] = {}
 
     def outlet(
@@ -94,7 +96,21 @@ class Topics:
                 for listener in listeners:
                     listener(value)
 
-            node.create_subscription(kind, topic, take, qos, raw=raw and read is not None)
+            raw = raw and read is not None
+            self._subscriptions.append(node.create_subscription(kind, topic, take, qos, raw=raw))
+
+    def discard_backlog(self) -> None:
+        """Drop the readings that came while the nodes were being made. Call it before spinning.
+
+        The executor would hand them over one whole topic after another, so that the sensors
+        seemed to be on a clock ahead of the odometry's.
+        """
+        for each in self._subscriptions:
+            qos = each.qos_profile
+            if qos.reliability == ReliabilityPolicy.BEST_EFFORT and qos.depth > 1:
+                with each.handle:
+                    for _ in range(qos.depth):
+                        each.handle.take_message(each.msg_type, True)
 
 
 class Throttle:

@@ -148,6 +148,17 @@ def test_every_planner_can_be_chosen_on_a_maze(ros):
     assert not faults(convert.read_trajectory(answers["fastest"].trajectory), maze, ROBOT)
 
 
+@pytest.mark.parametrize("goal", [(0.5, 0.2, 3.0), (-0.7, 0.2, -2.0)], ids=["far", "on the spot"])
+def test_a_path_and_its_trajectory_end_at_the_goals_yaw(ros, goal):
+    ros.host(PlannerNode)
+    give(ros, room())
+    for name in ("flood_fill", "astar", "fastest"):
+        path = ros.call(GetPlan, f"planner/{name}", start=at(-0.7, 0.2), goal=at(*goal)).plan
+        assert convert.read_pose(path.poses[-1].pose) == pytest.approx(goal, abs=1e-3)
+    run = convert.read_trajectory(plan(ros, at(-0.7, 0.2), at(*goal), "fastest").trajectory)
+    assert math.remainder(run.end_pose[2] - goal[2], math.tau) == pytest.approx(0, abs=1e-6)
+
+
 def test_a_senseless_request_for_a_leg_gets_an_answer(ros):
     ros.host(PlannerNode)
     answer = ros.call(PlanLeg, "planner/leg")

@@ -8,10 +8,14 @@ import rclpy
 from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
 from micromouse_msgs.msg import MotionState, RaceStatus
 from nav_msgs.msg import Odometry
+from rcl_interfaces.srv import SetParameters
+from rclpy.duration import Duration
+from rclpy.parameter import Parameter
 from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import Range
 from std_srvs.srv import SetBool
 
-from micromouse import load_maze
+from micromouse import load_maze, load_robot
 from micromouse.ros.conversions import convert
 from micromouse.ros.node import LATCHED
 from micromouse.ros.nodes.mapper import MapperNode
@@ -20,7 +24,7 @@ from micromouse.ros.nodes.sim import SimNode
 from micromouse.ros.nodes.watchdog import WatchdogNode
 from micromouse.ros.real_bases import base_beside_simulator
 from micromouse.ros.topics import Topics
-from micromouse_testing.ros_rig import SHORT, Rig, quick_robot
+from micromouse_testing.ros_rig import NODES, SHORT, STRAIGHT, Rig, quick_robot
 
 
 def assert_races(rig):
@@ -206,3 +210,94 @@ def test_a_pose_that_came_half_a_tick_late_does_not_cost_the_next_its_tick(ros):
         odometry.send((stamp, 0.0, 0.0, 0.0, 0.0, 0.0))
         pose.send((stamp, 0.09, 0.09, 0.0))
     assert ticks == [1.0, 1.015, 1.02, 1.03]
+
+
+def test_readings_that_piled_up_during_start_up_raise_no_alarm(ros):
+    """The base is up first, as ros2_control is."""
+    robot = load_robot("tof")
+    wheels = ros.node.create_publisher(Odometry, "odom", 10)
+    sensors = [ros.node.create_publisher(Range, f"ir/{each.name}", 10) for each in robot.sensors]
+    topics, ticks = Topics(), []
+    node = MapperNode(
+        topics=topics, context=ros.context, parameter_overrides=[Parameter("robot", value="tof")]
+    )
+    topics.listen(node, PoseStamped, "pose", lambda pose: ticks.append(pose[0]), 1)
+    ros.wait_until(wheels.get_subscription_count, "the mapper")
+
+    def publish(time):
+        for sensor in sensors:
+            sensor.publish(Range(header=convert.header(time), range=0.054, max_range=1.0))
+        wheels.publish(Odometry(header=convert.header(time)))
+
+    for tick in range(20):
+        publish(100 + tick / 100)
+    ros.wait_until(lambda: wheels.wait_for_all_acked(Duration(seconds=1)), "delivery")
+    topics.discard_backlog()
+    ros.add(node)
+    publish(100.2)
+    assert ros.wait_until(lambda: ticks, "a tick") == [100.2]
+    ros.wait_for_report("mapper", "")
+    assert not [status for status in ros.diagnostics if "one clock" in status.message]
+
+
+def test_topics_that_nobody_publishes_are_named_and_no_race_waits_for_them(ros):
+    rig = Rig(ros, SHORT, absent=NODES)
+    rig.remap |= {"odom": "wheel/odom", "imu": "gyro", "ir/left": "range/left"}
+    for name in NODES:
+        rig.start(name)
+    status = rig.status(rig.race())
+    assert status.message.startswith("nobody publishes /wheel/odom; did you mean /odom")
+    rig.until_reported("mapper", "imu: nobody publishes /gyro; did you mean /imu?")
+    rig.until_reported("mapper", "ir/left: nobody publishes /range/left; did you mean /ir/left?")
+
+
+def test_commands_that_nobody_takes_are_named(ros):
+    rig = Rig(ros, SHORT, absent=["motion"])
+    rig.remap |= {"cmd_vel": "base/cmd_vel"}
+    rig.start("motion")
+    ros.node.create_publisher(TwistStamped, "cmd_vel", 1)  # the simulator starts once there is one
+    ros.host(WatchdogNode, remap=rig.remap, use_sim_time=True)  # which listens, and is no base
+    words = "nobody takes /base/cmd_vel; did you mean /cmd_vel?"
+    status = rig.status(rig.race())
+    assert not status.finished and words in status.message
+    rig.until_reported("motion", words, within=8.0)
+
+
+def test_the_motors_are_switched_on_for_each_race_but_not_during_one(ros):
+    switched = []
+
+    def switch(request, _):
+        switched.append(request.data)
+        return SetBool.Response(success=True)
+
+    ros.node.create_service(SetBool, "motor_power", switch)
+    statuses = ros.node.create_publisher(RaceStatus, "race/status", LATCHED)
+    ros.host(WatchdogNode, motor_power="motor_power")
+    ros.wait_until(lambda: switched, "power")
+    for running, count in (True, 2), (True, 2), (False, 2), (True, 3):
+        statuses.publish(RaceStatus(running=running))
+        seen = len(ros.diagnostics)
+        ros.wait_until(lambda seen=seen: len(ros.diagnostics) > seen + 1, "a second to pass")
+        assert switched == [True] * count
+
+
+def test_the_speed_scale_can_be_set_under_way(ros):
+    rig = Rig(ros, STRAIGHT, known=True)
+
+    def set_scale(value):
+        change = Parameter("speed_scale", value=value).to_parameter_msg()
+        return ros.call(SetParameters, "motion/set_parameters", parameters=[change]).results[0]
+
+    for value in 0, 1.5, math.nan, "slow":
+        answer = set_scale(value)
+        assert not answer.successful and "speed_scale must be" in answer.reason
+    assert set_scale(1).successful
+    ending = rig.race(runs=0)
+    rig.until_fast(0.7)
+    assert set_scale(0.5).successful
+    rig.wait(0.5)
+    since = len(rig.sim.path)
+    assert rig.status(ending).finished
+    assert 0.4 < max(row[4] for row in rig.sim.path[since:]) / rig.robot.speed < 0.55
+    rig.until_at_rest()
+    rig.assert_unharmed()

@@ -8,7 +8,7 @@ import pytest
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, Twist
 from micromouse_msgs.action import FollowTrajectory, Race
 from micromouse_msgs.msg import MotionState, RaceStatus
-from micromouse_msgs.srv import MapFile
+from micromouse_msgs.srv import MapFile, Plan
 from nav_msgs.msg import OccupancyGrid, Odometry
 from rclpy.executors import SingleThreadedExecutor
 from std_msgs.msg import Header
@@ -17,6 +17,7 @@ from visualization_msgs.msg import MarkerArray
 
 from micromouse.exploration.navigator import Navigator
 from micromouse.maze.walls import UNKNOWN
+from micromouse.ros import libraries
 from micromouse.ros.conversions import convert
 from micromouse.ros.node import LATCHED
 from micromouse.ros.nodes.motion import MotionNode
@@ -181,3 +182,25 @@ def test_lock_step_gives_the_same_path_however_slow_the_planner(tmp_path, monkey
     plan = Navigator.plan
     quick = path(0.0, True)
     assert quick == path(0.3, False) and quick[-1][4] > 0.1
+
+
+def test_an_exception_in_a_service_goes_to_its_caller(ros, monkeypatch):
+    """As from a library that is too old."""
+
+    def broken(*_):
+        raise AttributeError("has_transparency_data")
+
+    monkeypatch.setitem(libraries.LEAST_VERSIONS, "Pillow", "999.0")
+    rig = Rig(ros, SHORT, known=True)
+    rig.wait(0.5)
+    monkeypatch.setattr("micromouse.ros.nodes.mapper.load_maze", broken)
+    monkeypatch.setattr("micromouse.ros.nodes.planner.plan_to_pose", broken)
+    loaded, planned = (
+        ros.call(MapFile, "mapper/load", path="a.yaml"),
+        ros.call(Plan, "planner/plan"),
+    )
+    assert not loaded.success and planned.outcome == planned.GAVE_UP
+    for answer in loaded, planned:
+        assert answer.message.startswith("AttributeError: has_transparency_data; ")
+        assert "999.0 or later is needed" in answer.message
+    assert ros.call(Trigger, "mapper/reset").success

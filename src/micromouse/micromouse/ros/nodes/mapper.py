@@ -34,6 +34,7 @@ from micromouse.ros.node import ERROR, LATCHED, OK, WARN, RobotNode
 from micromouse.ros.sensors import Sensors
 
 _CLOSING = Fault(Cause.SHUTTING_DOWN, "the mapper is shutting down")
+_SILENCE = 0.5  # s without a message, after which a topic is reported
 _LEVELS = {Cause.STARTING: OK, Cause.SHUTTING_DOWN: WARN}
 
 
@@ -44,6 +45,7 @@ class MapperNode(RobotNode):
         self._choice = self.parameter("mapper", MAPPER.default, "Your own class: mine.py:Name")
         warm_up.mapping(self.robot)
         self._hazard: Fault | None = None
+        self._gyro_at = math.inf  # the last tick that had its reading, or else the first
         self._repeats = Repeats(self.robot)
         self._estimates = Estimates(self)
         self._maze_topic = self.outlet(msg.Maze, "maze", LATCHED)
@@ -53,11 +55,11 @@ class MapperNode(RobotNode):
         self._begin(course)
 
         self._sensors = Sensors(self, self._tick)
-        self.create_service(MapFile, "mapper/save", _service(self._save))
-        self.create_service(MapFile, "mapper/load", _service(self._load))
-        self.create_service(Trigger, "mapper/reset", _service(self._reset))
-        self.create_service(Trigger, "mapper/restart", _service(self._restart))
-        self.create_service(Doubt, "mapper/doubt", self._doubt)
+        self.serve(MapFile, "mapper/save", _service(self._save))
+        self.serve(MapFile, "mapper/load", _service(self._load))
+        self.serve(Trigger, "mapper/reset", _service(self._reset))
+        self.serve(Trigger, "mapper/restart", _service(self._restart))
+        self.serve(Doubt, "mapper/doubt", self._doubt, lambda _: Doubt.Response())
         self.add_chore(self._check_sensors)
 
     def figures(self) -> dict[str, object]:
@@ -114,8 +116,7 @@ class MapperNode(RobotNode):
         self._estimates.publish(time, mapper, wheels)
 
         self._shown.robot(time, mapper, readings.ranges)
-        if self.robot.gyro:
-            self.report("imu", "is silent" if math.isnan(yaw_rate) else "", WARN)
+        self._gyro_at = min(self._gyro_at, time) if math.isnan(yaw_rate) else time
 
     def _publish_hazard(self, hazard: Fault) -> None:
         if hazard != self._hazard:
@@ -134,11 +135,16 @@ class MapperNode(RobotNode):
 
     def _check_sensors(self) -> None:
         time = self._sensors.time
-        silent = 0.5 < self.now() - time < math.inf and not self._sensors.clock_fault
+        silent = _SILENCE < self.now() - time < math.inf and not self._sensors.clock_fault
         self.report("odom", "is silent" if silent else "")
+        if unheard := self._sensors.why_silent("odom"):  # and so no tick will come to say it
+            self._publish_hazard(Fault(Cause.ODOMETRY_SILENT, unheard))
         faults = self._mapper.faults(time)
-        for sensor in self.robot.sensors:
-            self.report(f"ir/{sensor.name}", faults.get(sensor.name, ""), WARN)
+        problems = {f"ir/{each.name}": faults.get(each.name, "") for each in self.robot.sensors}
+        if self.robot.gyro:
+            problems["imu"] = "is silent" if time - self._gyro_at > _SILENCE else ""
+        for topic, problem in problems.items():
+            self.report(topic, self._sensors.why_silent(topic) or problem, WARN)
 
     def _save(self, request: MapFile.Request) -> str:
         path = user_path(request.path).absolute()
@@ -181,10 +187,7 @@ def _service(work: Callable[[Any], str]) -> Callable[[Any, Any], Any]:
     """A callback for a service that answers with `success` and `message`."""
 
     def serve(request: Any, response: Any) -> Any:
-        try:
-            response.success, response.message = True, work(request)
-        except (InputError, OSError) as error:
-            response.success, response.message = False, str(error)
+        response.success, response.message = True, work(request)
         return response
 
     return serve

@@ -19,7 +19,7 @@ from micromouse import warm_up
 from micromouse.control.differences import Repeats
 from micromouse.control.follower import Refused
 from micromouse.control.plugin import own_controller
-from micromouse.control.supervisor import Supervisor
+from micromouse.control.supervisor import Supervisor, check_speed_scale
 from micromouse.errors import InputError
 from micromouse.faults import NO_FAULT, Cause, Fault
 from micromouse.mapping.pose_filter import CLOCK_JUMP
@@ -51,6 +51,9 @@ class MotionNode(RobotNode):
             self.create_subscription(msg.RaceStatus, "race/status", self._note_race, LATCHED)
         self._supervisor = Supervisor(self.robot, self._controller)
         self._follower = self._supervisor.follower
+        about = "The share of every trajectory's speeds to drive at; it may be set under way"
+        scale = self._supervisor.set_speed_scale
+        self.live_parameter("speed_scale", 1.0, about, check_speed_scale, scale)
         self._period = 1 / self.robot.control_rate
         self._frame = self.frame("map", "map")
         self._pose = (math.nan, math.nan, math.nan)
@@ -73,6 +76,7 @@ class MotionNode(RobotNode):
         self.listen(PoseStamped, "pose", self._take_pose, SENSOR, packed.read_pose)
         self.create_service(Trigger, "motion/stop", self._stop)
         serve_goals(self, FollowTrajectory, "motion/follow", self._begin, self._cancel)
+        self.every(1.0, self._look_for_listener)
         if self.simulated:
             self.listen(Clock, "/clock", self._take_clock, NEWEST, packed.read_stamp)
             self.add_chore(self._look_for_real_base)
@@ -81,7 +85,8 @@ class MotionNode(RobotNode):
 
     def figures(self) -> dict[str, object]:
         error = f"{self._follower.worst_error:.4f}"
-        return {"driving": self._follower.busy, "worst error (m)": error}
+        scale = self._supervisor.speed_scale
+        return {"driving": self._follower.busy, "worst error (m)": error, "speed scale": scale}
 
     def begin_closing(self) -> None:
         self._halt(Fault(Cause.SHUTTING_DOWN, "shutting down"))
@@ -115,6 +120,10 @@ class MotionNode(RobotNode):
 
     def _take_hazard(self, message: msg.Fault) -> None:
         self._supervisor.observe_hazard(Fault(Cause(message.cause), message.text))
+
+    def _look_for_listener(self) -> None:
+        if self.has_met_the_others() and not self._follower.busy:
+            self.report("base", self._commands.why_unheard())
 
     def _look_for_real_base(self) -> None:
         if not self.ended.done() and (name := base_beside_simulator(self)):
@@ -183,7 +192,8 @@ class MotionNode(RobotNode):
             failure = Result.STOPPED if requested else Result.FAULT
             self._end_goal(failure if fault else Result.ARRIVED, fault)
         elif self._goal and abs(now - self._fed_back_at) >= _FEEDBACK_PERIOD:
-            self._fed_back_at, remaining = now, max(self._end + follower.behind - now, 0.0)
+            self._fed_back_at = now
+            remaining = max(self._end + follower.behind - now, 0.0) / self._supervisor.speed_scale
             feedback = FollowTrajectory.Feedback(remaining=remaining, speed=float(follower.speed))
             self._goal.publish_feedback(feedback)
 
@@ -208,6 +218,8 @@ class MotionNode(RobotNode):
             self._look_for_real_base()
         try:
             trajectory = self._read(message, now)
+            if not self._follower.busy and (unheard := self._commands.why_unheard()):
+                raise Refused(Fault(Cause.NOT_MOVING, unheard))
             self._supervisor.follow(trajectory, now)
         except (InputError, Refused) as error:
             self.report("refused", str(error), WARN)

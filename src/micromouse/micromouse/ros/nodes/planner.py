@@ -2,7 +2,7 @@
 
 Takes `map`, `goal_pose`, the robot's place, and `maze` for its start and goal. Services:
 `planner/flood_fill`, `astar` and `fastest` (GetPlan), `planner/plan` and `planner/leg`; where Nav2
-is installed, the action `compute_path_to_pose`. Gives latched paths and markers.
+is installed, those of its planner_server too. Gives latched paths and markers.
 """
 
 import math
@@ -11,6 +11,7 @@ from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
+import numpy as np
 from geometry_msgs.msg import PoseStamped
 from micromouse_msgs import msg
 from micromouse_msgs.srv import Plan as PlanService
@@ -22,10 +23,12 @@ from std_msgs.msg import Header
 from micromouse import warm_up
 from micromouse.errors import InputError
 from micromouse.exploration import legs
+from micromouse.exploration.arrival import plan_to_pose
 from micromouse.exploration.navigator import Navigator
 from micromouse.faults import Failure
-from micromouse.maze.geometry import Pose, cell_pose
+from micromouse.maze.geometry import Floats, Pose, cell_pose
 from micromouse.maze.walls import Maze
+from micromouse.planning.grid.clear_path import blocked_rows
 from micromouse.planning.grid_planner import GridPlanner
 from micromouse.planning.result import Plan, PlanStatus
 from micromouse.plugins.registry import EXPLORER, PLANNER
@@ -34,7 +37,7 @@ from micromouse.ros.conversions.legs import leg_message, read_request
 from micromouse.ros.displays.refusals import Refusals
 from micromouse.ros.displays.route_displays import SERVICES, RouteDisplays
 from micromouse.ros.locator import Locator
-from micromouse.ros.node import LATCHED, WARN, RobotNode
+from micromouse.ros.node import LATCHED, OK, WARN, RobotNode
 
 _NO_POSE = Plan(PlanStatus.NO_POSE, "no start was given, and neither `pose` nor TF has the robot")
 
@@ -71,13 +74,14 @@ class PlannerNode(RobotNode):
         self.create_subscription(msg.Maze, "maze", self._take_maze, LATCHED)
         self.create_subscription(PoseStamped, "goal_pose", self._show_routes_to, 1)
         for planner, name in SERVICES.items():
-            self.create_service(GetPlan, f"planner/{name}", partial(self._get_plan, planner))
-        self.create_service(PlanService, "planner/plan", self._serve_plan)
-        self.create_service(PlanLeg, "planner/leg", self._serve_leg)
+            get_plan = partial(self._get_plan, planner)
+            self.serve(GetPlan, f"planner/{name}", get_plan, lambda _: GetPlan.Response())
+        self.serve(PlanService, "planner/plan", self._serve_plan, _no_plan)
+        self.serve(PlanLeg, "planner/leg", self._serve_leg, _no_leg)
         if find_spec("nav2_msgs"):
-            from micromouse.ros.nav2 import serve_compute_path
+            from micromouse.ros.nav2 import Nav2Server
 
-            serve_compute_path(self, self._plan, self._path)
+            Nav2Server(self, self._plan, self._path, self._blocked)
 
     def close(self) -> None:
         self._locator.close()
@@ -89,7 +93,7 @@ class PlannerNode(RobotNode):
             Navigator(self.robot).warm_up()
             warm_up.planning(self.robot, on_grids=False)
         except InputError as error:
-            self.report("racing", str(error), WARN)
+            self.report("racing", str(error), OK)  # beside Nav2, nobody asks it to
             return str(error)
         navigator = Navigator(self.robot, self._explorer, self._planner)  # or refuse the parameters
         navigator.expire()
@@ -127,7 +131,7 @@ class PlannerNode(RobotNode):
     ) -> GetPlan.Response:
         """GetPlan has no outcome, so a failure is an empty path, and its cause is reported."""
         plan = self._plan(planner, request.start, request.goal, request.tolerance)
-        response.plan = self._path(plan)
+        response.plan = self._path(plan.path)
         return response
 
     def _serve_plan(
@@ -140,7 +144,7 @@ class PlannerNode(RobotNode):
             planning_time=time.perf_counter() - began,
             outcome=int(plan.outcome),
             message=plan.message,
-            path=self._path(plan),
+            path=self._path(plan.path),
             trajectory=convert.trajectory_message(Header(frame_id=self._frame), plan.trajectory),
             length=float(plan.length),
             driving_time=math.nan if plan.time is None else float(plan.time),
@@ -149,14 +153,11 @@ class PlannerNode(RobotNode):
         )
 
     def _serve_leg(self, message: PlanLeg.Request, _: PlanLeg.Response) -> PlanLeg.Response:
-        try:
-            if isinstance(self._navigator, str):
-                raise InputError(self._navigator)
-            request = read_request(message)
-            EXPLORER.vet(request.explorer or self._explorer, self._explorer)
-            leg = self._navigator.plan(request)
-        except InputError as error:
-            return leg_message(legs.Leg(legs.LegStatus.STUCK, None, str(error)))
+        if isinstance(self._navigator, str):
+            raise InputError(self._navigator)
+        request = read_request(message)
+        EXPLORER.vet(request.explorer or self._explorer, self._explorer)
+        leg = self._navigator.plan(request)
         header, task, self._task = self._header(), self._task, request.task
         self._shown.intent(header, leg.cells)
         if request.task == legs.Task.SPEED_RUN and leg.trajectory is not None:
@@ -191,7 +192,7 @@ class PlannerNode(RobotNode):
         else:
             try:
                 PLANNER.vet(planner, self._planner)
-                plan = self._map.plan(planner, origin, [target[:2]], tolerance)
+                plan = plan_to_pose(self._map, planner, origin, target, tolerance)
             except InputError as error:
                 plan = Plan(PlanStatus.UNKNOWN_PLANNER, str(error))
             except Failure as failure:
@@ -209,8 +210,27 @@ class PlannerNode(RobotNode):
         cause = f"the map is in the frame {self._frame!r}, and TF does not join that to {source!r}"
         return pose or Plan(PlanStatus.WRONG_FRAME, cause)
 
-    def _path(self, plan: Plan) -> Path:
-        return convert.path_message(self._header(), plan.path)
+    def _blocked(self, path: Path) -> list[int] | None:
+        """Which of a path's poses are in obstacles, from that nearest the robot on."""
+        frame = path.header.frame_id or self._frame
+        if isinstance(self._map, Plan) or frame != self._frame or not path.poses:
+            return None
+        poses = np.array([convert.read_pose(each.pose) for each in path.poses])
+        robot = self._locator.robot(frame) or poses[0]
+        nearest = np.hypot(*(poses - robot).T[:2]).argmin()
+        rows = blocked_rows(self._map.grid, self._map.inflated, self.robot, poses)
+        return [row for row in rows if row >= nearest]
+
+    def _path(self, poses: Floats) -> Path:
+        return convert.path_message(self._header(), poses)
 
     def _header(self) -> Header:
         return convert.header(self.now(), self._frame)
+
+
+def _no_plan(cause: str) -> PlanService.Response:
+    return PlanService.Response(outcome=int(PlanStatus.GAVE_UP), message=cause)
+
+
+def _no_leg(cause: str) -> PlanLeg.Response:
+    return leg_message(legs.Leg(legs.LegStatus.STUCK, None, cause))

@@ -36,6 +36,7 @@ from micromouse.ros.orders import Orders
 _SILENCE = 3.0  # s after which motion, or a simulator's clock, is taken to be gone
 _STATUS_PERIOD = 0.5  # s
 _ANOTHER_CLOCK = 1e6  # s; the time of day is this far ahead of any simulation
+_NEVER_HEARD = Cause.ODOMETRY_SILENT  # as the mapper's hazard, it means that none has ever come
 
 
 class RaceNode(RobotNode):
@@ -77,7 +78,7 @@ class RaceNode(RobotNode):
             ahead = min(self.robot.sensors, key=lambda sensor: abs(sensor.yaw))
             self.listen(Range, f"ir/{ahead.name}", self._watch_for_hand, SENSOR, packed.read_range)
         self.create_subscription(PoseStamped, "goal_pose", self._go_to, 1)
-        self.create_service(Trigger, "race/restart", self._restart)
+        self.serve(Trigger, "race/restart", self._restart)
         serve_goals(self, action.Race, "race", self._enter, self._cancel)
         self.every(0.25, self._look_round)
 
@@ -172,6 +173,8 @@ class RaceNode(RobotNode):
             if "motion" in self._orders.awaited(_SILENCE):
                 motion = motion._replace(busy=True, fault=NO_FAULT)
             marshal.update(now, pose, self._maze, motion)
+        elif marshal.waiting is not self._autostart and motion.hazard.cause is _NEVER_HEARD:
+            marshal.cut_short(now, motion.hazard)  # rather than keep a caller waiting for ever
         if marshal.running:
             self._report_progress(now, *marshal.running)
         self._report_step()
