@@ -106,13 +106,11 @@ def _run_again(
     recording: Recording, robot: Robot | None, mapper: str | None, as_json: bool
 ) -> Recording:
     """A mapper that fails ends the command as it would end a race."""
-    from micromouse.plugins.local import users_code
     from micromouse.plugins.registry import MAPPER
     from micromouse.recording.rerun import rerun
 
     try:
-        with users_code():
-            return rerun(recording, robot, MAPPER.find(mapper or MAPPER.default))
+        return rerun(recording, robot, mapper or MAPPER.default)
     except Failure as failure:
         text = failure.fault.text
         click.echo(json.dumps({"rerun": None, "message": text}) if as_json else f"Failed: {text}")

@@ -4,6 +4,7 @@ The robot drives as it drove: nothing that the new mapper finds can steer it.
 """
 
 import math
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
@@ -11,14 +12,13 @@ import numpy as np
 
 from micromouse.control.differences import Repeats
 from micromouse.errors import InputError
-from micromouse.faults import NO_FAULT, Cause
+from micromouse.faults import NO_FAULT, USER_FAULTS, Cause, Failure
 from micromouse.hardware.curves import reading_at, to_range
 from micromouse.mapping.gyro import Gyro
 from micromouse.mapping.mapper import Mapper
-from micromouse.mapping.plugin import CALL_LIMIT
-from micromouse.mapping.reported import MapReader, checked_pose
+from micromouse.mapping.plugin import make_mapper
 from micromouse.maze.geometry import Floats, cell_pose
-from micromouse.plugins.guard import Guard
+from micromouse.plugins.session import Session
 from micromouse.recording.block import Table, belief_period, percent, table_of, upper_triangle
 from micromouse.recording.collector import UNSEEN_PERCENT, Changes
 from micromouse.recording.recording import Event, Kind, Recording, newest
@@ -26,53 +26,49 @@ from micromouse.robot.description import Robot, Sensor
 
 
 def rerun(recording: Recording, robot: Robot | None = None, mapper: Any = Mapper) -> Recording:
-    """The recording with the estimate, map and hazards of a new mapper of that class.
+    """The recording with the estimate, map and hazards of a new mapper: a class, or its name.
 
     With another `robot`, the readings are first made what its curves and wheels would have given.
     If the mapper raises, hangs or gives a bad answer, this raises `faults.Failure`.
     """
     if robot is not None:
         recording = _recalibrated(recording, robot)
-    robot, course, times = recording.setup.robot, recording.course, recording.odometry.t
+    with closing(Session()) as session, session.active():
+        made = make_mapper(mapper, recording.course, recording.setup.robot, monitored=False)
+        return _mapped_by(made, recording)
+
+
+def _mapped_by(mapper: Mapper, recording: Recording) -> Recording:
+    robot, maze, times = recording.setup.robot, recording.course, recording.odometry.t
     stamps, ranges = _readings(recording)
     rates, restarts, repeats = _yaw_rates(recording), _restarts(recording), Repeats(robot)
-    guard = Guard("the mapper", CALL_LIMIT)
-    # A copy, since a user's mapper may write to the lattice that it is given.
-    made = Guard("the mapper").call(mapper, replace(course, lattice=course.lattice.copy()), robot)
-
-    poses, covariances = np.empty((len(times), 3)), np.full((len(times), 3, 3), np.nan)
+    poses, covariances, hazard, look_at = [], {}, NO_FAULT, -math.inf
     walls, beliefs = Changes(), Changes(UNSEEN_PERCENT)
-    look_at, hazard, reader = -math.inf, NO_FAULT, MapReader(course)
-    walls.add(times[0], course.lattice)
+    walls.add(times[0], maze.lattice)
     events = [event for event in recording.events if event.kind is not Kind.HAZARD]
-
-    def tick(i: int, now: float, *odometry: float) -> None:
-        """Beyond move, sense, maze and pose, a user's mapper has what it likes."""
-        nonlocal look_at, hazard
-        if i in restarts and hasattr(made, "restart"):
-            made.restart()
-        wheels = repeats.drop(now, odometry)
-        if mapper is Mapper or math.isfinite(sum(wheels)):  # as in a race, a user's gets no NaN
-            made.move(now, *wheels, rates[i])
-        made.sense(stamps[i], ranges[i])
-        poses[i], covariances[i] = checked_pose(made.pose), getattr(made, "covariance", np.nan)
-        if (lattice := reader.changed(made.maze)) is not None:
-            walls.add(now, lattice)
-        if now >= look_at and hasattr(made, "probabilities"):
-            look_at = now + belief_period(robot)
-            beliefs.add(now, percent(made.probabilities))
-        if hasattr(made, "hazard") and (found := made.hazard(now)) != hazard:
-            hazard = found
-            if hazard and hazard.cause is not Cause.STARTING:
-                events.append(Event(now, Kind.HAZARD, hazard.text, hazard.cause))
-
-    for i, row in enumerate(recording.odometry[["t", "x", "y", "yaw"]].tolist()):
-        guard.call(tick, i, *row)
-    x, y, yaw = poses.T
+    for i, (now, *odometry) in enumerate(recording.odometry[["t", "x", "y", "yaw"]].tolist()):
+        if i in restarts:
+            mapper.restart()
+        mapper.move(now, *repeats.drop(now, odometry), rates[i])
+        mapper.sense(stamps[i], ranges[i])
+        poses.append(mapper.pose)
+        if mapper.maze is not maze:
+            maze = mapper.maze
+            walls.add(now, maze.lattice)
+        if now >= look_at:
+            look_at, covariances[now] = now + belief_period(robot), mapper.covariance
+            beliefs.add(now, percent(mapper.probabilities))
+        before, hazard = hazard, mapper.hazard(now)
+        if hazard.cause in USER_FAULTS:
+            raise Failure(hazard)
+        if hazard and hazard != before and hazard.cause is not Cause.STARTING:
+            events.append(Event(now, Kind.HAZARD, hazard.text, hazard.cause))
+    x, y, yaw = np.transpose(poses)
+    triangles = upper_triangle(np.array([*covariances.values()]))
     return replace(
         recording,
         estimate=table_of(t=times, x=x, y=y, yaw=np.unwrap(yaw)),
-        covariance=table_of(t=times, **upper_triangle(covariances)),
+        covariance=table_of(t=[*covariances], **triangles),
         walls=walls.table(),
         beliefs=beliefs.table(),
         events=sorted(events, key=lambda event: event.time),

@@ -68,11 +68,13 @@ def test_a_mapper_is_run_again_from_its_file():
     assert pages == {"race.html", "race-Deaf.html", "race-club.html"}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("code", "words"),
     [
         ("while True: pass", "did not return within 0.2 s (mine.py, line 4)"),
         ("raise SystemExit(0)", "raised SystemExit: 0 (mine.py, line 4)"),
+        ("import os; os._exit(0)", "the mapper"),
         ("1 / 0", "raised ZeroDivisionError"),
         ("type(self).pose = property(lambda _: None)", "has None as its pose"),
         ("self.maze.lattice[1, 2] = 7", "has a wall that is not"),
@@ -86,12 +88,17 @@ def test_a_mapper_that_fails_is_named(code, words, monkeypatch):
     assert not list(Path().glob("*.html"))
 
 
+@pytest.mark.long
 def test_what_a_mapper_prints_stays_out_of_the_json():
-    Path("mine.py").write_text("print('loaded')\n" + MAPPER.format("print('sensed')"))
-    result = run(f"replay {BAG} --mapper mine.py --json")
-    assert json.loads(result.stdout)["out"] == "version-1-mine.html" and "sensed" in result.stderr
+    Path("mine.py").write_text(
+        "import os; os.write(1, b'loaded')\n" + MAPPER.format("print('sensed')")
+    )
+    command = [sys.executable, "-m", "micromouse", "replay", BAG, "--mapper", "mine.py", "--json"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert json.loads(done.stdout)["out"] == "version-1-mine.html" and "sensed" in done.stderr
 
 
+@pytest.mark.long
 def test_two_races_are_compared():
     run(f"{RACE} --seed 1 --record b")
     both = answer(f"replay {BAG} b")

@@ -11,7 +11,7 @@ from micromouse.recording.recording import Event, Kind
 from micromouse.recording.rerun import rerun
 from micromouse.viz.replay.page import comparison_html, replay_html
 from micromouse_testing.browser import SCREENS, check_layout, picture, pixel_of
-from micromouse_testing.recorded import record, swerve
+from micromouse_testing.recorded import record, stop, swerve
 
 pytestmark = pytest.mark.browser
 
@@ -180,6 +180,11 @@ def test_a_mapper_that_is_run_again_is_named_with_its_totals(show, race):
     page.click("#totals th:last-child button")
     swapped = readouts(page)["Pose error"]
     assert swapped.pop("2\N{GREEK SMALL LETTER SIGMA} of recorded") > 0 and swapped == errors
+
+
+def test_a_race_by_a_users_mapper_has_no_other_mappers_uncertainty(show):
+    page = show(record(mapper=Eastward, meddle=stop).recording)
+    assert list(readouts(page)["Pose error"]) == ["estimate"]
 
 
 def test_two_races_set_off_together_in_each_phase(show, race):
