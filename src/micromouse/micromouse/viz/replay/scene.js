@@ -27,10 +27,8 @@ class Scene {
 
   /** `picked` is a side of a cell to mark, if any. */
   draw(pen, board, frame, picked) {
+    if (picked) this.map.fill(pen, board, picked.row, picked.column, "open", 4); // a halo
     this.map.draw(pen, board, this.channels.t[frame] + 1e-4);
-    pen.globalAlpha = 0.8;
-    if (picked) this.map.fill(pen, board, picked.row, picked.column, "open", 4);
-    pen.globalAlpha = 1;
     this.#drawPaths(pen, board, frame);
     if (run.failure && frame >= run.failure.frame) {
       if (run.failure.wall) this.map.fill(pen, board, ...run.failure.wall, "route");
