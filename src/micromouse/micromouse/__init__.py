@@ -15,6 +15,7 @@ _HOMES = {
     "MapperLike": "mapping.plugin",
     "Maze": "maze.walls",
     "Planner": "planning.plugin",
+    "RaceResult": "recording.result",
     "Reference": "control.controller",
     "Robot": "robot.description",
     "Rules": "contest.rules",
@@ -22,6 +23,7 @@ _HOMES = {
     "StackLike": "contest.plugin",
     "Trajectory": "trajectory.trajectory",
     **dict.fromkeys(("EAST", "NORTH", "WEST", "SOUTH", "OPEN", "WALL", "UNKNOWN"), "maze.walls"),
+    "draw": "viz.drawing",
     "fastest_route": "planning.route.fastest_route",
     "fastest_trajectory": "planning.fastest",
     "flood": "planning.cells.flood",
@@ -30,7 +32,7 @@ _HOMES = {
     "load_recording": "recording.loading",
     "load_robot": "robot.reader",
     "neighbour": "maze.walls",
-    "race": "sim.contest_run",
+    "race": "recording.result",
 }
 __all__ = list(_HOMES)
 

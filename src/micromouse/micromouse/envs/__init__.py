@@ -8,9 +8,10 @@ except ImportError as error:
     ) from error
 
 from micromouse.envs.cells import CellsEnv
+from micromouse.envs.entries import CellsEntry, WheelsEntry
 from micromouse.envs.wheels import WheelsEnv
 
-__all__ = ["CellsEnv", "WheelsEnv"]
+__all__ = ["CellsEntry", "CellsEnv", "WheelsEntry", "WheelsEnv"]
 
 gymnasium.register("micromouse/Cells-v0", "micromouse.envs:CellsEnv")
 gymnasium.register("micromouse/Wheels-v0", "micromouse.envs:WheelsEnv")

@@ -43,6 +43,7 @@ class MazeEnv(gymnasium.Env):
 
     def _take(self, maze: Maze) -> None:
         self.maze = maze.assuming(WALL)
+        self._course = self.maze.unexplored()
         self.distances = flood(self.maze)  #: moves to the goal, at [y, x]
         if self.distances[maze.start[::-1]] <= 0:
             raise InputError("the maze needs a route from its start to a goal elsewhere")

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from micromouse.envs.base import MazeEnv
+from micromouse.envs.views import Observation, Show, WheelsView, clipped
 from micromouse.errors import InputError
 from micromouse.maze.walls import Cell, Maze, neighbour
 from micromouse.planning.cells.flood import downhill
@@ -17,7 +18,6 @@ from micromouse.robot.reader import load_robot
 from micromouse.sim.conditions import Conditions, named_conditions
 from micromouse.sim.simulator import Simulator
 
-Observation = NDArray[np.float32]
 ARRIVAL, CONTACT = 10.0, -10.0  #: rewards, beside 1 for each cell of progress
 
 
@@ -35,14 +35,14 @@ class WheelsEnv(MazeEnv):
         conditions: str | Path | Conditions = "standard",
         time_limit: float = 120.0,
         render_mode: str | None = None,
+        show: Show = (),
     ) -> None:
         robot = robot if isinstance(robot, Robot) else load_robot(robot, complete=True)
         super().__init__(maze, size, robot, render_mode)
         self.metadata = self.metadata | {"render_fps": robot.control_rate}
         self._conditions, self._time_limit = named_conditions(conditions), time_limit
-        self._reaches = [sensor.max_range for sensor in robot.sensors]
-        low = np.array([0] * len(self._reaches) + [-1, -1], np.float32)
-        self.observation_space = Box(low, np.ones_like(low))
+        self._view = WheelsView(self._course, robot, show)
+        self.observation_space = self._view.space()
         self.action_space = Box(-1.0, 1.0, (2,), np.float32)
 
     def reset(
@@ -50,33 +50,25 @@ class WheelsEnv(MazeEnv):
     ) -> tuple[Observation, dict[str, Any]]:
         self._new_episode(seed)
         self.simulator = Simulator(self.maze, self.robot, self._conditions, self._draw_seed())
+        self._view = WheelsView(self._course, self.robot, self._view.show)
         self._enter(self.maze.start)
         self._to_go = self._cells_to_go()
         return self._observe(), {}
 
     def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        left, right = np.asarray(action, float).tolist()
-        if math.isnan(left) or math.isnan(right):
-            raise InputError("a wheel's speed cannot be NaN")
-        robot, sim = self.robot, self.simulator
-        left, right = robot.speed * _clipped(left), robot.speed * _clipped(right)
-        sim.step((left + right) / 2, (right - left) / robot.track)
+        sim = self.simulator
+        sim.step(*speeds_of(action, self.robot))
         before, self._to_go = self._to_go, self._cells_to_go()
         reward = before - self._to_go
         if sim.contacts or self._arrived:
             reward += CONTACT if sim.contacts else ARRIVAL
             return self._observe(), reward, True, False, {"is_success": not sim.contacts}
-        return self._observe(), reward, False, sim.time >= self._time_limit, {}
+        truncated = sim.time >= self._time_limit
+        return self._observe(), reward, False, truncated, {"is_success": False} if truncated else {}
 
     def _observe(self) -> Observation:
-        sim, robot = self.simulator, self.robot
-        seen = [  # a missing reading, NaN, is as one with nothing in reach
-            (reading / reach if reading > 0 else 0.0) if reading < reach else 1.0
-            for reading, reach in zip(sim.ranges.tolist(), self._reaches, strict=True)
-        ]
-        v, turn = sim.odometry[3], sim.odometry[4] * robot.track / 2
-        seen += _clipped((v - turn) / robot.speed), _clipped((v + turn) / robot.speed)
-        return np.array(seen, np.float32)
+        sim = self.simulator
+        return self._view.observe(sim.time, sim.odometry, sim.yaw_rate, sim.stamps, sim.ranges)
 
     def _cells_to_go(self) -> float:
         """To the middle of the next cell on the shortest route, and on from there."""
@@ -98,5 +90,10 @@ class WheelsEnv(MazeEnv):
         return x / self.robot.cell, y / self.robot.cell, yaw
 
 
-def _clipped(share: float) -> float:
-    return share if -1 <= share <= 1 else math.copysign(1, share)  # `min` and `max` are slow
+def speeds_of(action: ArrayLike, robot: Robot) -> tuple[float, float]:
+    """The forward and turning speeds that an action asks for."""
+    left, right = np.asarray(action, float).tolist()
+    if math.isnan(left) or math.isnan(right):
+        raise InputError("a wheel's speed cannot be NaN")
+    left, right = robot.speed * clipped(left), robot.speed * clipped(right)
+    return (left + right) / 2, (right - left) / robot.track

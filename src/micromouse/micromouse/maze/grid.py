@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from micromouse.display import Pictured
 from micromouse.errors import InputError
 from micromouse.maze.walls import MAX_SIDE, OPEN, UNKNOWN, WALL, Cell, Maze
 
@@ -21,7 +22,7 @@ _VALUES = np.array([FREE, OCCUPIED, UNSEEN], np.int8)  # of OPEN, WALL and UNKNO
 
 
 @dataclass(frozen=True, eq=False)
-class OccupancyGrid:
+class OccupancyGrid(Pictured):
     """The fields of nav_msgs/OccupancyGrid, and the start and goals if its file names any."""
 
     data: NDArray[np.int8]  #: [row, column], row 0 at the bottom: 0 to 100, or -1 for unknown

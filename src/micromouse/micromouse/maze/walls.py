@@ -15,6 +15,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from micromouse.display import Pictured
 from micromouse.errors import InputError
 
 Cell = tuple[int, int]  #: (x, y), counted from the south-west corner
@@ -27,7 +28,7 @@ MAX_SIDE = 256  #: cells
 
 
 @dataclass(frozen=True, eq=False)
-class Maze:
+class Maze(Pictured):
     """Treat it as a value: make a new one for a change, and never write to its lattice."""
 
     lattice: Lattice
@@ -116,6 +117,14 @@ class Maze:
         blank = Maze.filled(self.width, self.height, UNKNOWN, self.start, self.goals)
         blank.lattice[::2, ::2] = self.lattice[::2, ::2]
         return replace(blank, heading=self.heading)
+
+    def __repr__(self) -> str:
+        return f"<Maze {self.width}x{self.height}, start {self.start}, goals {list(self.goals)}>"
+
+    def __str__(self) -> str:
+        from micromouse.maze.formats.drawn import draw_maze  # which imports this module
+
+        return draw_maze(self).rstrip()
 
     def __eq__(self, other: object) -> bool:
         return (

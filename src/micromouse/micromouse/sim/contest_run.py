@@ -201,14 +201,3 @@ def _refuse_parts(**chosen: Any) -> None:
     for point in PLUGIN_POINTS:
         if chosen.get(point.kind, point.default) != point.default:
             raise InputError(f"a stack of your own is the whole robot, and takes no {point.kind}")
-
-
-def race(
-    maze: Maze,
-    robot: Robot,
-    conditions: str | Conditions = "standard",
-    seed: int = 0,
-    **options: Any,
-) -> Result:
-    """Race a whole contest in the embedded simulator. `options` are those of `ContestRun`."""
-    return ContestRun(maze, robot, conditions, seed, **options).run()

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from micromouse import outputs
+from micromouse.display import Pictured
 from micromouse.maze.geometry import Floats, Pose
 
 COLUMNS = ("t", "x", "y", "yaw", "v", "w")
@@ -13,7 +14,7 @@ T, X, Y, YAW, V, W = range(6)
 
 
 @dataclass(frozen=True, eq=False)
-class Trajectory:
+class Trajectory(Pictured):
     """Samples of the axle's midpoint, near enough together to interpolate in straight lines.
 
     Time increases, and yaw is continuous: it is not wrapped to a half turn.

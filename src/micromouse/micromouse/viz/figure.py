@@ -48,7 +48,7 @@ def draw_map(axes: Axes, world: Maze | OccupancyGrid, robot: Robot, labels: bool
         axes.set(xticks=[], yticks=[])
 
 
-def draw_by_speed(axes: Axes, run: Trajectory) -> None:
+def draw_by_speed(axes: Axes, run: Trajectory, colorbar: bool = True) -> None:
     keep = np.unique(np.linspace(0, len(run.t) - 1, _MOST_SEGMENTS).astype(int))
     points = np.column_stack((run.x, run.y))[keep]
     line = LineCollection(
@@ -61,7 +61,8 @@ def draw_by_speed(axes: Axes, run: Trajectory) -> None:
         zorder=4,
     )
     axes.add_collection(line, autolim=False)
-    axes.figure.colorbar(line, ax=axes, label="speed (m/s)", shrink=0.6, aspect=30, pad=0.02)
+    if colorbar:
+        axes.figure.colorbar(line, ax=axes, label="speed (m/s)", shrink=0.6, aspect=30, pad=0.02)
 
 
 def draw_profile(axes: Axes, t: Floats, v: Floats, colour: str = palette.LINES[1]) -> None:

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from micromouse import flood, load_maze
+from micromouse import flood, load_maze, load_robot, race
 
 EXAMPLES = Path(__file__).parents[4] / "examples"
 RACES = [path for path in sorted(EXAMPLES.glob("*.py")) if path.stem != "learning"]
@@ -16,7 +16,12 @@ def test_it_finishes_its_race(path, capsys):
     assert "finished=True, contacts=0" in printed or printed.startswith("finished after")
 
 
-def test_the_agent_learns_a_shortest_route():
+@pytest.mark.long
+def test_the_agent_learns_a_shortest_route_and_races_it():
     pytest.importorskip("gymnasium")
-    lengths = runpy.run_path(str(EXAMPLES / "learning.py"))["learn"]("small-2")
-    assert lengths[0] > lengths[-1] == flood(load_maze("small-2"))[0, 0]
+    names, maze = runpy.run_path(str(EXAMPLES / "learning.py")), load_maze("small-2")
+    assert names["LENGTHS"][0] > names["LENGTHS"][-1] == flood(maze)[0, 0]
+    result = race(maze, load_robot("club"), stack=str(EXAMPLES / "learning.py"))
+    assert result.finished, result.message
+    # There and back, and it may take one more cell to stop in the goal.
+    assert result.search_moves / 2 - flood(maze)[0, 0] in (0, 1)
