@@ -24,6 +24,7 @@ _HOMES = {
     "Trajectory": "trajectory.trajectory",
     **dict.fromkeys(("EAST", "NORTH", "WEST", "SOUTH", "OPEN", "WALL", "UNKNOWN"), "maze.walls"),
     "draw": "viz.drawing",
+    "bench": "sweeps.api",
     "fastest_route": "planning.route.fastest_route",
     "fastest_trajectory": "planning.fastest",
     "flood": "planning.cells.flood",

@@ -86,7 +86,7 @@ def race(
 
     The robot is told only the size, start and goal of MAZE, a file or a bundled name.
     """
-    points = [point for point in (*PLUGIN_POINTS, STACK) if plugins[point.kind] != point.default]
+    points = [point for point in PLUGIN_POINTS if plugins[point.kind] != point.default]
     chosen: dict[str, Any] = {point.kind: plugins[point.kind] for point in points}
     if own := sum(not point.is_built_in(chosen[point.kind]) for point in points):
         from micromouse.plugins.remote import prepare

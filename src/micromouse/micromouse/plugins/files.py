@@ -43,15 +43,15 @@ def import_from(folder: Path) -> None:
         sys.path.append(str(folder))
 
 
-def sources(path: Path) -> list[Path]:
-    """The file, then those under its root that it imports or names in quotes."""
+def sources(path: Path, within: Path | None = None) -> list[Path]:
+    """The file, then those under its root, or `within`, that it imports or names in quotes."""
     found, root = {path: None}, root_of(path)
     waiting = [path]
     for file in waiting:
         if file.suffix.lower() == ".py":
             for other in _mentioned(file, [root, path.parent, file.parent]):
                 with suppress(OSError, ValueError):  # most text is not even a possible name
-                    if ".." in other.parts or root not in other.parents:
+                    if ".." in other.parts or (within or root) not in other.parents:
                         continue
                     # A folder may be one that it adds to `sys.path`.
                     for each in sorted(other.glob("*.py")) if other.is_dir() else [other]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from micromouse.faults import Failure
 from micromouse.plugins.guard import Guard
-from micromouse.plugins.registry import PLUGIN_POINTS, STACK, is_class
+from micromouse.plugins.registry import PLUGIN_POINTS, is_class
 
 
 class Recipe(NamedTuple):
@@ -23,7 +23,7 @@ class Recipe(NamedTuple):
 
     def load(self) -> Any:
         """The user's class, object or function, or `InputError`."""
-        (point,) = (point for point in (*PLUGIN_POINTS, STACK) if point.kind == self.kind)
+        (point,) = (point for point in PLUGIN_POINTS if point.kind == self.kind)
         return point.find(self.choice)
 
 

@@ -276,4 +276,5 @@ MAPPER = PluginPoint(
 STACK = PluginPoint(
     "stack", ("step",), {"bundled": BuiltIn("the four parts above, joined", "stack:Stack")}
 )
-PLUGIN_POINTS = (EXPLORER, PLANNER, CONTROLLER, MAPPER)
+PARTS = (EXPLORER, PLANNER, CONTROLLER, MAPPER)  #: of the bundled stack
+PLUGIN_POINTS = (*PARTS, STACK)

@@ -18,7 +18,7 @@ from micromouse.contest.stopwatch import Stopwatch
 from micromouse.errors import InputError
 from micromouse.faults import NO_FAULT
 from micromouse.maze.walls import WALL, Maze
-from micromouse.plugins.registry import PLUGIN_POINTS, STACK
+from micromouse.plugins.registry import PARTS, STACK
 from micromouse.plugins.session import Session, current_session
 from micromouse.robot.description import Robot
 from micromouse.sim.conditions import Conditions
@@ -45,6 +45,8 @@ class Result:
     failure: Diagnosis | None = field(default=None, compare=False)  #: why it did not finish
     pose_error_m: float | None = None  #: from the estimate to the truth, as a root mean square
     tracking_error_m: float | None = None  #: from the reference to the estimate, likewise
+    #: In `bench` only: the CPU time of the simulator, the stack and the plug-ins' processes
+    cpu_s: float | None = field(default=None, compare=False)
 
     def as_dict(self) -> dict[str, object]:
         """The figures that fit a row of a table, which `failure` does not."""
@@ -198,6 +200,6 @@ def _root_mean_square(errors: list[float]) -> float | None:
 
 
 def _refuse_parts(**chosen: Any) -> None:
-    for point in PLUGIN_POINTS:
+    for point in PARTS:
         if chosen.get(point.kind, point.default) != point.default:
             raise InputError(f"a stack of your own is the whole robot, and takes no {point.kind}")

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shlex
 import shutil
 import threading
@@ -10,11 +11,11 @@ from click.testing import CliRunner
 from PIL import Image
 
 from micromouse import Conditions, Rules, load_maze, load_robot
-from micromouse.bench.ledger import Ledger
-from micromouse.bench.trial import Entrant, Heat, Trial
 from micromouse.cli.main import main
 from micromouse.resources import MAZES, bundled
 from micromouse.sim.contest_run import Result
+from micromouse.sweeps.ledger import Ledger
+from micromouse.sweeps.trial import Entrant, Heat, Trial
 
 SEALED = "o---o---o\n| S | G |\no---o---o\n"
 
@@ -30,9 +31,10 @@ def bench(*arguments):
 
 def rows():
     with open("r.csv", encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
+        return [row | {"cpu_s": None} for row in csv.DictReader(file)]  # which varies
 
 
+@pytest.mark.long
 def test_a_row_for_each_combination_and_the_same_on_any_number_of_cores(tmp_path):
     sweep = ["small-1", "--seeds", "2", "--conditions", "ideal", "--conditions", "harsh"]
     done = bench(*sweep, "--plot", "r.png")
@@ -61,7 +63,8 @@ def test_it_resumes_without_racing_anything_twice(tmp_path, save):
     marked = (tmp_path / "r.csv").read_text().replace(",finished\n", ",kept\n")
     (tmp_path / "r.csv").write_bytes(save(marked).encode())
     assert json.loads(bench("small-1", "--seeds", "3", "--json").stdout)["summary"][0]["races"] == 3
-    assert [row["message"] for row in rows()] == ["kept", "kept", "finished"]
+    assert [row["message"] for row in rows() if row["message"]] == ["kept", "kept", "finished"]
+    assert (tmp_path / "r.csv").read_bytes().startswith(save(marked).encode())
 
 
 def test_an_edited_maze_is_raced_again(tmp_path):
@@ -78,7 +81,10 @@ def test_a_spoilt_figure_is_named(tmp_path):
     assert "line 2: contacts is 'nan'" in bench("small-1").output
 
 
-@pytest.mark.parametrize("footer", ["raced on Monday", "Total" + "," * 14])
+@pytest.mark.parametrize(
+    "footer",
+    ["raced on Monday", "Total" + "," * 14, "Late penalty,10,two days", "small-1,1,absent"],
+)
 def test_a_last_line_of_the_users_is_not_taken_for_a_broken_row(tmp_path, footer):
     bench("small-1")
     text = (tmp_path / "r.csv").read_text() + footer
@@ -94,7 +100,8 @@ def test_new_rows_follow_a_spreadsheets_layout(tmp_path, delimiter, point):
     saved = f"Tuesday's sweep{delimiter}\n\n{saved}".replace("\n", "\r\n").encode()
     (tmp_path / "r.csv").write_bytes(saved[: saved.rindex(b"small-1")])
     assert bench("small-1", "--seeds", "2").exit_code == 0
-    assert (tmp_path / "r.csv").read_bytes() == saved
+    cpu_time = rb"\d+%s\d+(?=.finished)" % re.escape(point).encode()
+    assert re.sub(cpu_time, b"", (tmp_path / "r.csv").read_bytes()) == re.sub(cpu_time, b"", saved)
 
 
 def test_sweeps_that_share_a_new_file_keep_each_race_once(tmp_path):
@@ -131,6 +138,7 @@ def test_a_failure_replays_and_its_name_stays_text(tmp_path):
     assert (done.exit_code, replay.exit_code) == (1, 1) and failure["message"] in replay.stdout
 
 
+@pytest.mark.long
 def test_a_cluster_finishes_the_sweep_though_a_worker_is_killed(tmp_path):
     distributed = pytest.importorskip("distributed")
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}

@@ -8,13 +8,13 @@ import pytest
 from micromouse_msgs.msg import RaceStatus
 from micromouse_msgs.srv import Plan
 
-from micromouse.plugins.registry import PLUGIN_POINTS
+from micromouse.plugins.registry import PARTS
 from micromouse.ros.node import LATCHED
 from micromouse_testing import ros_scenarios as scenarios
 from micromouse_testing.ros_rig import SHORT, Rig
 
 TOP = Path(__file__).parents[4]
-EXAMPLES = {point.kind: str(TOP / "examples" / f"{point.kind}.py") for point in PLUGIN_POINTS}
+EXAMPLES = {point.kind: str(TOP / "examples" / f"{point.kind}.py") for point in PARTS}
 needs_launch = pytest.mark.skipif(not shutil.which("ros2"), reason="needs launch and ros2cli")
 
 

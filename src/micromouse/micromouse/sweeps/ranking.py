@@ -1,10 +1,11 @@
 """Rank entrants that have raced the same mazes on the same seeds.
 
-In each race the best score earns 100 points, one twice as slow 50, and a failure none. So a hard
-maze counts no more than an easy one, and nobody gains by failing on it. The mazes are the sample:
-an entrant's seeds on one maze are averaged first, since they are far from independent.
+In each race the best score earns 100 points, one twice as slow 50, and a race with no run none. So
+a hard maze counts no more than an easy one, and nobody gains by failing on it. The mazes are the
+sample: an entrant's seeds on one maze are averaged first, since they are far from independent.
 """
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from scipy.special import stdtrit
 from micromouse.maze.geometry import Floats
 
 CONFIDENCE = 0.95
-_SHUFFLES, _AT_A_TIME = 4000, 100
+_REVERSALS = 2048
 
 
 class Standing(NamedTuple):
@@ -58,16 +59,26 @@ def _interval(points: Floats) -> tuple[float, float]:
 
 
 def _surely_ahead(points: Floats) -> np.ndarray:
-    """Whether `[a, b]` has a ahead of b by more than chance: a paired permutation test.
+    """Whether `[a, b]` has a ahead of b by more than chance, with all pairs tested at once.
 
-    If two entrants were as good as each other, swapping their results on any maze would change
-    nothing. So see how often random swaps give a lead as large as the real one.
+    If entrants were as good as each other, reversing every lead on a maze would change nothing. So
+    see how large the largest lead of any pair gets when mazes are reversed at random, and believe
+    only those that are larger: Westfall and Young's max-T test, on paired differences.
     """
-    totals = points.sum(axis=1)
-    leads = totals[:, None] - totals
-    random, as_large = np.random.default_rng(0), np.zeros(leads.shape)
-    for _ in range(_SHUFFLES // _AT_A_TIME):
-        swapped = random.choice((-1.0, 1.0), (_AT_A_TIME, points.shape[1])) @ points.T
-        chance = np.abs(swapped[:, :, None] - swapped[:, None, :])
-        as_large += (chance >= np.abs(leads) - 1e-9).sum(axis=0)
-    return (leads > 0) & (as_large < (1 - CONFIDENCE) * _SHUFFLES)
+    count, mazes = points.shape
+    if 2 ** (mazes - 1) <= _REVERSALS:
+        signs = np.array([(1.0, *rest) for rest in product((1.0, -1.0), repeat=mazes - 1)])
+    else:
+        signs = np.random.default_rng(0).choice((-1.0, 1.0), (_REVERSALS, mazes))
+        signs[0] = 1.0  # the mazes as they were are one of the cases
+    leads, largest = np.zeros((count, count)), np.zeros(len(signs))
+    for a in range(count - 1):
+        differences = points[a] - points[a + 1 :]
+        differences[np.abs(differences) < 1e-9] = 0.0
+        # So scaled, a pair's sum rises with Student's t, and steady pairs count as erratic ones do.
+        differences /= np.maximum(np.linalg.norm(differences, axis=1, keepdims=True), 1e-9)
+        leads[a, a + 1 :] = differences.sum(axis=1)
+        by_chance = differences @ signs.T
+        largest = np.maximum.reduce([largest, by_chance.max(axis=0), -by_chance.min(axis=0)])
+    beaten = int((1 - CONFIDENCE) * len(signs))  # cases that may have a lead as large
+    return leads - leads.T > np.sort(largest)[-1 - beaten] + 1e-9

@@ -12,14 +12,17 @@ from functools import partial
 from pathlib import Path
 
 from micromouse import outputs
-from micromouse.bench.trial import Trial
 from micromouse.errors import InputError
 from micromouse.sim.contest_run import Result
+from micromouse.sweeps.trial import Trial
 
 _ENTRY = ("maze", "seed", "robot", "explorer", "conditions", "inputs")  # `inputs` digests the rest
-_SETTINGS = ("planner", "controller", "mapper", "rules", "runs")  # which an older file lacks
+_SETTINGS = ("planner", "controller", "mapper", "stack", "rules", "runs")
 _FIGURES = ("finished", "contacts", "wrong_walls", "search_moves", "search_s", "best_run_s")
-COLUMNS = (*_ENTRY, *_SETTINGS, *_FIGURES, "score_s", "simulated_s", "message")
+_MEASURES = ("pose_error_m", "tracking_error_m", "cpu_s")
+COLUMNS = (*_ENTRY, *_SETTINGS, *_FIGURES, "score_s", "simulated_s", *_MEASURES, "message")
+_OPTIONAL = _SETTINGS + _MEASURES  # which an older file lacks
+_END = "end of file"
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -55,14 +58,14 @@ RESULTS = outputs.Kind("a sweep's results, as CSV in UTF-8", _is_sweep)
 
 
 class Ledger:
-    """Rows that are in the file stay there, and their races are not run again.
+    """Nothing is ever removed from the file. Of two rows for one race, the later counts.
 
     Several sweeps may share a file: each row is appended in one write, which the system keeps
     whole. A file of any other kind is emptied, so ask `outputs.check` first.
     """
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
         self._results: dict[tuple[str, ...], Result] = {}
         self._layout = _Layout()
         self._bytes = self._lines = 0  # read so far
@@ -79,13 +82,15 @@ class Ledger:
         return len(self._results)
 
     def add(self, trial: Trial, result: Result) -> None:
+        """Unless the file has this race with this ending already."""
         self._catch_up()
-        if self.find(trial):
+        before = self.find(trial)
+        if before and (before.message, before.score_s) == (result.message.strip(), result.score_s):
             return
         layout = self._layout
-        row = _describe(trial, layout.columns) | {
-            name: str(value).replace(".", layout.decimal) if isinstance(value, float) else value
-            for name, value in result.as_dict().items()
+        row = {
+            name: _decimal(value, layout.decimal) if isinstance(value, float) else value
+            for name, value in (row_of(trial, result) | _describe(trial, layout.columns)).items()
         }
         text = io.StringIO()
         writer = csv.DictWriter(
@@ -95,7 +100,7 @@ class Ledger:
             delimiter=layout.delimiter,
             lineterminator=layout.newline,
         )
-        with outputs.naming_errors(self._path), self._path.open("ab") as file:
+        with outputs.naming_errors(self.path), self.path.open("ab") as file:
             if not self._results and os.fstat(file.fileno()).st_size == 0:
                 writer.writeheader()
             writer.writerow(row)
@@ -104,11 +109,11 @@ class Ledger:
 
     def _catch_up(self) -> None:
         """Read what has been added since the last look, by this sweep or by another."""
-        if not (self._path.is_file() and self._path.stat().st_size):
+        if not (self.path.is_file() and self.path.stat().st_size):
             if self._bytes:  # deleted meanwhile
                 self._results, self._layout, self._bytes = {}, _Layout(), 0
             return
-        with self._path.open("rb") as file:
+        with self.path.open("rb") as file:
             file.seek(max(self._bytes - len(self._last), 0))
             if not self._bytes or file.read(len(self._last)) != self._last:  # new, or saved anew
                 self._begin()
@@ -118,37 +123,35 @@ class Ledger:
             self._read(data)
 
     def _begin(self) -> None:
-        layout = _layout_of(self._path)
+        layout = _layout_of(self.path)
         if layout is None:
-            raise InputError(f"{self._path} is no longer {RESULTS.name}")
-        if missing := [name for name in COLUMNS if name not in layout.columns + _SETTINGS]:
-            raise InputError(f"{self._path}, line {layout.heading}: no column {missing[0]}")
+            raise InputError(f"{self.path} is no longer {RESULTS.name}")
+        if missing := [name for name in COLUMNS if name not in layout.columns + _OPTIONAL]:
+            raise InputError(f"{self.path}, line {layout.heading}: no column {missing[0]}")
         self._results, self._layout, self._bytes, self._lines = {}, layout, 0, 0
 
     def _read(self, data: bytes) -> None:
         layout, lines = self._layout, _as_text(data).readlines()
         above = max(layout.heading - self._lines, 0)
-        reader = csv.reader(lines[above:], delimiter=layout.delimiter, skipinitialspace=True)
-        unended, cut_off = not data.endswith((b"\n", b"\r")), False
+        ending = "" if data.endswith((b"\n", b"\r")) else layout.newline
+        # A line after the last is a row of its own, unless the file ends inside quotes.
+        reader = csv.reader(
+            [*lines[above:], _END], delimiter=layout.delimiter, skipinitialspace=True
+        )
         try:
             for cells in reader:
                 row = dict(zip(layout.columns, map(str.strip, cells), strict=False))
-                is_last = above + reader.line_num == len(lines)
-                if unended and is_last and _is_cut_off(row):
-                    cut_off = True
+                if cells and cells[-1].endswith(_END) and reader.line_num > len(lines) - above:
+                    ending = ending if cells == [_END] else f'"{layout.newline}'
                 elif _is_race(row):
                     self._take(dict.fromkeys(COLUMNS, "") | row)
         except (ValueError, csv.Error) as error:
             line = self._lines + above + reader.line_num
-            raise InputError(f"{self._path}, line {line}: {error}") from error
-        if cut_off:
-            data = data[: max(data.rfind(b"\n"), data.rfind(b"\r")) + 1]
-            os.truncate(self._path, self._bytes + len(data))
-            lines.pop()
-        elif unended:
-            data += layout.newline.encode()
-            with outputs.naming_errors(self._path), self._path.open("ab") as file:
-                file.write(layout.newline.encode())
+            raise InputError(f"{self.path}, line {line}: {error}") from error
+        if ending:  # so that the next row begins a line
+            data += ending.encode()
+            with outputs.naming_errors(self.path), self.path.open("ab") as file:
+                file.write(ending.encode())
         self._bytes, self._lines = self._bytes + len(data), self._lines + len(lines)
         self._last = data[-200:]
 
@@ -169,36 +172,46 @@ def _names(cells: list[str]) -> tuple[str, ...]:
 
 
 def _is_race(row: dict[str, str]) -> bool:
-    """And not a note or a total of the user's, nor the heading again where files were joined."""
-    return bool(re.fullmatch("x[0-9a-f]+", row.get("inputs", ""), re.IGNORECASE))
+    """And not a user's note, a second heading, or the part of a row that a full disk has left."""
+    is_whole = bool(row.get("message")) or bool(row.get("simulated_s") and "message" in row)
+    return is_whole and bool(re.fullmatch("x[0-9a-f]+", row.get("inputs", ""), re.IGNORECASE))
 
 
-def _is_cut_off(row: dict[str, str]) -> bool:
-    """Whether a line is the first part of a race's row, as a full disk leaves it."""
-    return "message" not in row and "robot" in row and row.get("seed", "").isdecimal()
+def row_of(trial: Trial, result: Result) -> dict[str, object]:
+    """The values of `COLUMNS`."""
+    heat, codes = trial.heat, trial.entrant._asdict()
+    row = {kind: code.name for kind, code in codes.items()} | result.as_dict()
+    row |= {"maze": trial.maze_name, "seed": trial.seed, "inputs": trial.inputs}
+    row |= {"robot": heat.robot_name, "conditions": heat.conditions_name, "cpu_s": result.cpu_s}
+    row |= {"rules": heat.rules_name or heat.rules.name, "runs": heat.runs}
+    return {name: row[name] for name in COLUMNS}
+
+
+def _decimal(value: float, point: str) -> str:
+    return str(value).replace(".", point)
 
 
 def _key(trial: Trial) -> tuple[str, ...]:
     explorer = trial.entrant.explorer.name.partition(" --")[0]
     names = trial.maze_name, trial.heat.robot_name, explorer, trial.heat.conditions_name
-    maze, *others = (_plain(name).strip() for name in names)
+    maze, *others = (as_text_cell(name).strip() for name in names)
     return maze, str(trial.seed), *others, trial.inputs
 
 
 def _describe(trial: Trial, columns: tuple[str, ...]) -> dict[str, object]:
     """A setting that has no column in this file goes after the explorer, as its option."""
     row = dict(zip(_ENTRY, _key(trial), strict=True))
-    row |= {point: _plain(code.name) for point, code in trial.entrant._asdict().items()}
-    row["rules"] = _plain(trial.heat.rules_name or trial.heat.rules.name)
+    row |= {kind: as_text_cell(code.name) for kind, code in trial.entrant._asdict().items()}
+    row["rules"] = as_text_cell(trial.heat.rules_name or trial.heat.rules.name)
     for name, value in trial.settings.items():
         if name not in columns:
             row["explorer"] += f" --{name} {shlex.quote(value)}"
-    return {**row, "runs": trial.heat.runs}
+    return {**row}
 
 
-def _plain(path: str) -> str:
+def as_text_cell(path: str) -> str:
     """The same path, written so that no spreadsheet takes it for a formula."""
-    return f"./{path}" if path[0] in "=+-@ \t\r" else path
+    return f"./{path}" if path.startswith(tuple("=+-@ \t\r")) else path
 
 
 def _number(row: dict[str, str], column: str, whole: bool = False) -> float:
@@ -212,6 +225,10 @@ def _number(row: dict[str, str], column: str, whole: bool = False) -> float:
 
 def _result(row: dict[str, str]) -> Result:
     number, count = partial(_number, row), partial(_number, row, whole=True)
+
+    def maybe(column: str) -> float | None:
+        return number(column) if row[column] else None
+
     if row["finished"].lower() not in _TRUTHS:
         raise ValueError(f"finished is {row['finished']!r}, and not True or False")
     return Result(
@@ -220,8 +237,11 @@ def _result(row: dict[str, str]) -> Result:
         wrong_walls=int(count("wrong_walls")),
         search_moves=int(count("search_moves")),
         search_s=number("search_s"),
-        best_run_s=number("best_run_s") if row["best_run_s"] else None,
-        score_s=number("score_s") if row["score_s"] else None,
+        best_run_s=maybe("best_run_s"),
+        score_s=maybe("score_s"),
         simulated_s=number("simulated_s"),
         message=row["message"],
+        pose_error_m=maybe("pose_error_m"),
+        tracking_error_m=maybe("tracking_error_m"),
+        cpu_s=maybe("cpu_s"),
     )

@@ -5,12 +5,13 @@ import pytest
 from scipy import stats
 
 from micromouse import Conditions, load_maze, load_robot
-from micromouse.bench import report
-from micromouse.bench.entrants import Code
-from micromouse.bench.ranking import points_of, standings
-from micromouse.bench.trial import Entrant, Heat, Trial
 from micromouse.contest.rules import RULES
 from micromouse.sim.contest_run import Result
+from micromouse.sweeps import report
+from micromouse.sweeps.code import Code
+from micromouse.sweeps.ranking import points_of, standings
+from micromouse.sweeps.standings import ranked as tables_of
+from micromouse.sweeps.trial import Entrant, Heat, Trial
 
 
 def ranked(*scores):
@@ -72,7 +73,8 @@ def summary(rules, **scores):
         for name, own in scores.items()
         for i, score in enumerate(own)
     ]
-    return {row["explorer"]: row for row in report.as_dict(races)["summary"]}
+    tables = tables_of(races)
+    return {row["explorer"]: row for row in report.as_dict(tables, races, {})["summary"]}
 
 
 def test_a_median_counts_a_failure_as_the_worst():

@@ -11,10 +11,11 @@ import pytest
 from click.testing import CliRunner
 
 from micromouse import load_maze, load_robot, race
-from micromouse.bench.entrants import expand, snapshot
 from micromouse.cli.main import main
 from micromouse.plugins.registry import EXPLORER
 from micromouse.sim.conditions import named_conditions
+from micromouse.sweeps.code import snapshot
+from micromouse.sweeps.discovery import expand
 
 SOUND = """
 import random
@@ -50,6 +51,7 @@ def rows():
         return list(csv.DictReader(file))
 
 
+@pytest.mark.long
 def test_broken_files_fail_alone_and_come_last(monkeypatch, caplog):
     monkeypatch.setenv("MICROMOUSE_CALL_LIMIT", "1")
     hand_in("sound.py")
@@ -89,7 +91,7 @@ def test_an_edit_is_raced_again_and_a_race_replays():
 def test_a_pattern_names_a_class_in_each_file():
     hand_in("a.py")
     hand_in("b.py")
-    assert expand(EXPLORER, "class/*.py:Mouse") == ["class/a.py:Mouse", "class/b.py:Mouse"]
+    assert expand(EXPLORER, "class/*.py:Mouse").names == ["class/a.py:Mouse", "class/b.py:Mouse"]
 
 
 def test_a_worker_needs_none_of_the_files():
@@ -97,9 +99,10 @@ def test_a_worker_needs_none_of_the_files():
     Path("class/b.py").write_text("from a import Mouse")
     code = snapshot(EXPLORER, "class/b.py:Mouse")
     shutil.rmtree("class")
-    assert EXPLORER.find(code.local_name()).__name__ == "Mouse"
+    assert EXPLORER.find(code.choice()).__name__ == "Mouse"
 
 
+@pytest.mark.long
 def test_on_a_cluster():
     distributed = pytest.importorskip("distributed")
     hand_in("sound.py")
@@ -113,12 +116,12 @@ def test_on_a_cluster():
     ]
 
 
-def test_an_older_file_is_kept_whole_and_its_rows_are_not_ranked():
+def test_an_older_file_is_kept_whole_and_its_rows_are_not_ranked(caplog):
     old = Path(__file__).with_name("results-0.1.0.csv").read_bytes()
     Path("r.csv").write_bytes(old)
     for _ in range(2):
         done = bench("--planner", "fastest", "--planner", "flood", "--jobs", "1")
-        assert done.exit_code == 0 and "has 2 races with other" in done.output
+        assert done.exit_code == 0 and "has 2 races with other" in caplog.text
     assert Path("r.csv").read_bytes().startswith(old) and "left-hand" not in done.output
     assert [row["explorer"] for row in rows()[2:]] == ["fastest", "fastest --planner flood"]
 

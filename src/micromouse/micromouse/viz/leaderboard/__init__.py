@@ -1,0 +1,1 @@
+"""A sweep's ranking, as a picture or as a page with replays."""
