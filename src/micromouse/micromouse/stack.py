@@ -13,7 +13,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from micromouse.contest.marshal import Marshal, RaceRequest
+from micromouse.contest.manager import RaceManager, RaceRequest
 from micromouse.contest.pilot import Drive, PendingRequest
 from micromouse.contest.race import Halt, Order, Phase, Race
 from micromouse.contest.rules import Rules
@@ -56,12 +56,12 @@ class Stack:
         self.navigator = Navigator(robot, explorer, planner)
         self.supervisor = Supervisor(robot, own_controller(controller))
         self.follower = self.supervisor.follower
-        self.marshal = Marshal(robot, self._obey)
+        self.manager = RaceManager(robot, self._obey)
         self.speed_runs: list[tuple[float, float]] = []  #: when each was to start and to end
         self._time = 0.0
         self._repeats = Repeats(robot)
         entry = RaceRequest(rules, runs, explorer if isinstance(explorer, str) else "", target)
-        self.race = self.marshal.begin(entry, self.mapper.verified)
+        self.race = self.manager.begin(entry, self.mapper.verified)
 
     def step(
         self,
@@ -87,13 +87,13 @@ class Stack:
         if (hazard := mapper.hazard(time)) is not supervisor.hazard:
             supervisor.observe_hazard(hazard)
         supervisor.observe_uncertainty(mapper.uncertainty)
-        self.marshal.update(time, mapper.pose, mapper.verified, supervisor.status())
+        self.manager.update(time, mapper.pose, mapper.verified, supervisor.status())
         return follower.command(time)
 
     def stop(self) -> None:
         """Brake and end the race. Go on calling `step` until `done`."""
         self.supervisor.stop(self._time)
-        self.marshal.cut_short(self._time, STOPPED)
+        self.manager.cut_short(self._time, STOPPED)
 
     @property
     def done(self) -> bool:

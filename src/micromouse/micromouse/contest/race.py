@@ -286,7 +286,8 @@ class Race:
         if elapsed < self.rules.time_limit / 3 or not self.stopwatch.runs:
             return False
         moves = int(flood(maze)[maze.start[1], maze.start[0]])
-        trip = 1.3 * moves * elapsed / len(self._trail) + self.rules.wait + 2
+        per_move = (elapsed - self.stopwatch.resumed_at) / len(self._trail)
+        trip = 1.3 * moves * per_move + self.rules.wait + 2
         return moves > 0 and elapsed + 2 * min(self._runs_left, 2) * trip > self.rules.time_limit
 
     def _note_news(self, now: float) -> None:

@@ -21,9 +21,9 @@ class Status(NamedTuple):
     score: float
 
 
-def status_of(race: Race, now: float, touched: bool = False) -> Status:
+def status_of(race: Race, now: float) -> Status:
     watch = race.stopwatch
-    times, score = [float(run.time) for run in watch.runs], race.rules.score(watch.runs, touched)
+    times, score = [float(run.time) for run in watch.runs], watch.score(race.rules)
     return Status(
         running=not race.done,
         phase=race.phase.value,

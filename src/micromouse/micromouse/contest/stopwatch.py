@@ -1,6 +1,6 @@
 """Times and moves, as a timekeeper takes them from the cells that the robot is seen in."""
 
-from micromouse.contest.rules import TimedRun
+from micromouse.contest.rules import Rules, TimedRun
 from micromouse.maze.walls import Cell, Maze
 
 
@@ -17,6 +17,22 @@ class Stopwatch:
         self.searching = True
         self.search_moves = 0
         self.search_time = 0.0
+        self.resumed_at = 0.0  #: the elapsed time at which this attempt began
+        self.untouched_runs: int | None = None  #: how many came before it was first carried back
+
+    def resume(self, earlier: "Stopwatch", now: float) -> None:
+        """The robot has been carried back to the start. The clock and the count of runs go on."""
+        self.began, self.runs, self.searching = earlier.began, [*earlier.runs], earlier.searching
+        self.search_moves, self.search_time = earlier.search_moves, earlier.search_time
+        self.resumed_at, untouched = self.elapsed(now), earlier.untouched_runs
+        self.untouched_runs = len(self.runs) if untouched is None else untouched
+
+    def score(self, rules: Rules) -> float | None:
+        """A touch costs only the runs that come after it."""
+        scores = [rules.score(self.runs[: self.untouched_runs])]
+        if self.untouched_runs is not None:
+            scores.append(rules.score(self.runs, True))
+        return min((score for score in scores if score is not None), default=None)
 
     def start(self, now: float) -> None:
         if self.began is None:

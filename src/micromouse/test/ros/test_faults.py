@@ -14,6 +14,7 @@ from std_srvs.srv import Trigger
 from micromouse.maze.walls import EAST, UNKNOWN, WALL, wall_index
 from micromouse.resources import ROBOTS, find
 from micromouse.ros.conversions import convert
+from micromouse.ros.node import LATCHED
 from micromouse_testing.ros_rig import SHORT, Rig, quick_robot
 
 
@@ -225,14 +226,15 @@ def test_one_call_restarts_a_robot_that_was_carried_back(ros):
     ending = rig.race(runs=0)
     rig.until(lambda: rig.cell == (2, 0), "the third cell")
     ros.call(Trigger, "motion/stop")
-    assert not rig.status(ending).finished
-    before = rig.map.lattice
+    assert not (first := rig.status(ending)).finished
+    before, statuses = rig.map.lattice, ros.listen(RaceStatus, "race/status", LATCHED)
     ros.call(Trigger, "sim/carry_back")
     assert ros.call(Trigger, "race/restart").success
     rig.until_fast(0.1)
     assert rig.cell == rig.maze.start
     assert (rig.map.lattice == before)[before != UNKNOWN].all()
     assert_reaches_the_goal(rig)
+    assert statuses[-1].elapsed > first.elapsed and statuses[-1].search_moves > 3
 
 
 @pytest.mark.slow

@@ -10,16 +10,14 @@ from micromouse.contest.status import status_of
 from micromouse.ros.conversions import convert
 
 
-def status_message(
-    header: Header, race: Race | None, ending: str = "", touched: bool = False
-) -> RaceStatus:
+def status_message(header: Header, race: Race | None, ending: str = "") -> RaceStatus:
     """With an `ending`, of a race that was never begun, for that reason."""
     if race is None:
         phase = Phase.FAILED.value
         return RaceStatus(
             header=header, phase=phase, message=ending, best_run=math.nan, score=math.nan
         )
-    status = status_of(race, convert.seconds(header.stamp), touched)
+    status = status_of(race, convert.seconds(header.stamp))
     return RaceStatus(header=header, **status._asdict())
 
 

@@ -17,7 +17,7 @@ from std_srvs.srv import Trigger
 
 from micromouse import warm_up
 from micromouse.contest.hand_start import HandStart
-from micromouse.contest.marshal import Marshal, RaceRequest
+from micromouse.contest.manager import RaceManager, RaceRequest
 from micromouse.contest.race import Race
 from micromouse.control.supervisor import STOPPED
 from micromouse.errors import InputError
@@ -52,15 +52,14 @@ class RaceNode(RobotNode):
         about = "Real seconds that a simulator in lock-step is held for another node's answer"
         self._hold_clock = declare("hold_clock", 600.0, about)
         self._orders = Orders(self, self._now, self._report_step)
-        self._marshal = Marshal(self.robot, self._orders.obey, self._report_end)
-        self._marshal.new_race(
-            RaceRequest(*self._settings), Maze.filled(1, 1, UNKNOWN)
-        )  # or refuse them
+        self._manager = RaceManager(self.robot, self._orders.obey, self._report_end)
+        # Bad settings are refused now, and not when a race is asked for.
+        self._manager.new_race(RaceRequest(*self._settings), Maze.filled(1, 1, UNKNOWN))
         warm_up.racing(self.robot)
 
         self._autostart = RaceRequest(*self._settings, not_before=math.inf)  # until all are ready
         if autostart:
-            self._marshal.enter(0.0, self._autostart)
+            self._manager.enter(0.0, self._autostart)
         self._maze: Maze | None = None
         self._state = MotionState()
         self._real_time = self._status_time = -math.inf
@@ -86,10 +85,10 @@ class RaceNode(RobotNode):
         return {"phase": self._said[0] or "idle"}
 
     def begin_closing(self) -> None:
-        self._marshal.cut_short(self._now(), Fault(Cause.SHUTTING_DOWN, "shutting down"))
+        self._manager.cut_short(self._now(), Fault(Cause.SHUTTING_DOWN, "shutting down"))
 
     def settled(self) -> bool:
-        return self._marshal.running is None
+        return self._manager.running is None
 
     def _now(self) -> float:
         return max(self._state.time, self.now())
@@ -101,7 +100,7 @@ class RaceNode(RobotNode):
         runs = runs if wanted.runs < 0 else wanted.runs
         entry = RaceRequest(wanted.rules or rules, runs, wanted.explorer or explorer, client=goal)
         try:
-            self._marshal.enter(self._now(), entry)
+            self._manager.enter(self._now(), entry)
         except InputError as error:
             self._turn_away(entry, str(error))
 
@@ -113,7 +112,7 @@ class RaceNode(RobotNode):
             target = cell_at(x, y, self.robot.cell) if math.isfinite(x + y) else (-1, -1)
             if not (self._maze and self._maze.contains(target)):
                 raise InputError(f"({x:g}, {y:g}) is outside the maze")
-            self._marshal.enter(self._now(), RaceRequest(*self._settings, target=target))
+            self._manager.enter(self._now(), RaceRequest(*self._settings, target=target))
             self.report("goal_pose", "")
         except InputError as error:
             self.report("goal_pose", str(error), WARN)
@@ -129,20 +128,18 @@ class RaceNode(RobotNode):
 
     def _restart(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         try:
-            self._marshal.restart(
-                self._now(), RaceRequest(*self._settings), self._state.status.busy
-            )
+            entry = RaceRequest(*self._settings)
+            self._manager.restart(self._now(), entry, self._state.status.busy)
+            what = "the contest goes on" if entry.continues else "a new contest begins"
             response.success = True
-            response.message = (
-                "racing again with the map kept, if the robot sees the start round it"
-            )
+            response.message = f"{what} with the map kept, if the robot sees the start round it"
         except InputError as error:
             response.message = str(error)
         return response
 
     def _cancel(self, request: action.Race.Goal) -> None:
-        if any(each.client and each.client.request is request for each in self._marshal.entries()):
-            self._marshal.cut_short(self._now(), Fault(Cause.CANCELLED, "cancelled"))
+        if any(each.client and each.client.request is request for each in self._manager.entries()):
+            self._manager.cut_short(self._now(), Fault(Cause.CANCELLED, "cancelled"))
 
     def _turn_away(self, entry: RaceRequest, reason: str) -> None:
         self.get_logger().warning(f"no race begun: {reason}")
@@ -161,30 +158,30 @@ class RaceNode(RobotNode):
     def _tick(self, state: MotionState) -> None:
         if self.simulated and state.time > self.now() + _ANOTHER_CLOCK:
             return  # a real robot's `motion`, which a simulated race must not set going
-        marshal, pose, motion = self._marshal, state.pose, state.status
+        manager, pose, motion = self._manager, state.pose, state.status
         self._state, self._real_time = state, time.monotonic()
         now = self._now()
         if state.stopped:
-            marshal.cut_short(now, STOPPED)
+            manager.cut_short(now, STOPPED)
         if self._maze and math.isfinite(sum(pose)):
-            if marshal.waiting and marshal.waiting.carried_back and not marshal.running:
-                self._put_at_start(marshal.waiting)
+            if manager.waiting and manager.waiting.carried_back and not manager.running:
+                self._put_at_start(manager.waiting)
             # Until motion has answered a goal, what it reports is about the one before.
             if "motion" in self._orders.awaited(_SILENCE):
                 motion = motion._replace(busy=True, fault=NO_FAULT)
-            marshal.update(now, pose, self._maze, motion)
-        elif marshal.waiting is not self._autostart and motion.hazard.cause is _NEVER_HEARD:
-            marshal.cut_short(now, motion.hazard)  # rather than keep a caller waiting for ever
-        if marshal.running:
-            self._report_progress(now, *marshal.running)
+            manager.update(now, pose, self._maze, motion)
+        elif manager.waiting is not self._autostart and motion.hazard.cause is _NEVER_HEARD:
+            manager.cut_short(now, motion.hazard)  # rather than keep a caller waiting for ever
+        if manager.running:
+            self._report_progress(now, *manager.running)
         self._report_step()
 
     def _put_at_start(self, entry: RaceRequest) -> None:
         def restarted(future: Future) -> None:
             entry.not_before = self._now() + 0.1  # for the new pose to come round
-            if self._marshal.waiting is entry and not future.result().success:
+            if self._manager.waiting is entry and not future.result().success:
                 refusal = Fault(Cause.CANCELLED, future.result().message)
-                self._marshal.cut_short(self._now(), refusal)
+                self._manager.cut_short(self._now(), refusal)
                 self.report("race", refusal.text, WARN)
 
         if self._restart_mapper.service_is_ready():
@@ -211,7 +208,7 @@ class RaceNode(RobotNode):
             entry.client.end(status.finished, action.Race.Result(status=status))
 
     def _publish_status(self, entry: RaceRequest, race: Race) -> msg.RaceStatus:
-        status = status_message(self._header(), race, touched=entry.touched)
+        status = status_message(self._header(), race)
         self._status_topic.publish(status)
         if status.running and (status.phase, status.message) != self._said:
             self.get_logger().info(f"{status.elapsed:.1f} s, {status.phase}: {status.message}")
@@ -250,11 +247,11 @@ class RaceNode(RobotNode):
         if self._stepped is not self._state:  # still here, and holding the clock
             self._publish_step(self._stepped)
             self._real_time = time.monotonic()
-        lost = self._marshal.waiting and not (self._maze and math.isfinite(self._state.pose[0]))
+        lost = self._manager.waiting and not (self._maze and math.isfinite(self._state.pose[0]))
         lost = lost and self.now() > 1.0  # a simulation's first tick is not yet late
         self.report("next race", "waits for a map and a pose" if lost else "", WARN)
         silent = 1.0 < self.now() - self._state.time < math.inf
         self.report("motion", "is silent" if silent else "")
-        running = self._marshal.running
+        running = self._manager.running
         if running and running[0].ending and time.monotonic() > self._real_time + _SILENCE:
-            self._marshal.finish()
+            self._manager.finish()

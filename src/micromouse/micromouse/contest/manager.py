@@ -26,12 +26,12 @@ class RaceRequest:
     target: Cell | None = None
     client: Any = None  #: whatever its sender needs in order to hear of its end
     carried_back: bool = False  #: the mapper has yet to be told that the robot is at the start
-    touched: bool = False  #: it was carried back after an earlier race, which some rules score
+    continues: Race | None = None  #: the earlier attempt, whose clock and runs go on
     not_before: float = -math.inf
     ending: Fault = NO_FAULT  #: why it is being cut short
 
 
-class Marshal:
+class RaceManager:
     def __init__(
         self,
         robot: Robot,
@@ -41,7 +41,8 @@ class Marshal:
         """`obey` carries out a race's orders. `ended` gets no race for an entry never begun."""
         self._robot, self._obey, self._ended = robot, obey, ended
         self._time = -math.inf
-        self._closed = self._has_raced = False
+        self._closed = False
+        self._contest: Race | None = None  # the latest attempt at one
         self.waiting: RaceRequest | None = None
         self.running: tuple[RaceRequest, Race] | None = None
 
@@ -55,11 +56,16 @@ class Marshal:
         self.waiting = entry
 
     def restart(self, now: float, entry: RaceRequest, busy: bool) -> None:
-        """The robot has been carried back to the start, and is to race again."""
+        """The robot has been carried back to the start, and is to race again.
+
+        The last contest goes on under its own rules. If its time is over, a new one begins.
+        """
         if busy or self._closed:
             raise InputError("the robot is moving: call motion/stop, and carry it to the start")
         self.cut_short(now, Fault(Cause.CANCELLED, "restarted"))
-        entry.carried_back, entry.touched, self.waiting = True, self._has_raced, entry
+        entry.carried_back, self.waiting = True, entry
+        if (race := self._contest) and 0 < race.stopwatch.elapsed(now) < race.rules.time_limit:
+            entry.continues, entry.rules = race, race.rules
 
     def cut_short(self, now: float, reason: Fault) -> None:
         """End whatever runs or waits."""
@@ -74,8 +80,10 @@ class Marshal:
 
     def update(self, now: float, pose: Pose, maze: Maze, motion: MotionStatus) -> None:
         """Call every control tick."""
-        if now < self._time - CLOCK_JUMP and self.running:
-            self.cut_short(now, Fault(Cause.CLOCK_JUMPED, "the clock jumped back"))
+        if now < self._time - CLOCK_JUMP:
+            self._contest = None
+            if self.running or (self.waiting and self.waiting.continues):
+                self.cut_short(now, Fault(Cause.CLOCK_JUMPED, "the clock jumped back"))
         self._time = now
         entry = self.waiting
         if (
@@ -94,7 +102,11 @@ class Marshal:
     def begin(self, entry: RaceRequest, maze: Maze) -> Race:
         """Start an entry's race at once. The robot must be at rest, with no race running."""
         race = self.new_race(entry, maze)
-        self.waiting, self.running, self._has_raced = None, (entry, race), True
+        if entry.continues:
+            race.stopwatch.resume(entry.continues.stopwatch, self._time)
+        self.waiting, self.running = None, (entry, race)
+        if entry.target is None:
+            self._contest = race
         return race
 
     def finish(self) -> None:
