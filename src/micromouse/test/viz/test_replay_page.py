@@ -60,6 +60,18 @@ def readouts(page):
     }
 
 
+def written(page):
+    """By its first word, the pixel at which each centred text on the maze begins."""
+    return page.value("""(() => {
+        const pen = board.canvas.getContext("2d"), texts = {};
+        pen.fillText = (text, x) =>
+            (texts[String(text).split(" ")[0]] = x - pen.measureText(text).width / 2);
+        board.draw();
+        delete pen.fillText;
+        return texts;
+    })()""")
+
+
 def set_off(recording):
     """When the robot began to go forward in its speed run."""
     began = next(event.time for event in recording.events if event.text == "speed run")
@@ -141,6 +153,8 @@ def test_a_crash_opens_at_the_crash_and_fits_every_screen(show, crash):
     assert time_of(page) == pytest.approx(crash.failure.time_s)
     assert page.text("#banner") == "Failed: the robot touched a wall"
     assert crash.failure.wall in page.text("#failure")
+    starts = written(page)  # at the west wall, where the rows' numbers could hide the beams' names
+    assert min(starts[name] for name in crash.ranges) > page.value("board.pixel(-0.035, 0)[0] - 4")
     for screen in SCREENS:
         page.resize(screen)
         check_layout(page, screen, "#failure", "#charts", "#events", "#key")
@@ -284,14 +298,7 @@ def test_pressing_a_wall_goes_to_when_it_was_mapped(show, race):
     page.drag([pixel_of(page, column / 2, row / 2)])
     assert time_of(page) == round(time, 3)
     assert f"mapped as wall at {time:.2f} s" in page.text("#pointed")
-    written = page.value("""(() => {
-        const pen = board.canvas.getContext("2d"), texts = [];
-        pen.fillText = (text) => texts.push(String(text).split(" ")[0]);
-        board.draw();
-        delete pen.fillText;
-        return texts;
-    })()""")
-    assert set(race.ranges) <= set(written)
+    assert set(race.ranges) <= set(written(page))
     page.press("LEFT")
     assert page.value(f"scene.map.states.values[{row} * scene.map.columns + {column}]") != 1
     page.drag([pixel_of(page, 0.05, 0.5)])

@@ -112,7 +112,7 @@ class Scene {
         return { left, top, half };
       });
       if (!(places[0].left > -half && places[0].left < board.size[0] + half)) return;
-      for (const place of places) place.left = clamp(place.left, board.gutter[0] + half, board.size[0] - half);
+      for (const place of places) place.left = clamp(place.left, board.leftEdge + half, board.size[0] - half);
       const isClear = (place) => taken.every((it) => Math.abs(it.left - place.left) > it.half + half || Math.abs(it.top - place.top) > height);
       const beside = [1, -1, 2, -2].map((rows) => ({ ...places[0], top: places[0].top + 1.01 * rows * height }));
       const place = [...places.slice(0, 5), ...beside, ...places].find(isClear) ?? places[0];

@@ -52,6 +52,9 @@ class Board {
             Math.min(Math.ceil(east), this.width), Math.min(Math.ceil(north), this.height)];
   }
 
+  /** The pixel to the left of which the rows' numbers cover whatever was painted. */
+  get leftEdge() { return Math.max(this.pixel(-0.035, 0)[0] - 4, this.gutter[0]); }
+
   /** Zoom, keeping still whatever is at the pixel `about`. */
   zoomBy(factor, about = this.middle) {
     const before = this.place(about);
@@ -135,8 +138,8 @@ class Board {
 
   /** The numbers keep beside the maze, or along the canvas's edge once the maze overflows it. */
   #drawAxes(pen) {
-    const [west, south, east, north] = this.visible, corner = this.pixel(-0.035, -0.035);
-    const left = Math.max(corner[0] - 4, this.gutter[0]), bottom = Math.min(corner[1] + 4, this.size[1] - this.gutter[1]);
+    const [west, south, east, north] = this.visible, left = this.leftEdge;
+    const bottom = Math.min(this.pixel(0, -0.035)[1] + 4, this.size[1] - this.gutter[1]);
     pen.clearRect(0, 0, left, this.size[1]);
     pen.clearRect(0, bottom, this.size[0], this.size[1]);
     Object.assign(pen, { fillStyle: colour("faint"), font: `${this.type}px system-ui, sans-serif`,
