@@ -32,6 +32,23 @@ def test_the_tutorial(tmp_path, monkeypatch):
     assert re.search(r"mine.py +1-2 .* 5/5 .*\nflood +1-2 .* 5/5", ranking)
 
 
+@pytest.mark.long
+def test_the_notebook_runs_with_the_same_explorers(tmp_path):
+    nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
+    notebook = nbformat.read(DOCS / "tutorial.ipynb", as_version=4)
+    for language, text in blocks("tutorial.md"):
+        if language == "python":
+            assert text[text.index("class ") :].strip() in [cell.source for cell in notebook.cells]
+    nbclient.execute(notebook, cwd=tmp_path)
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    shown = [kind for output in outputs for kind in output.get("data", {})]
+    assert (shown.count("image/png"), shown.count("text/html")) == (6, 1)
+    assert "'out of time'" in [output.get("data", {}).get("text/plain") for output in outputs]
+    printed = "".join(output.get("text", "") for output in outputs)
+    mine, flood = (re.findall(rf"{name} +([\d.]+) s", printed) for name in ("ToAndFro", "flood"))
+    assert len(mine) == len(flood) == 5 and sum(map(float, mine)) < sum(map(float, flood))
+
+
 def test_the_gymnasium_page():
     pytest.importorskip("gymnasium")
     names = {}
