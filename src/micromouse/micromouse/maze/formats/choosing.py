@@ -55,6 +55,7 @@ def read_text(lines: list[str], choice: Choice) -> Maze | OccupancyGrid:
             _remark_on_numbers(lines, rows.lines, grid.data.shape)
         return grid
     if found and (table := max(found, key=lambda table: table.size)).size > 3:
+        table.check_values()
         cause = "they are neither blocks of two kinds nor the sides of a closed maze's cells"
         raise LineError(table.lines[0], f"a table of {table.size} values begins, but {cause}")
     raise LineError(

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from micromouse.maze.formats.text import LineError
+
 _STRING = r""""[^"\n]*"|'[^'\n]*'"""
 _COMMENT = re.compile(rf"({_STRING})|/\*.*?(?:\*/|\Z)|(?://|#)[^\n]*", re.DOTALL)
 _REMARK = re.compile(r"(?<!\S)(?:# +\w|#[a-z]|//).*")  # not a wall, nor a spreadsheet's #N/A
@@ -29,6 +31,11 @@ class Table(NamedTuple):
     def size(self) -> int:
         return sum(map(len, self.rows))
 
+    def check_values(self) -> None:
+        for line, row in zip(self.lines, self.rows, strict=True):
+            if odd := [word for word in row if not (word and _VALUE.fullmatch(word))]:
+                raise LineError(line, f"{odd[0]!r} is no value for a cell of a maze")
+
 
 def find(lines: list[str]) -> list[Table]:
     text = "\n".join(lines)
@@ -50,7 +57,8 @@ def _in_brackets(text: str) -> Iterator[Table]:
                 parts = _whole(piece).split(";")
                 rows += [(line + down, words) for words in map(_WORD.findall, parts) if words]
         values = {word for _, words in rows for word in words}
-        if len(values) < 2 or not all(v[0] in "\"'" or _VALUE.fullmatch(v) for v in values):
+        odd = sum(not (v[0] in "\"'" or _VALUE.fullmatch(v)) for v in values)
+        if len(values) < 2 or odd > (len(values) > 8):  # one among many is a slip, to be named
             continue
         if len(inner) == len({*map(len, values)}) == 1 and _LONG_STRING.match(min(values)):
             rows = [(n, list(word[1:-1])) for n, words in rows for word in words]  # each is a row

@@ -110,6 +110,15 @@ def test_a_slip_in_a_table_is_named_and_never_read(load):
             load(in_c(table))
 
 
+@pytest.mark.parametrize("writer", ["csv", "json", "yaml rows"])
+@pytest.mark.parametrize("value", ["NaN", "null", "n/a"])
+def test_a_cell_that_is_no_number_is_named(load, writer, value):
+    table = codes(MAZE)
+    table[3][2] = 99
+    with pytest.raises(InputError, match=rf"line \d+: '{value}' is no value"):
+        load(WRITERS[writer](table).replace("99", value))
+
+
 def test_one_of_several_arrays_is_named(load):
     other, distances = generate(8, 6, 2), in_c(flood(MAZE), "{}", "flood")
     text = in_c(codes(MAZE), name="japan") + distances + in_c(codes(other), name="apec")
