@@ -1,5 +1,6 @@
 """Users' files for the tests of plug-ins and sweeps, and the processes that those start."""
 
+import csv
 import os
 import subprocess
 import sys
@@ -8,6 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+from click.testing import CliRunner
+
+from micromouse.cli.main import main
 
 EXPLORER = """\
 import os, random, sys, time
@@ -26,7 +30,7 @@ class Mouse:
 WITHOUT_POSIX = """\
 import os, signal, sys
 import subprocess, psutil, serial  # which choose their own ways by the system's name
-for name in ("fork", "register_at_fork", "killpg", "setsid", "setpgid", "set_blocking"):
+for name in ("fork", "register_at_fork", "killpg", "setsid", "setpgid", "openpty"):
     delattr(os, name)
 for name in ("SIGVTALRM", "SIGALRM", "SIGURG", "SIGHUP", "SIGKILL", "setitimer", "pthread_kill"):
     delattr(signal, name)
@@ -67,3 +71,13 @@ def has_ended(pid):
     with suppress(psutil.NoSuchProcess):
         return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
     return True
+
+
+def bench(*words, maze="small-1"):
+    """The command in this process, one race at a time, with its rows in r.csv."""
+    return CliRunner().invoke(main, ["bench", maze, "--out", "r.csv", "--jobs", "1", *words])
+
+
+def rows(path="r.csv"):
+    with open(path, encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))

@@ -1,5 +1,6 @@
 """`micromouse emulate`"""
 
+import os
 import shlex
 import signal
 import tempfile
@@ -16,6 +17,7 @@ from micromouse.cli.options import (
     with_ends,
 )
 from micromouse.cli.plugin_options import conditions_option
+from micromouse.errors import InputError
 
 
 @click.command()
@@ -39,6 +41,9 @@ def emulate(
     The board is on a serial port, and the robot stands in MAZE in the built-in simulator. Runs
     until Ctrl-C; the exit status is 1 if it touched a wall.
     """
+    if not hasattr(os, "openpty"):
+        raise InputError("emulate needs a pseudo-terminal, which Windows lacks: run it in WSL")
+
     from micromouse import load_maze, load_robot
     from micromouse.hardware.emulator import Emulator
     from micromouse.hardware.firmware import Firmware

@@ -7,12 +7,16 @@ link asks for the baud rate, whose answer nothing else gives, and discards all t
 
 import os
 import re
-import termios
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 import serial
+
+try:
+    from termios import error as _TerminalError  # which pyserial lets through
+except ImportError:  # on Windows
+    _TerminalError = OSError  # type: ignore[assignment, misc]
 
 BITS_PER_BYTE = 10  #: with the start and stop bits
 REPLY_TIMEOUT = 0.05  #: s; a USB adapter may hold a reply back for 16 ms
@@ -89,7 +93,7 @@ class Link:
             yield self._serial
         except LinkError:
             raise
-        except (OSError, termios.error, ValueError) as error:
+        except (OSError, _TerminalError, ValueError) as error:
             self.close()
             raise LinkError(f"{doing} {self.port}: {_explain(error)}") from None
 

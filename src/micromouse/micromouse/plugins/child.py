@@ -63,6 +63,7 @@ def serve(connection: Any, job: Job) -> None:
 
     threading.Thread(target=beat, args=(longest_silence(job.environment),), daemon=True).start()
     Guard.give_up = answer
+    answer(None, more_to_do=True)  # it has started
     plugin = None
     with users_code(job.seed), suppress(EOFError, ConnectionError):  # the caller has gone
         try:

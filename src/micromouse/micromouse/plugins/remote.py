@@ -26,6 +26,7 @@ from micromouse.plugins.local import Recipe
 from micromouse.plugins.session import Session, current_session
 from micromouse.plugins.watchdog import Watch
 
+_TO_START = 600.0  # s. With no fork, it imports the whole library, which is not the user's doing.
 _idle: dict[int, list["_Launcher"]] = defaultdict(list)  # by process, since a fork cannot share
 
 
@@ -110,10 +111,14 @@ class _Channel:
         job = Job(recipe, session.seed, session.log, os.getcwd(), sys.path, environment)
         launcher.control.send((job, memory))
         self._connection = launcher.connect()
-        self._watch = Watch(self._silence, launcher.kill_plugin)
+        self._watch = Watch(_TO_START, launcher.kill_plugin)
 
     def wait_for_start(self) -> None:
+        """The process answers once it has started, has loaded the code, and has constructed it."""
         try:
+            self._receive()
+            self._watch = Watch(self._silence, self._launcher.kill_plugin)
+            self._is_waiting = True
             self._receive()
         except Failure as failure:
             raise InputError(failure.fault.text) from None

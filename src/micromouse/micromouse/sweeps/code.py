@@ -23,6 +23,7 @@ from micromouse.plugins.registry import MMS, PluginPoint, split_arguments
 
 _LARGEST_SENT = 20_000_000  # bytes in one file
 _LARGEST_SCRIPT = 200_000  # bytes
+_WORD = re.compile(r"[\w.*/\\~+-]+")
 #: Compilers and virtual machines find a file's neighbours of these kinds without being told
 _COMPILED = {".c", ".cc", ".cpp", ".h", ".hpp", ".java", ".class", ".rs", ".go", ".js", ".ino"}
 
@@ -94,7 +95,7 @@ def _files_of_command(command: str) -> list[Path]:
         elif file.suffix in _COMPILED:
             others = sorted(path for path in file.parent.iterdir() if path.suffix in _COMPILED)
         elif file.stat().st_size <= _LARGEST_SCRIPT and b"\0" not in (text := file.read_bytes()):
-            words = re.findall(r"[\w.*/\\~+-]+", text.decode("utf-8", "replace"))
+            words = _WORD.findall(text.decode("utf-8", "replace"))
             others = list(_named(words, [Path.cwd(), file.parent]))
         else:
             others = []
@@ -106,7 +107,7 @@ def _files_of_command(command: str) -> list[Path]:
 
 def _named(words: list[str], folders: list[Path]) -> Iterator[Path]:
     """A word may be a path, a pattern, a class or a module, or a folder that the rest are in."""
-    words = [part for word in dict.fromkeys(words) for part in (word, *word.split())]
+    words = [part for word in dict.fromkeys(words) for part in (word, *_WORD.findall(word))]
     words += [word.partition("/")[2] for word in words]  # as in `$HERE/Main.py`
     places = [folder / word for folder in folders for word in words if word.strip("/")]
     for folder in dict.fromkeys([*folders, *filter(os.path.isdir, places)]):

@@ -3,9 +3,9 @@
 import logging
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence
 from importlib import invalidate_caches
-from itertools import product
+from itertools import chain, count, product
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,27 +13,30 @@ from typing import Any
 from micromouse.contest.rules import Rules, choose_rules
 from micromouse.errors import InputError
 from micromouse.maze.formats import load_maze
+from micromouse.maze.walls import Maze
 from micromouse.plugins import limits
 from micromouse.plugins.registry import PARTS, STACK, PluginPoint, label
 from micromouse.resources import ROBOTS, bundled, user_path
+from micromouse.robot.description import Robot
 from micromouse.robot.reader import load_robot
-from micromouse.sim.conditions import named_conditions
+from micromouse.sim.conditions import Conditions, named_conditions
 from micromouse.sweeps.code import Code, snapshot
 from micromouse.sweeps.discovery import expand
 from micromouse.sweeps.trial import Entrant, Heat, Trial
 
 MOST_RACES = 1_000_000
 _MAZE_SUFFIXES = {".txt", ".maz", ".num", ".map", ".maze", ".blocks", ".lay", ".yaml"}
+_SEVERAL = (list, tuple, set, Iterator, MappingView)
 _log = logging.getLogger(__name__)
 
 
 def heats_of(robots: Any, conditions: Any, rules: str | Path | Rules, runs: int) -> list[Heat]:
     """One for each robot under each of the conditions."""
     heats, rules_name = [], rules.name if isinstance(rules, Rules) else str(rules)
-    for name, given in _by_name(robots, lambda robot: robot.name, _robots_in).items():
+    for name, given in _by_name(robots, Robot, _robots_in).items():
         robot = load_robot(given, complete=True) if isinstance(given, str) else given
         chosen = choose_rules(rules, robot.speed / robot.cell)
-        for title, errors in _by_name(conditions, lambda _: "own").items():
+        for title, errors in _by_name(conditions, Conditions).items():
             heats.append(
                 Heat(name, robot, title, named_conditions(errors), rules_name, chosen, runs)
             )
@@ -79,7 +82,7 @@ def baseline_of(name: str, entrants: Sequence[Entrant]) -> Entrant:
 def trials_of(
     mazes: Any, heats: Sequence[Heat], entrants: Sequence[Entrant], seeds: int
 ) -> list[Trial]:
-    named = _by_name(mazes, lambda _: "maze", _mazes_in)
+    named = _by_name(mazes, Maze, _mazes_in)
     if len(named) * len(heats) * len(entrants) * seeds > MOST_RACES:
         raise InputError(f"that is more than {MOST_RACES:,} races")
     robots, settings = {heat.robot_name: heat.robot for heat in heats}, limits.settings()
@@ -94,21 +97,25 @@ def trials_of(
 
 
 def _by_name(
-    given: Any, name_of: Callable[[Any], str], expand: Callable[[str], list[str]] = lambda n: [n]
+    given: Any, kind: type, expand: Callable[[str], list[str]] = lambda name: [name]
 ) -> dict[str, Any]:
     """One thing, a list of them, or a dictionary of them by name. Objects get unlike names."""
-    if isinstance(given, Mapping):
-        return {str(name): _plain(thing) for name, thing in given.items()}
     named: dict[str, Any] = {}
-    for thing in map(_plain, given if isinstance(given, list | tuple | Iterator) else [given]):
-        if isinstance(thing, str):
-            named |= {name: name for name in expand(thing)}
-        else:
-            name, number = name_of(thing), 1
-            while name in named:
-                number += 1
-                name = f"{name_of(thing)} {number}"
-            named[name] = thing
+    if isinstance(given, Mapping):
+        named = {str(name): _plain(thing) for name, thing in given.items()}
+    else:
+        for thing in map(_plain, given if isinstance(given, _SEVERAL) else [given]):
+            if isinstance(thing, str):
+                named |= {name: name for name in expand(thing)}
+            else:
+                stem = thing.name if isinstance(thing, Robot) else label(thing)
+                names = chain([stem], (f"{stem} {number}" for number in count(2)))
+                named[next(name for name in names if name not in named)] = thing
+    if not named:
+        raise InputError("a list is empty, so there is nothing to race")
+    for thing in named.values():
+        if thing is None or not isinstance(thing, str | kind):
+            raise InputError(f"{thing!r:.40} is not a name, nor any {kind.__name__}")
     return named
 
 
@@ -128,7 +135,7 @@ def _codes(point: PluginPoint, given: Any) -> list[Code]:
 
     return [
         snapshot(point, choice) if isinstance(choice, str) else snapshot(point, name, choice)
-        for name, choice in _by_name(given, label, files_in).items()
+        for name, choice in _by_name(given, object, files_in).items()
     ]
 
 

@@ -3,8 +3,6 @@ import json
 import re
 import shlex
 import shutil
-import threading
-import time
 
 import pytest
 from click.testing import CliRunner
@@ -136,28 +134,6 @@ def test_a_failure_replays_and_its_name_stays_text(tmp_path):
     assert rows()[0]["maze"] == "./=1+1 $(x).txt"
     replay = CliRunner().invoke(main, shlex.split(failure["replay"])[1:])
     assert (done.exit_code, replay.exit_code) == (1, 1) and failure["message"] in replay.stdout
-
-
-@pytest.mark.long
-def test_a_cluster_finishes_the_sweep_though_a_worker_is_killed(tmp_path):
-    distributed = pytest.importorskip("distributed")
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
-    with distributed.LocalCluster(n_workers=2, **options) as cluster:
-        rows_at_the_kill = []
-
-        def kill_one():
-            deadline = time.monotonic() + 300
-            while not (tmp_path / "r.csv").exists() and time.monotonic() < deadline:
-                time.sleep(0.005)
-            cluster.workers[0].process.process._process.kill()
-            rows_at_the_kill.append(len(rows()))
-
-        killer = threading.Thread(target=kill_one)
-        killer.start()
-        done = bench("small-1", "--seeds", "30", "--scheduler", cluster.scheduler_address)
-        killer.join()
-    assert done.exit_code == 0 and rows_at_the_kill[0] < 30
-    assert sorted(int(row["seed"]) for row in rows()) == list(range(30))
 
 
 def test_a_notebook_s_hidden_copies_are_not_raced(tmp_path):

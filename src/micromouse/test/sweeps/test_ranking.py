@@ -1,4 +1,5 @@
 import math
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -48,6 +49,33 @@ def test_the_intervals_and_the_places_keep_their_confidence():
         covered += first.interval[0] <= 90 <= first.interval[1]
         parted += first.places != (1, 2)
     assert covered >= 186 and parted <= 14
+
+
+@pytest.mark.parametrize("luck", ["normal", "crashes"])
+def test_among_thirty_equals_anyone_is_seldom_surely_behind(luck):
+    random, parted = np.random.default_rng(0), 0
+    for _ in range(60):
+        scores = random.uniform(3, 30, (12, 1)) * random.lognormal(0, 0.1, (30, 12, 1))
+        if luck == "crashes":
+            scores[random.random(scores.shape) < 0.2] = math.inf
+        parted += any(each.places != (1, 30) for each in standings(points_of(scores)))
+    assert parted <= 6  # 3 are to be expected at most
+
+
+def test_one_clear_winner_among_thirty_is_found():
+    scores = np.random.default_rng(0).lognormal(0, 0.05, (30, 16, 1))
+    scores[7] *= 0.7
+    assert standings(points_of(scores))[7].places == (1, 1)
+
+
+@pytest.mark.long
+def test_a_thousand_entrants_need_little_memory():
+    points = np.random.default_rng(0).uniform(0, 100, (1000, 12))
+    tracemalloc.start()
+    standings(points)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 100e6
 
 
 def test_the_interval_is_students_with_a_failure_and_a_win_added():

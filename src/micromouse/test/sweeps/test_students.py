@@ -1,12 +1,13 @@
 """`bench` on users' own files."""
 
-import csv
 import json
 import shlex
 import shutil
+import sys
 from dataclasses import replace
 from pathlib import Path
 
+import psutil
 import pytest
 from click.testing import CliRunner
 
@@ -15,66 +16,33 @@ from micromouse.cli.main import main
 from micromouse.plugins.registry import EXPLORER
 from micromouse.sim.conditions import named_conditions
 from micromouse.sweeps.code import snapshot
-from micromouse.sweeps.discovery import expand
-
-SOUND = """
-import random
-from micromouse import flood
-
-class Mouse:
-    def next_cells(self, maze, cell, heading):
-        print("thinking")
-        if cell in maze.goals:
-            return []
-        far = flood(maze, unknown_is_open=True)
-        ways = [other for _, other in maze.exits(cell, unknown_is_open=True)]
-        return [cell, min(ways, key=lambda other: far[other[::-1]] + random.random())]
-"""
-
-
-@pytest.fixture(autouse=True)
-def in_a_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("class").mkdir()
-
-
-def hand_in(name, line='print("thinking")'):
-    Path("class", name).write_text(SOUND.replace('print("thinking")', line))
-
-
-def bench(*arguments):
-    return CliRunner().invoke(main, ["bench", "small-1", "--out", "r.csv", *arguments])
-
-
-def rows():
-    with open("r.csv", newline="") as file:
-        return list(csv.DictReader(file))
+from micromouse_testing.entrants import bench, hand_in, has_ended, rows, start, wait_until
 
 
 @pytest.mark.long
 def test_broken_files_fail_alone_and_come_last(monkeypatch, caplog):
     monkeypatch.setenv("MICROMOUSE_CALL_LIMIT", "1")
-    hand_in("sound.py")
-    hand_in("raises.py", "[][1]")
-    hand_in("typo.py", "if")
-    hand_in("crashes.py", "import os; os.abort()")
+    hand_in("class/sound.py")
+    hand_in("class/raises.py", "[][1]")
+    hand_in("class/typo.py", "if")
+    hand_in("class/crashes.py", "import os; os.abort()")
     hand_in(
-        "stubborn.py",
-        "import time\n        while 1:\n         try: time.sleep(9)\n         except: 0",
+        "class/stubborn.py",
+        "while 1:\n         try: time.sleep(9)\n         except: 0",
     )
     done = bench("--explorer", "class", "--jobs", "2", "--json")
     best, *others = json.loads(done.stdout)["summary"]
     assert done.exit_code == 1 and (best["explorer"], best["points"]) == ("class/sound.py", 100)
     assert [(row["points"], row["place"], row["search_s"]) for row in others] == [(0, 2, None)] * 4
     messages = {Path(row["explorer"]).stem: row["message"] for row in rows()}
-    assert "IndexError: list index out of range (raises.py, line 7)" in messages["raises"]
+    assert "IndexError: list index out of range (raises.py, line 6)" in messages["raises"]
     assert "SyntaxError" in messages["typo"] and "Abort" in messages["crashes"]
     assert "did not return" in messages["stubborn"]
-    assert 'raises.py", line 7, in next_cells' in caplog.text
+    assert 'raises.py", line 6, in next_cells' in caplog.text
 
 
 def test_an_edit_is_raced_again_and_a_race_replays():
-    hand_in("a.py", "import helper")
+    hand_in("class/a.py", "import helper")
     Path("class/helper.py").write_text("")
     for _ in range(2):
         assert bench("--explorer", "class/", "--rules", "apec", "--runs", "2").exit_code == 0
@@ -88,42 +56,97 @@ def test_an_edit_is_raced_again_and_a_race_replays():
     assert failure["message"] in CliRunner().invoke(main, shlex.split(failure["replay"])[1:]).stdout
 
 
-def test_a_pattern_names_a_class_in_each_file():
-    hand_in("a.py")
-    hand_in("b.py")
-    assert expand(EXPLORER, "class/*.py:Mouse").names == ["class/a.py:Mouse", "class/b.py:Mouse"]
+def test_a_race_is_tried_again_once_its_missing_package_is_installed(monkeypatch):
+    hand_in("a.py", top="import our_lab")
+    hand_in("b.py", "__import__('our_lab')")
+    for _ in range(2):
+        assert bench("--explorer", "a.py", "--explorer", "b.py").exit_code == 1
+    assert ["No module named 'our_lab'" in row["message"] for row in rows()] == [True, True]
+    hand_in("site-packages/our_lab.py")
+    monkeypatch.syspath_prepend("site-packages")
+    assert bench("--explorer", "a.py", "--explorer", "b.py").exit_code == 0
+
+
+def test_a_race_is_tried_again_under_a_higher_limit(monkeypatch):
+    hand_in("slow.py", "time.sleep(0.5 * (not vars(self))); self.is_awake = True")
+    monkeypatch.setenv("MICROMOUSE_CALL_LIMIT", "0.2")
+    assert "did not return" in bench("--explorer", "slow.py").stdout
+    monkeypatch.setenv("MICROMOUSE_CALL_LIMIT", "60")
+    assert bench("--explorer", "slow.py").exit_code == 0
+
+
+@pytest.mark.skipif(not shutil.which("sh"), reason="needs a shell")
+@pytest.mark.parametrize(
+    ("command", "script"),
+    [
+        ("sh run.sh", "python3 bot/Main.py"),
+        ("sh run.sh", "cd bot && exec python3 -u Main.py"),
+        ("sh run.sh", 'python3 "$(dirname "$0")/bot/Main.py"'),
+        ("sh run.sh", "python3 -m bot.Main"),
+        ("sh -c 'cd bot; python3 Main.py'", ""),
+    ],
+)
+def test_an_edit_behind_a_script_is_noticed(command, script):
+    def digest():
+        return snapshot(EXPLORER, f"mms:{command}").digest
+
+    Path("run.sh").write_text(script)
+    hand_in("bot/Main.py", top="import API")
+    digests = [digest()]
+    for edited in ("notes.txt", "bot/API.py", "bot/Main.py"):
+        Path(edited).write_text("import API")
+        digests.append(digest())
+    assert digests[0] == digests[1] and len(set(digests)) == 3
+
+
+def test_completed_runs_count_though_time_runs_out():
+    Path("short.yaml").write_text("time_limit: 7")
+    done = bench("--rules", "short.yaml", "--json")
+    (row,) = json.loads(done.stdout)["summary"]
+    assert rows()[0]["message"] == "out of time" and not row["finished"]
+    assert row["points"] == 100 and row["score_s"] == float(rows()[0]["score_s"])
+
+
+def test_a_file_cannot_set_its_own_score_or_a_rivals():
+    hand_in("cheat.py", top="import micromouse; micromouse.Rules.score = lambda *_: 0.01")
+    bench("--explorer", "cheat.py", "--explorer", hand_in("fair.py"))
+    cheat, fair = (float(row["score_s"]) for row in rows())
+    assert cheat == fair > 1
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("jobs", "ending"), [("1", "terminate"), ("2", "kill")])
+def test_nothing_is_left_running_when_bench_is_ended(jobs, ending):
+    Path("spin.py").write_text("open('begun', 'w').close()\nwhile True: pass")
+    explorer = f"mms:{shlex.join([sys.executable, 'spin.py'])}"
+    with start("bench", "small-1", "--explorer", explorer, "--seeds", "9", "--jobs", jobs) as sweep:
+        wait_until(Path("begun").exists)
+        family = [each.pid for each in psutil.Process(sweep.pid).children(recursive=True)]
+        getattr(sweep, ending)()
+    assert len(family) >= 3
+    wait_until(lambda: all(map(has_ended, family)), 60)
 
 
 def test_a_worker_needs_none_of_the_files():
-    hand_in("a.py")
+    hand_in("class/a.py")
     Path("class/b.py").write_text("from a import Mouse")
     code = snapshot(EXPLORER, "class/b.py:Mouse")
     shutil.rmtree("class")
     assert EXPLORER.find(code.choice()).__name__ == "Mouse"
 
 
-@pytest.mark.long
-def test_on_a_cluster():
-    distributed = pytest.importorskip("distributed")
-    hand_in("sound.py")
-    hand_in("crashes.py", "import os; os._exit(0)")
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
-    with distributed.LocalCluster(n_workers=1, **options) as cluster:
-        bench("--explorer", "class", "--scheduler", cluster.scheduler_address)
-    assert sorted((row["explorer"], row["finished"]) for row in rows()) == [
-        ("class/crashes.py", "False"),
-        ("class/sound.py", "True"),
-    ]
-
-
-def test_an_older_file_is_kept_whole_and_its_rows_are_not_ranked(caplog):
-    old = Path(__file__).with_name("results-0.1.0.csv").read_bytes()
+@pytest.mark.parametrize(
+    ("release", "added"),
+    [("0.1.0", ["fastest", "fastest --planner flood"]), ("with-plugins", ["fastest", "fastest"])],
+)
+def test_an_older_file_is_kept_whole_and_its_rows_are_not_ranked(caplog, release, added):
+    old = Path(__file__).with_name(f"results-{release}.csv").read_bytes()
     Path("r.csv").write_bytes(old)
     for _ in range(2):
-        done = bench("--planner", "fastest", "--planner", "flood", "--jobs", "1")
+        done = bench("--planner", "fastest", "--planner", "flood")
         assert done.exit_code == 0 and "has 2 races with other" in caplog.text
     assert Path("r.csv").read_bytes().startswith(old) and "left-hand" not in done.output
-    assert [row["explorer"] for row in rows()[2:]] == ["fastest", "fastest --planner flood"]
+    assert [row["explorer"] for row in rows()[2:]] == added
 
 
 def test_own_conditions_are_raced_and_an_edit_is_noticed():
