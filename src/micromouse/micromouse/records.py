@@ -4,9 +4,11 @@ A record lets kernels say `state.speed`, not `state[3]`. Reading a field from Py
 kernels return what their callers need each tick.
 """
 
+from collections.abc import Sequence
+from dataclasses import is_dataclass
 from functools import cache
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, TypeVar, cast, get_type_hints
 
 import numpy as np
 
@@ -25,7 +27,7 @@ def records(rows: list[dict[str, Any]]) -> Records:
 
 
 @cache
-def _record_type(layout: tuple[tuple[str, np.dtype, tuple[int, ...]], ...]) -> np.dtype:
+def _record_type(layout: tuple[Any, ...]) -> np.dtype:
     """One object for each layout: numba compares two equal ones field by field, on every call."""
     return np.dtype((np.record, np.dtype(list(layout), align=True)))
 
@@ -40,3 +42,47 @@ def boxed(state: Record) -> Records:
     numba takes 2 µs to check the type of a bare record, and 0.1 µs for an array of them.
     """
     return [state] if numba is None else state.base
+
+
+State = TypeVar("State")
+_SCALARS = {float: np.float64, int: np.int64, bool: np.bool_}
+
+
+def pack(state: State) -> State:
+    """A dataclass's twin, with the same fields, in the form that kernels take and may change."""
+    return pack_all([state])[0]
+
+
+def pack_all(states: list[State]) -> Sequence[State]:
+    if numba is None:
+        return states
+    return cast(Sequence[State], np.array(list(map(_values, states)), _layout(states[0])))
+
+
+def _fields(state: Any) -> dict[str, Any]:
+    """Each field's annotation, of a dataclass or a named tuple. Other values have none."""
+    return _annotations(type(state))
+
+
+@cache
+def _annotations(kind: type) -> dict[str, Any]:
+    return get_type_hints(kind) if is_dataclass(kind) or hasattr(kind, "_fields") else {}
+
+
+def _values(state: Any) -> Any:
+    if isinstance(state, list):
+        return list(map(_values, state))
+    return tuple(_values(getattr(state, name)) for name in _fields(state)) or state
+
+
+def _layout(state: Any) -> np.dtype:
+    if isinstance(state, list):
+        return np.dtype((_layout(state[0]), len(state)))
+    if isinstance(state, np.ndarray):
+        return np.dtype((state.dtype, state.shape))
+    return _record_type(
+        tuple(
+            (name, _SCALARS.get(kind) or _layout(getattr(state, name)))
+            for name, kind in _fields(state).items()
+        )
+    )

@@ -194,7 +194,7 @@ def _driven(lengths: Floats, curvature: Floats, speeds: Floats, pose: Pose, step
 @lru_cache(maxsize=64)
 def _limits_and_step(robot: Robot) -> tuple[Limits, float]:
     """The limits for a bend, and the time between its samples."""
-    return Limits(*(_GRIP * limit for limit in Limits.of(robot))), max(STEP, 1 / robot.control_rate)
+    return Limits.of(robot).scaled(_GRIP), max(STEP, 1 / robot.control_rate)
 
 
 def _fits(bend: Bend, pose: Pose, maze: Maze, robot: Robot) -> bool:

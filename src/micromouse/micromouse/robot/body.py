@@ -50,10 +50,15 @@ def wall_height(robot: Robot) -> float:
     return robot.cell * 5 / 18
 
 
+def mass_height(robot: Robot) -> float:
+    """Of the centre of mass. A mouse's motors and battery lie below its axle's top."""
+    return 0.6 * robot.wheel_radius
+
+
 def chassis(robot: Robot) -> Link:
     length, radius = robot.front + robot.rear, robot.wheel_radius
     mass = robot.mass * (1 - 2 * WHEEL_SHARE)
-    height = 0.6 * radius
+    height = mass_height(robot)
     # Far enough ahead of the axle that twice the robot's acceleration does not lift the nose.
     ahead = min(max(2 * robot.accel * height / GRAVITY, robot.front / 10), robot.front / 2)
     inner = robot.track - 1.2 * _tyre_width(robot)

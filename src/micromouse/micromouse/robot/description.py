@@ -86,7 +86,7 @@ class Robot:
     width: float
     track: float  #: distance between the wheels
     speed: float
-    accel: float  #: with `lateral`, the grip ellipse: (a / accel)² + (v w / lateral)² <= 1
+    accel: float  #: like `lateral` and `yaw_accel`, the most with the other two at zero
     lateral: float
     yaw_rate: float
     yaw_accel: float
@@ -104,6 +104,7 @@ class Robot:
     no_load_speed: float = math.inf  #: at which the motors' force has fallen evenly to nothing
     braking: float | None = None  #: takes the place of `accel` when slowing
     search_speed: float = math.inf  #: top speed until the search is done
+    inertia: float | None = None  #: about the upright axis through the middle of the axle
 
     def check_complete(self) -> None:
         """A description with no sensors may lack its drive and its maze too."""
@@ -124,6 +125,13 @@ class Robot:
     def count_length(self) -> float:
         """How far a wheel rolls in one count of its encoder."""
         return math.tau * self.wheel_radius / self.encoder_counts
+
+    @property
+    def gyration(self) -> float:
+        """The square of the radius of gyration: as described, or else that of an even box."""
+        if self.inertia:
+            return self.inertia / self.mass
+        return ((self.front + self.rear) ** 2 + self.width**2) / 12
 
     @property
     def spin_radius(self) -> float:

@@ -1,19 +1,39 @@
 """The maze as it was really built: every wall and post a box, a little out of place and shaded."""
 
 import math
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats, corner_gap
 from micromouse.maze.walls import OPEN, WALL, Maze
-from micromouse.records import Record
-from micromouse.robot.description import Robot
+from micromouse.robot.description import Footprint, Robot
 from micromouse.sim.conditions import CLASSIC_CELL, Conditions, Part, random_for
 
 WEST, EAST, SOUTH, NORTH, SHADE = range(5)  #: a box's faces, and its reflectance: 0 if it is absent
 _BLACKEST = 0.01
 NEAREST = 1e-4  #: m; no face is nearer to a sensor, so that its light is finite
+
+
+class Grid(NamedTuple):
+    """Where the cells truly are."""
+
+    pitch_x: float
+    pitch_y: float
+    verge: float  #: no wall or post reaches farther into a cell
+
+
+@dataclass
+class Fan:
+    """A sensor's rays, and what each has met. Its arrays may have room for more than `rays`."""
+
+    rays: int
+    cos: Floats  #: with `sin`, of the angle from the sensor's axis
+    sin: Floats
+    distance: Floats
+    brightness: Floats  #: reflectance * cos(incidence)
 
 
 class Arena:
@@ -27,12 +47,7 @@ class Arena:
         east, north = (1 + errors.pitch * random.uniform(-1, 1, 2)).tolist()
         self.stretch = east, north
         astray = errors.misplacement * robot.cell / CLASSIC_CELL
-        #: Fields for a kernel's record. No wall or post reaches farther into a cell than `verge`.
-        self.grid = {
-            "pitch_x": robot.cell * east,
-            "pitch_y": robot.cell * north,
-            "verge": robot.wall / 2 + astray,
-        }
+        self.grid = Grid(robot.cell * east, robot.cell * north, robot.wall / 2 + astray)
 
         rows, columns = np.indices(shape)
         post = (rows % 2 == 0) & (columns % 2 == 0)
@@ -60,13 +75,10 @@ class Arena:
 
 
 @kernel
-def cast_fan(boxes: Floats, world: Record, fan: Record, x: float, y: float, yaw: float) -> None:
-    """Follow each of a fan's rays from cell to cell, to the first wall or post that it meets.
-
-    It fills in the ray's `distance`, and its `brightness`: reflectance * cos(incidence).
-    """
+def cast_fan(boxes: Floats, grid: Grid, fan: Fan, x: float, y: float, yaw: float) -> None:
+    """Follow each of a fan's rays from cell to cell, to the first wall or post that it meets."""
     height, width = boxes.shape[0] // 2, boxes.shape[1] // 2
-    pitch_x, pitch_y, verge = world.pitch_x, world.pitch_y, world.verge
+    pitch_x, pitch_y, verge = grid.pitch_x, grid.pitch_y, grid.verge
     cos, sin = math.cos(yaw), math.sin(yaw)
     first_x, first_y = math.floor(x / pitch_x), math.floor(y / pitch_y)
     for ray in range(fan.rays):
@@ -111,7 +123,9 @@ def cast_fan(boxes: Floats, world: Record, fan: Record, x: float, y: float, yaw:
 
 
 @kernel
-def within(boxes: Floats, body: Record, x: float, y: float, yaw: float, gap: float) -> bool:
+def within(
+    boxes: Floats, grid: Grid, body: Footprint, x: float, y: float, yaw: float, gap: float
+) -> bool:
     """Whether the body is no farther than `gap` from a wall or post."""
     cos, sin = math.cos(yaw), math.sin(yaw)
     x += cos * (body.front - body.rear) / 2
@@ -120,10 +134,10 @@ def within(boxes: Floats, body: Record, x: float, y: float, yaw: float, gap: flo
     a, b = (body.front + body.rear) / 2 - body.corner_radius, body.width / 2 - body.corner_radius
     gap += body.corner_radius
     reach_x, reach_y = abs(cos) * a + abs(sin) * b + gap, abs(sin) * a + abs(cos) * b + gap
-    first_row = max(2 * int((y - reach_y) / body.pitch_y), 0)
-    first_column = max(2 * int((x - reach_x) / body.pitch_x), 0)
-    rows = min(2 * int((y + reach_y) / body.pitch_y) + 3, boxes.shape[0])
-    columns = min(2 * int((x + reach_x) / body.pitch_x) + 3, boxes.shape[1])
+    first_row = max(2 * int((y - reach_y) / grid.pitch_y), 0)
+    first_column = max(2 * int((x - reach_x) / grid.pitch_x), 0)
+    rows = min(2 * int((y + reach_y) / grid.pitch_y) + 3, boxes.shape[0])
+    columns = min(2 * int((x + reach_x) / grid.pitch_x) + 3, boxes.shape[1])
     for row in range(first_row, rows):
         for column in range(first_column, columns):
             half_x = (boxes[row, column, EAST] - boxes[row, column, WEST]) / 2

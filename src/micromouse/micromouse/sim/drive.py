@@ -1,75 +1,104 @@
-"""The simulated drive: speed loops, motors, tyres, encoders and contact with walls."""
+"""The simulated drive: the wheels' speed loops and their motors, which turn the tyres."""
 
 import math
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats
-from micromouse.records import Record, record
+from micromouse.robot.body import GRAVITY, mass_height
 from micromouse.robot.description import Robot
-from micromouse.sim.arena import Arena, within
+from micromouse.sim.arena import Grid
+from micromouse.sim.body import GRIP_RESERVE, Body, move, push
 from micromouse.sim.conditions import Conditions
+from micromouse.sim.odometry import Encoders, Gyro, Motion, count_encoders
+from micromouse.trajectory.limits import Limits
 
-GRIP_RESERVE = 1.25  #: tyres and motors give this multiple of the robot's limits, and no more
 _LONGEST_STEP = 0.0025  # s
-_CONTACT_STEP = 0.0002  # m of travel between checks, when a wall is near
 _LAG_SPREAD = 0.25
+_LEAST_LAG = 1e-6  # s; any less is none
+_MOST_SHIFT = 0.3  # of the weight; nobody builds a mouse so tall that more would move
 
-Motion = tuple[float, float, float, float, float]  #: x, y, yaw, v, w
+
+def _pair() -> Floats:
+    return np.zeros(2)
 
 
-def new_drive(
-    robot: Robot, arena: Arena, errors: Conditions, random: np.random.Generator
-) -> Record:
+@dataclass
+class Drive:
+    """None of this is told to the stack. Pairs are left and right, in metres of a nominal rim."""
+
+    body: Body
+    encoders: Encoders
+    gyro: Gyro
+    limits: Limits
+    steps: int  #: in a tick
+    dt: float
+    lag: float
+    damping: float
+    response: Floats
+    dead_band: float
+    missed_commands: float
+    wheel_scale: Floats
+    command: Floats = field(default_factory=_pair)
+    speed: Floats = field(default_factory=_pair)
+    accel: Floats = field(default_factory=_pair)
+    gain: Floats = field(default_factory=_pair)  #: in speed, over the last step
+    mean_speed: Floats = field(default_factory=_pair)  #: over the last step
+    rolled: Floats = field(default_factory=_pair)
+
+
+def new_drive(robot: Robot, grid: Grid, errors: Conditions, random: np.random.Generator) -> Drive:
     def off_by(bound: float) -> float:
         return 1 + bound * random.uniform(-1, 1)
 
     def between(least: float, most: float) -> float:
         return least + (most - least) * random.random()
 
-    tick = 1 / robot.control_rate
-    steps = math.ceil(tick / _LONGEST_STEP)
+    tick, limits = 1 / robot.control_rate, Limits.of(robot)
     lag = max(errors.lag, errors.lag_ticks * tick) * off_by(_LAG_SPREAD)
+    lag = lag if lag > _LEAST_LAG else 0.0
+    # Wheels with no lag jump to each tick's speed, and the body has the whole tick to follow.
+    steps = math.ceil(tick / _LONGEST_STEP) if lag else 1
     overshoots = min(errors.least_overshoot, errors.overshoot), errors.overshoot
     damping = between(*map(_damping_ratio, overshoots))
-    return record(
-        **{name: float(length) for name, length in robot.footprint._asdict().items()},
-        **arena.grid,
-        steps=steps,
-        dt=tick / steps,
-        accel=float(robot.accel),
-        braking=float(robot.braking or robot.accel),
-        lateral=float(robot.lateral),
-        stall_accel=robot.stall_force / robot.mass,
-        no_load_speed=float(robot.no_load_speed),
-        track=robot.track,
-        count_length=robot.count_length,
-        # What the stack is not told
-        lag=lag,
-        damping=damping,
-        response=_response(lag, damping, tick / steps),
-        dead_band=float(errors.dead_band * robot.speed),
-        slip=between(0.0, errors.slip),
-        side_slip=between(min(errors.least_side_slip, errors.side_slip), errors.side_slip),
-        wheel_scale=np.array([off_by(errors.wheel_radius), off_by(errors.wheel_radius)]),
-        true_track=robot.track * off_by(errors.track),
-        gyro_bias=errors.gyro_bias * random.uniform(-1, 1) if robot.gyro else math.nan,
-        gyro_wander=errors.gyro_wander * math.sqrt(tick),
-        gyro_scale=off_by(errors.gyro_scale),
-        gyro_noise=float(errors.gyro_noise),
-        missed_commands=float(errors.missed_commands),
-        # The wheels, left then right, in metres of their nominal rim
-        command=np.zeros(2),
-        wheel_speed=np.zeros(2),
-        wheel_accel=np.zeros(2),
-        gain=np.zeros(2),  # in speed, over the last step
-        mean_speed=np.zeros(2),
-        rolled=np.zeros(2),
-        counts=np.zeros(2, np.int64),
-        # The body in true metres, where it last met a wall, and where the encoders put it
-        **dict.fromkeys(("x", "y", "yaw", "vx", "vy", "odom_x", "odom_y", "odom_yaw"), 0.0),
-        **dict.fromkeys(("contact_x", "contact_y", "contact_yaw"), 0.0),
+    slip = between(0.0, errors.slip)
+    side_slip = between(min(errors.least_side_slip, errors.side_slip), errors.side_slip)
+    wheel_scale = np.array([off_by(errors.wheel_radius), off_by(errors.wheel_radius)])
+    tipping = mass_height(robot) / GRAVITY
+    body = Body(
+        robot.footprint,
+        grid,
+        robot.track * off_by(errors.track),
+        limits.accel,
+        limits.braking,
+        limits.lateral,
+        limits.spin_grip,
+        slip,
+        side_slip,
+        to_skids=min(tipping * limits.accel / min(robot.front, robot.rear), _MOST_SHIFT),
+        to_outside=min(tipping * limits.lateral / limits.arm, _MOST_SHIFT),
+    )
+    gyro = Gyro(
+        bias=errors.gyro_bias * random.uniform(-1, 1) if robot.gyro else math.nan,
+        wander=errors.gyro_wander * math.sqrt(tick),
+        scale=off_by(errors.gyro_scale),
+        noise=errors.gyro_noise,
+    )
+    return Drive(
+        body,
+        Encoders(robot.count_length, robot.track),
+        gyro,
+        limits,
+        steps,
+        tick / steps,
+        lag,
+        damping,
+        _response(lag, damping, tick / steps),
+        errors.dead_band * robot.speed,
+        errors.missed_commands,
+        wheel_scale,
     )
 
 
@@ -96,106 +125,62 @@ def _response(lag: float, damping: float, dt: float) -> Floats:
 
 @kernel
 def drive_tick(
-    drive: Record, boxes: Floats, v: float, w: float, luck: float
+    drive: Drive, boxes: Floats, v: float, w: float, luck: float
 ) -> tuple[Motion, Motion, bool]:
     """Obey a command for one control tick. Returns the truth, the odometry and any contact."""
-    if luck >= drive.missed_commands:
-        for side in range(2):
-            command = v + (side - 0.5) * w * drive.track
-            drive.command[side] = command if abs(command) >= drive.dead_band else 0.0
-    first_yaw, touched = drive.yaw, False
+    take_command(drive, v, w, luck)
+    body, scale = drive.body, drive.wheel_scale
+    first_yaw, touched = body.yaw, False
     for _ in range(drive.steps):
         _turn_wheels(drive)
-        touched |= _move_body(drive, boxes)
+        push(body, drive.mean_speed[0] * scale[0], drive.mean_speed[1] * scale[1], drive.dt)
+        touched |= move(body, boxes, drive.dt)
     tick = drive.steps * drive.dt
-    speed = drive.vx * math.cos(drive.yaw) + drive.vy * math.sin(drive.yaw)
-    x, y, yaw = drive.x, drive.y, drive.yaw
+    x, y, yaw = body.x, body.y, body.yaw
     if touched:
-        x, y, yaw = drive.contact_x, drive.contact_y, drive.contact_yaw
-    return (x, y, yaw, speed, (drive.yaw - first_yaw) / tick), _count_encoders(drive, tick), touched
+        x, y, yaw = body.contact_x, body.contact_y, body.contact_yaw
+    odometry = count_encoders(drive.encoders, drive.rolled, tick)
+    return (x, y, yaw, body.v, (body.yaw - first_yaw) / tick), odometry, touched
 
 
 @kernel
-def read_gyro(drive: Record, yaw_rate: float, wander: float, noise: float) -> float:
-    """It takes two normal random numbers."""
-    drive.gyro_bias += wander * drive.gyro_wander
-    return yaw_rate * drive.gyro_scale + drive.gyro_bias + noise * drive.gyro_noise
+def take_command(drive: Drive, v: float, w: float, luck: float) -> None:
+    """Set the wheels' speed loops, unless the command misses its tick."""
+    if luck >= drive.missed_commands:
+        for side in range(2):
+            command = v + (2 * side - 1) * w * drive.limits.arm
+            drive.command[side] = command if abs(command) >= drive.dead_band else 0.0
 
 
 @kernel
-def _turn_wheels(drive: Record) -> None:
-    """Each wheel's speed loop chases its command, as far as the motors can push the robot."""
-    speed, response = (drive.wheel_speed[0] + drive.wheel_speed[1]) / 2, drive.response
+def _turn_wheels(drive: Drive) -> None:
+    """Each wheel's speed loop chases its command, as far as its motor can push the robot."""
+    response = drive.response
     for side in range(2):
-        error, accel = drive.wheel_speed[side] - drive.command[side], drive.wheel_accel[side]
+        error, accel = drive.speed[side] - drive.command[side], drive.accel[side]
         drive.gain[side] = response[0, 0] * error + response[0, 1] * accel - error
-        drive.wheel_accel[side] = response[1, 0] * error + response[1, 1] * accel
+        drive.accel[side] = response[1, 0] * error + response[1, 1] * accel
         mean_error = response[2, 0] * error + response[2, 1] * accel
         drive.mean_speed[side] = drive.command[side] + mean_error
 
-    gain = (drive.gain[0] + drive.gain[1]) / 2
-    spare = 1 - abs(speed) / drive.no_load_speed
-    most = GRIP_RESERVE * drive.stall_accel * spare * drive.dt if spare > 0 else 0.0
-    given = min(max(gain, min(-speed, 0.0) - most), max(-speed, 0.0) + most)  # slowing is free
-    mean_speed = (drive.mean_speed[0] + drive.mean_speed[1]) / 2
-    mean_accel = (drive.wheel_accel[0] + drive.wheel_accel[1]) / 2
+    # Each motor pushes half of the mass, and turns the body too.
+    turning = drive.limits.lever / drive.limits.arm
+    common, apart = (drive.gain[1] + drive.gain[0]) / 2, (drive.gain[1] - drive.gain[0]) / 2
+    wanted = common - turning * apart, common + turning * apart
+    left, right = _motor_gives(drive, 0, wanted[0]), _motor_gives(drive, 1, wanted[1])
     for side in range(2):
-        if given != gain:
-            drive.gain[side] += given - gain
-            drive.mean_speed[side] += speed + given / 2 - mean_speed
-            drive.wheel_accel[side] += given / drive.dt - mean_accel
-        drive.wheel_speed[side] += drive.gain[side]
+        if (left, right) != wanted:
+            gain = (left + right + (2 * side - 1) * (right - left) / turning) / 2
+            drive.gain[side], drive.accel[side] = gain, gain / drive.dt
+            drive.mean_speed[side] = drive.speed[side] + gain / 2
+        drive.speed[side] += drive.gain[side]
         drive.rolled[side] += drive.mean_speed[side] * drive.dt
 
 
 @kernel
-def _ground_speed(drive: Record, side: int) -> float:
-    rim, accel = drive.mean_speed[side], drive.gain[side] / drive.dt
-    effort = min(max(accel / (drive.accel if accel * rim >= 0 else drive.braking), -1.0), 1.0)
-    return (rim - drive.slip * effort * abs(rim)) * drive.wheel_scale[side]
-
-
-@kernel
-def _move_body(drive: Record, boxes: Floats) -> bool:
-    """The body follows the wheels as far as grip allows; a wall stops it dead."""
-    left, right = _ground_speed(drive, 0), _ground_speed(drive, 1)
-    v, w = (left + right) / 2, (right - left) / drive.true_track
-    turn = w * drive.dt
-    cos, sin = math.cos(drive.yaw + turn / 2), math.sin(drive.yaw + turn / 2)
-    speed = cos * drive.vx + sin * drive.vy
-    cornering = min(max(v * w / drive.lateral, -GRIP_RESERVE), GRIP_RESERVE)
-    along = v - speed
-    across = -drive.side_slip * cornering * abs(v) - (cos * drive.vy - sin * drive.vx)
-    grip = drive.accel if along * speed >= 0 else drive.braking
-    # Wheels with no lag jump to each tick's speed, and the body has the whole tick to follow.
-    allowed = GRIP_RESERVE * drive.dt * (1 if drive.lag > 0 else drive.steps)
-    share = allowed / max(math.hypot(along / grip, across / drive.lateral), allowed)
-    drive.vx += share * (cos * along - sin * across)
-    drive.vy += share * (sin * along + cos * across)
-
-    dx, dy = drive.vx * drive.dt, drive.vy * drive.dt
-    swept = math.hypot(dx, dy) + abs(turn) * (max(drive.front, drive.rear) + drive.width / 2)
-    near = swept > 0 and within(boxes, drive, drive.x, drive.y, drive.yaw, swept)
-    parts = math.ceil(swept / _CONTACT_STEP) if near else 1
-    for _ in range(parts):
-        x, y, yaw = drive.x + dx / parts, drive.y + dy / parts, drive.yaw + turn / parts
-        if near and within(boxes, drive, x, y, yaw, 0.0):
-            drive.contact_x, drive.contact_y, drive.contact_yaw = x, y, yaw
-            drive.vx = drive.vy = 0.0
-            return True
-        drive.x, drive.y, drive.yaw = x, y, yaw
-    return False
-
-
-@kernel
-def _count_encoders(drive: Record, tick: float) -> Motion:
-    new_left = math.floor(drive.rolled[0] / drive.count_length + 0.5)
-    new_right = math.floor(drive.rolled[1] / drive.count_length + 0.5)
-    left = (new_left - drive.counts[0]) * drive.count_length
-    right = (new_right - drive.counts[1]) * drive.count_length
-    drive.counts[0], drive.counts[1] = new_left, new_right
-    distance, turn = (left + right) / 2, (right - left) / drive.track
-    drive.odom_x += distance * math.cos(drive.odom_yaw + turn / 2)
-    drive.odom_y += distance * math.sin(drive.odom_yaw + turn / 2)
-    drive.odom_yaw += turn
-    return drive.odom_x, drive.odom_y, drive.odom_yaw, distance / tick, turn / tick
+def _motor_gives(drive: Drive, side: int, push: float) -> float:
+    """As much as it can of a push, which is in speed gained over the step. Slowing is free."""
+    speed = drive.speed[side]
+    spare = 1 - abs(speed) / drive.limits.no_load_speed
+    most = GRIP_RESERVE * drive.limits.stall_accel * spare * drive.dt if spare > 0 else 0.0
+    return min(max(push, min(-speed, 0.0) - most), max(-speed, 0.0) + most)

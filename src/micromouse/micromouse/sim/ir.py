@@ -1,17 +1,19 @@
 """Simulated IR range sensors on a moving robot: when each measures, and from where."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats, Pose, wrap
 from micromouse.maze.walls import Maze
-from micromouse.records import Record, Records, boxed, record, records
+from micromouse.records import pack_all
 from micromouse.robot.description import Robot
-from micromouse.sim.arena import Arena, cast_fan
+from micromouse.sim.arena import Arena, Grid, cast_fan
 from micromouse.sim.conditions import Conditions, Part, named_conditions, random_for
-from micromouse.sim.optics import new_optics, reading
+from micromouse.sim.optics import Optics, new_optics, reading
 
 _BATCH = 1024  # ticks of random numbers drawn at a time
 
@@ -34,6 +36,27 @@ class Dice:
         return self._row
 
 
+@dataclass
+class Mounted:
+    """A sensor on the robot."""
+
+    optics: Optics
+    x: float
+    y: float
+    yaw: float
+    period: float
+    phase: float
+    wait: float  #: until a reading is fetched, if it has no clock of its own
+    age_of_wait: float  #: the share of that wait by which a reading is old
+    age: float  #: and the seconds beside
+
+
+@dataclass
+class World:
+    grid: Grid
+    newest: int = 0  #: the row of the ring of poses
+
+
 class IrSensors:
     """A robot's sensors in a maze. `ranges` and `stamps` hold the newest reading of each."""
 
@@ -47,23 +70,23 @@ class IrSensors:
         self.ranges = np.full(count, np.nan)
         self.stamps = np.full(count, -np.inf)
         self.dice = Dice(random, normal=2 * count, uniform=count)
-        self.sensors = records(
+        self.sensors = pack_all(
             [
-                {
-                    **new_optics(sensor, robot, errors, random),
-                    "x": float(sensor.x),
-                    "y": float(sensor.y),
-                    "yaw": sensor.yaw + errors.ir_aim * random.uniform(-1, 1),
-                    "period": float(sensor.period),
-                    "phase": sensor.period * random.random(),
-                    "wait": tick * random.random(),  # to be fetched, if it has no clock of its own
-                    "age_of_wait": float(errors.reading_age_ticks),
-                    "age": float(errors.reading_age_periods * sensor.period),
-                }
+                Mounted(
+                    optics=new_optics(sensor, robot, errors, random),
+                    x=sensor.x,
+                    y=sensor.y,
+                    yaw=sensor.yaw + errors.ir_aim * random.uniform(-1, 1),
+                    period=sensor.period,
+                    phase=sensor.period * random.random(),
+                    wait=tick * random.random(),
+                    age_of_wait=errors.reading_age_ticks,
+                    age=errors.reading_age_periods * sensor.period,
+                )
                 for sensor in robot.sensors
             ]
         )
-        self.world = boxed(record(**self.arena.grid, newest=0))
+        self.world = pack_all([World(self.arena.grid)])
         slowest = max(sensor.period for sensor in robot.sensors)
         oldest = errors.reading_age_ticks + errors.reading_age_periods * slowest / tick
         #: A ring of (time, x, y, yaw), with room for reads that come faster than the ticks
@@ -87,8 +110,8 @@ class IrSensors:
 
 @kernel
 def read_sensors(
-    box: Records,
-    sensors: Records,
+    box: Sequence[World],
+    sensors: Sequence[Mounted],
     boxes: Floats,
     path: Floats,
     now: tuple[float, float, float, float],
@@ -115,13 +138,14 @@ def read_sensors(
         x, y, yaw = _pose_at(path, world, time - sensor.age - sensor.age_of_wait * wait)
         cos, sin = math.cos(yaw), math.sin(yaw)
         x, y = x + cos * sensor.x - sin * sensor.y, y + sin * sensor.x + cos * sensor.y
-        cast_fan(boxes, world, sensor, float(x), float(y), yaw + sensor.yaw)
-        ranges[i] = reading(sensor, dice[roll, i], dice[roll, count + i], dice[roll, 2 * count + i])
+        cast_fan(boxes, world.grid, sensor.optics.fan, float(x), float(y), yaw + sensor.yaw)
+        luck = dice[roll, 2 * count + i]
+        ranges[i] = reading(sensor.optics, dice[roll, i], dice[roll, count + i], luck)
         stamps[i] = time  # whoever fetches a reading cannot know how old it is
 
 
 @kernel
-def _pose_at(path: Floats, world: Record, time: float) -> Pose:
+def _pose_at(path: Floats, world: World, time: float) -> Pose:
     """Between two of the ring's poses, or the oldest that it has."""
     after = world.newest
     for _ in range(len(path) - 1):

@@ -1,19 +1,39 @@
 """What each kind of range sensor makes of the light that its beam brings back."""
 
 import math
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats
-from micromouse.records import Record
 from micromouse.robot.description import Kind, Robot, Sensor
+from micromouse.sim.arena import Fan
 from micromouse.sim.conditions import CLASSIC_CELL, Conditions
 
 _FEWEST_RAYS, _MOST_RAYS = 13, 49
 _SPREAD = 2.5  # the fan's edge in beam widths, where 1% of the light on its axis is left
 _LEAST_NOISE = 1e-6  # m; even an ideal sensor flickers, or it would look stuck
+
+
+@dataclass
+class Optics:
+    """One sensor as it truly is."""
+
+    fan: Fan
+    weight: Floats  #: each ray's share of the light
+    reflective: bool
+    triangulating: bool
+    min_range: float
+    max_range: float
+    folds_back: bool
+    scale: float
+    faulty: float
+    # Standard deviations: a fixed part and a share, of the light and of the range
+    light_noise: float
+    noise_of_light: float
+    noise: float
+    noise_of_range: float
 
 
 def fan_angles(sensor: Sensor, wall: float) -> Floats:
@@ -25,8 +45,7 @@ def fan_angles(sensor: Sensor, wall: float) -> Floats:
 
 def new_optics(
     sensor: Sensor, robot: Robot, errors: Conditions, random: np.random.Generator
-) -> dict[str, Any]:
-    """The fields of a record that `reading` takes."""
+) -> Optics:
     widening, scale = 1 + random.uniform(-1, 1, 2) * (errors.ir_beam, errors.ir_scale)
     angles = fan_angles(sensor, robot.wall)
     weights = 0.5 ** ((angles / (sensor.beam or 1)) ** 2)
@@ -39,30 +58,26 @@ def new_optics(
         Kind.TIME_OF_FLIGHT: (errors.time_of_flight_noise, errors.time_of_flight_noise_of_range),
     }[sensor.kind]
     unused = (0, _MOST_RAYS - len(angles))
-    return {
-        "reflective": sensor.kind is Kind.REFLECTIVE,
-        "triangulating": sensor.kind is Kind.TRIANGULATING,
-        "min_range": float(sensor.min_range),
-        "max_range": float(sensor.max_range),
-        "folds_back": sensor.folds_back,
-        "scale": scale,
-        "faulty": float(errors.ir_faulty),
-        "light_noise": errors.reflective_noise / sensor.max_range**2,
-        "noise_of_light": float(errors.reflective_noise_of_light),
-        "noise": max((noise + errors.ir_noise) * robot.cell / CLASSIC_CELL, _LEAST_NOISE),
-        "noise_of_range": noise_of_range + float(errors.ir_noise_of_range),
-        # The fan of rays, and what each has met
-        "rays": len(angles),
-        "cos": np.pad(np.cos(angles), unused),
-        "sin": np.pad(np.sin(angles), unused),
-        "weight": np.pad(weights, unused),
-        "distance": np.full(_MOST_RAYS, np.inf),
-        "brightness": np.zeros(_MOST_RAYS),
-    }
+    cos, sin = np.pad(np.cos(angles), unused), np.pad(np.sin(angles), unused)
+    return Optics(
+        fan=Fan(len(angles), cos, sin, np.full(_MOST_RAYS, np.inf), np.zeros(_MOST_RAYS)),
+        weight=np.pad(weights, unused),
+        reflective=sensor.kind is Kind.REFLECTIVE,
+        triangulating=sensor.kind is Kind.TRIANGULATING,
+        min_range=sensor.min_range,
+        max_range=sensor.max_range,
+        folds_back=sensor.folds_back,
+        scale=scale,
+        faulty=errors.ir_faulty,
+        light_noise=errors.reflective_noise / sensor.max_range**2,
+        noise_of_light=errors.reflective_noise_of_light,
+        noise=max((noise + errors.ir_noise) * robot.cell / CLASSIC_CELL, _LEAST_NOISE),
+        noise_of_range=noise_of_range + errors.ir_noise_of_range,
+    )
 
 
 @kernel
-def reading(sensor: Record, light_normal: float, range_normal: float, luck: float) -> float:
+def reading(sensor: Optics, light_normal: float, range_normal: float, luck: float) -> float:
     """What the sensor reports of what its rays have met, in the terms of REP 117.
 
     It takes two normal random numbers, and one from 0 to 1.
@@ -85,11 +100,11 @@ def reading(sensor: Record, light_normal: float, range_normal: float, luck: floa
 
 
 @kernel
-def _distance(sensor: Record, normal: float) -> float:
+def _distance(sensor: Optics, normal: float) -> float:
     light = by_distance = by_nearness = 0.0
-    for ray in range(sensor.rays):
-        nearness = 1 / sensor.distance[ray]
-        lit = sensor.weight[ray] * sensor.brightness[ray] * nearness
+    for ray in range(sensor.fan.rays):
+        nearness = 1 / sensor.fan.distance[ray]
+        lit = sensor.weight[ray] * sensor.fan.brightness[ray] * nearness
         by_distance += lit
         light += lit * nearness
         by_nearness += lit * nearness * nearness

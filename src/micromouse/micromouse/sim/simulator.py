@@ -2,15 +2,17 @@
 
 import math
 from collections import deque
+from collections.abc import Sequence
 
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats, Pose, cell_pose
 from micromouse.maze.walls import Maze
-from micromouse.records import Records, boxed
+from micromouse.records import pack_all
 from micromouse.robot.description import Robot
 from micromouse.sim.conditions import CLASSIC_CELL, Conditions, Part, named_conditions, random_for
-from micromouse.sim.drive import Motion, drive_tick, new_drive, read_gyro
-from micromouse.sim.ir import Dice, IrSensors, read_sensors
+from micromouse.sim.drive import Drive, drive_tick, new_drive
+from micromouse.sim.ir import Dice, IrSensors, Mounted, World, read_sensors
+from micromouse.sim.odometry import Motion, read_gyro
 
 
 class Simulator:
@@ -28,12 +30,13 @@ class Simulator:
         self._rate = robot.control_rate
         self._ticks = 0
         self._ir = ir = IrSensors(maze, robot, errors, seed)
-        self._drive = new_drive(robot, ir.arena, errors, random)
+        boxed = pack_all([new_drive(robot, ir.arena.grid, errors, random)])
+        self._drive = boxed[0]
         delay = round(errors.delay_ticks) + random.integers(round(errors.extra_delay_ticks) + 1)
         self._commands = deque([(0.0, 0.0)] * int(delay))
         self._dice = Dice(random, normal=2, uniform=1)
         self._state = (
-            *(boxed(self._drive), self._dice.table, ir.arena.boxes),
+            *(boxed, self._dice.table, ir.arena.boxes),
             *(ir.world, ir.sensors, ir.path, ir.dice.table, ir.ranges, ir.stamps),
         )
         self._touching = False
@@ -41,7 +44,7 @@ class Simulator:
         self.time = 0.0
         self.truth: Motion
         self.odometry: Motion = (0.0, 0.0, 0.0, 0.0, 0.0)
-        self.yaw_rate = float(self._drive.gyro_bias)  #: the gyro's reading; NaN if none is fitted
+        self.yaw_rate = float(self._drive.gyro.bias)  #: the gyro's reading; NaN if none is fitted
         self.ranges, self.stamps = self._ir.ranges, self._ir.stamps
         self.contacts = 0
 
@@ -59,7 +62,7 @@ class Simulator:
     @property
     def counts(self) -> tuple[int, int]:
         """The left and right encoders."""
-        left, right = self._drive.counts.tolist()
+        left, right = self._drive.encoders.counts.tolist()
         return left, right
 
     def step(self, v: float, w: float) -> None:
@@ -75,10 +78,10 @@ class Simulator:
 
     def place(self, pose: Pose) -> None:
         """Pick the robot up and set it down at rest. Its encoders notice nothing."""
-        drive, (east, north) = self._drive, self._ir.arena.stretch
+        body, (east, north) = self._drive.body, self._ir.arena.stretch
         x, y, yaw = map(float, pose)
-        drive.x, drive.y, drive.yaw = x * east, y * north, yaw
-        drive.vx = drive.vy = 0.0
+        body.x, body.y, body.yaw = x * east, y * north, yaw
+        body.v = body.sideways = body.w = 0.0
         self.truth = (x, y, yaw, 0.0, 0.0)
         self._ir.read(self.time, (x, y, yaw))
 
@@ -89,11 +92,11 @@ class Simulator:
 
 @kernel
 def _tick(
-    box: Records,
+    box: Sequence[Drive],
     dice: Floats,
     boxes: Floats,
-    world: Records,
-    sensors: Records,
+    world: Sequence[World],
+    sensors: Sequence[Mounted],
     path: Floats,
     ir_dice: Floats,
     ranges: Floats,
@@ -107,7 +110,9 @@ def _tick(
     """All of a tick in one call, since each call from Python costs a microsecond or two."""
     drive = box[0]
     (x, y, yaw, v, w), odometry, touching = drive_tick(drive, boxes, v, w, dice[roll, 2])
-    now = time, drive.x, drive.y, drive.yaw
+    body = drive.body
+    now = time, body.x, body.y, body.yaw
     read_sensors(world, sensors, boxes, path, now, ir_dice, ir_roll, ranges, stamps)
-    truth = x * drive.cell / drive.pitch_x, y * drive.cell / drive.pitch_y, yaw, v, w
-    return truth, odometry, read_gyro(drive, w, dice[roll, 0], dice[roll, 1]), touching
+    cell = body.footprint.cell
+    truth = x * cell / body.grid.pitch_x, y * cell / body.grid.pitch_y, yaw, v, w
+    return truth, odometry, read_gyro(drive.gyro, w, dice[roll, 0], dice[roll, 1]), touching

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from micromouse.maze.geometry import Floats
-from micromouse.records import records
+from micromouse.records import pack_all
 from micromouse.robot.description import Robot
 from micromouse.sim.conditions import Conditions
 from micromouse.sim.optics import fan_angles, new_optics, reading
@@ -22,7 +22,7 @@ class Scans:
 
     def __init__(self, robot: Robot, seed: int = 0, conditions: Conditions = CONDITIONS) -> None:
         self._random = random = np.random.default_rng(seed)
-        self._sensors = records([new_optics(s, robot, conditions, random) for s in robot.sensors])
+        self._sensors = pack_all([new_optics(s, robot, conditions, random) for s in robot.sensors])
         self._angles = [fan_angles(sensor, robot.wall) for sensor in robot.sensors]
         self.reading(0, np.ones_like(self._angles[0]))  # compile now, and not under way
 
@@ -33,8 +33,8 @@ class Scans:
             return np.nan
         distances = np.maximum(ranges, NEAR_CLIP, dtype=float)
         distances[np.isnan(distances)] = np.inf
-        sensor.distance[: len(angles)] = distances
-        sensor.brightness[: len(angles)] = _cos_incidence(angles, distances)
+        sensor.fan.distance[: len(angles)] = distances
+        sensor.fan.brightness[: len(angles)] = _cos_incidence(angles, distances)
         random = self._random
         return reading(sensor, random.normal(), random.normal(), random.random())
 
