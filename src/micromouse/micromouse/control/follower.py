@@ -24,7 +24,7 @@ from micromouse.control.tracking import (
 from micromouse.control.vetting import objection
 from micromouse.faults import NO_FAULT, Cause, Failure, Fault
 from micromouse.maze.geometry import wrap
-from micromouse.records import boxed
+from micromouse.records import pack_all
 from micromouse.robot.description import Robot
 from micromouse.trajectory.limits import usable_grip
 from micromouse.trajectory.trajectory import Trajectory
@@ -54,7 +54,7 @@ class Follower:
 
     def __init__(self, robot: Robot, controller: Controller | None = None) -> None:
         """Braking is always left to the built-in law, whatever `controller` does the driving."""
-        self._tracker = boxed(new_tracker(robot))
+        self._tracker = pack_all([new_tracker(robot)])
         self._controller = controller
         self._tune_for(robot)
         self._intervals: deque[float] | None = deque(maxlen=15)  # of its ticks, until it drives
@@ -119,7 +119,7 @@ class Follower:
         self._table = np.array(trajectory.table, np.float64, order="C")
         self.trajectory = Trajectory(self._table)
         self._mode, self.fault = FOLLOWING, NO_FAULT
-        tracker.row, tracker.planned = 0, 0.0
+        tracker.row = 0
         if self._intervals is not None:  # work at the rate that it is really called at
             rate = 1 / median(self._intervals) if len(self._intervals) >= 3 else math.nan
             if abs(rate / self._robot.control_rate - 1) > 0.1:

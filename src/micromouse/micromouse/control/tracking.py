@@ -8,6 +8,8 @@ robot that has fallen behind. So whatever happens to the timing, the robot keeps
 """
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from micromouse.control.drive_model import (
     aim_ahead,
@@ -21,16 +23,18 @@ from micromouse.control.drive_model import (
 )
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats, wrap
-from micromouse.records import Record, Records, record
+from micromouse.records import Record, Records
 from micromouse.robot.description import Robot
-from micromouse.trajectory.limits import Limits
+from micromouse.trajectory.limits import Limits, spare_push, tyre_use
 from micromouse.trajectory.trajectory import YAW, T, V, W, X, Y
 
 RESTING, FOLLOWING, BRAKING = range(3)
 FINE, OFF_LINE, STALLED = range(3)
 _RESERVE = 1.18  # multiple of the planners' limits that feedback may use
 _BRAKING_RESERVE = 1.1  # and that slowing the clock may
-_KEPT_FOR_BRAKING = 0.45
+_LEAST_PUSH = 0.3  # of the grip, that cornering must leave for changes of speed
+_SMOOTHING = 0.012  # s over which a new pose is taken up: following its jitter would waste grip
+_HALVINGS = 14
 _SETTLING = 0.25  # s after a trajectory's end, at most, to take out the last error
 _MOST_TICKS_AHEAD = 2  # that the trajectory is read; a longer delay just makes the robot late
 _SLACK_LENGTH, _SLACK_ANGLE = 1 / 40, 0.15  # cells and rad of lag beyond which the clock waits
@@ -44,40 +48,47 @@ Reading = tuple[float, float, float]  #: time, v and w
 Motion = tuple[float, float, float, float, float]  #: x, y, yaw, v, w
 
 
-def new_tracker(robot: Robot) -> Record:
-    return record(
-        cell=robot.cell,
-        nose=max(robot.front, robot.rear),
-        speed=robot.speed,
-        accel=robot.accel,
-        braking=Limits.of(robot).braking,
-        lateral=robot.lateral,
-        yaw_rate=robot.yaw_rate,
-        yaw_accel=robot.yaw_accel,
-        # A speed loop needs some error to overcome friction, and an encoder a whole count.
-        most_owed=max(robot.cell / 8, 3 * robot.count_length),
-        time=math.nan,
-        pose_time=math.nan,
-        odometry_time=math.nan,
-        row=0,
-        # The best guess at the pose now, and the last command
-        **dict.fromkeys(("x", "y", "yaw", "v", "w"), 0.0),
-        # The trajectory's clock: its time, its rate, the rate wanted, and the seconds it has lost
-        clock=0.0,
-        rate=1.0,
-        pace=1.0,
-        behind=0.0,
-        planned=0.0,  # the speed that it asked for a tick ago
-        arrived=False,
-        # Travel that the wheels were told to make and have not, and for how long
-        owed=0.0,
-        stalled=0.0,
-    )
+@dataclass
+class Tracker:
+    limits: Limits
+    cell: float
+    nose: float
+    most_owed: float
+    time: float = math.nan
+    pose_time: float = math.nan
+    odometry_time: float = math.nan
+    row: int = 0
+    # The best guess at the pose now, and the last command
+    x: float = 0.0
+    y: float = 0.0
+    yaw: float = 0.0
+    v: float = 0.0
+    w: float = 0.0
+    # The trajectory's clock: its time, its rate, the rate wanted, and the seconds it has lost
+    clock: float = 0.0
+    rate: float = 1.0
+    pace: float = 1.0
+    behind: float = 0.0
+    arrived: bool = False
+    # The speeds that it asks for, and their change since the last tick
+    planned_v: float = 0.0
+    planned_w: float = 0.0
+    planned_dv: float = 0.0
+    planned_dw: float = 0.0
+    # Travel that the wheels were told to make and have not, and for how long
+    owed: float = 0.0
+    stalled: float = 0.0
+
+
+def new_tracker(robot: Robot) -> Tracker:
+    # A speed loop needs some error to overcome friction, and an encoder a whole count.
+    most_owed = max(robot.cell / 8, 3 * robot.count_length)
+    return Tracker(Limits.of(robot), robot.cell, max(robot.front, robot.rear), most_owed)
 
 
 @kernel
 def look_ahead(
-    boxed_tracker: Records,
+    boxed_tracker: Sequence[Tracker],
     boxed_drive: Records,
     wheels: Floats,
     past: Floats,
@@ -120,25 +131,29 @@ def look_ahead(
         fault = STALLED
 
     if mode == BRAKING:  # catching up is no longer the aim, and the pose may be wrong
-        _brake_clock(tracker, drive.tick, v, w)
+        _change_rate(tracker, table, drive.tick, 0.0, v, w)
         share = 0.0 if fault else tracker.rate
         wanted_x, wanted_y = x - sin * share * cross_track, y + cos * share * cross_track
         wanted_yaw = yaw + share * heading_error
     else:
         pace = tracker.pace * (_WIDE_PACE if abs(cross_track) > _WIDE * tracker.cell else 1.0)
-        _pace_clock(tracker, drive.tick, pace, v, w, along_track, heading_error)
+        _change_rate(tracker, table, drive.tick, pace, v, w)
+        _wait(tracker, drive.tick, v, w, along_track, heading_error)
     over = clock - table[-1, T]
     settled = over > _SETTLING or (
         abs(along_track) < tracker.cell / 180 and abs(heading_error) < 0.01
     )
     tracker.arrived = tracker.rate == 0 or (over > 0 and settled)
-    reference = wanted_x, wanted_y, wanted_yaw, tracker.rate * v, tracker.rate * (w + slip_rate)
+    v, w = tracker.rate * v, tracker.rate * (w + slip_rate)
+    tracker.planned_dv, tracker.planned_dw = v - tracker.planned_v, w - tracker.planned_w
+    tracker.planned_v, tracker.planned_w = v, w
+    reference = wanted_x, wanted_y, wanted_yaw, v, w
     error = abs(cross_track) + tracker.nose * abs(heading_error)
     return reference, (x, y, yaw), due, fault, error, tracker.behind
 
 
 @kernel
-def preview(boxed_tracker: Records, boxed_drive: Records, table: Floats, seconds: float) -> Motion:
+def preview(boxed_tracker: Sequence[Tracker], boxed_drive: Records, table: Floats, seconds: float) -> Motion:
     """The reference so long after the last `look_ahead`'s, if the clock keeps its rate."""
     tracker, drive = boxed_tracker[0], boxed_drive[0]
     clock = tracker.clock + tracker.rate * seconds
@@ -148,7 +163,7 @@ def preview(boxed_tracker: Records, boxed_drive: Records, table: Floats, seconds
 
 @kernel
 def _aim(
-    tracker: Record, drive: Record, table: Floats, clock: float
+    tracker: Tracker, drive: Record, table: Floats, clock: float
 ) -> tuple[float, float, float, float, float, float]:
     """The pose and speeds to aim for at a time on the trajectory, and the slip angle's rate."""
     x, y, yaw, v, w = _sample(tracker, table, clock)
@@ -158,14 +173,14 @@ def _aim(
     span = max(_SLIP_SPAN, drive.tick)
     _, _, _, v_before, w_before = _sample(tracker, table, clock + lead / 2 - span)
     _, _, _, v_after, w_after = _sample(tracker, table, clock + lead / 2 + span)
-    slip_angle = drive.side_slip * tracker.rate**2 / tracker.lateral
+    slip_angle = drive.side_slip * tracker.rate**2 / tracker.limits.lateral
     yaw += slip_angle * (v_before * w_before + v_after * w_after) / 2
     return x, y, yaw, v, w, slip_angle * (v_after * w_after - v_before * w_before) / (2 * span)
 
 
 @kernel
 def actuate(
-    boxed_tracker: Records,
+    boxed_tracker: Sequence[Tracker],
     boxed_drive: Records,
     wheels: Floats,
     past: Floats,
@@ -182,7 +197,7 @@ def actuate(
         speed = max(
             abs(v_now) + tracker.nose * abs(w_now), abs(v_late) + tracker.nose * abs(w_late)
         )
-        if speed < tracker.braking * drive.tick / 4:
+        if speed < tracker.limits.braking * drive.tick / 4:
             mode = RESTING
     if mode == RESTING:
         v = w = 0.0
@@ -196,7 +211,7 @@ def actuate(
 
 @kernel
 def _observe(
-    tracker: Record,
+    tracker: Tracker,
     drive: Record,
     wheels: Floats,
     past: Floats,
@@ -225,14 +240,27 @@ def _observe(
         tracker.stalled = tracker.stalled + elapsed if tracker.owed > 0 else 0.0
         learn_timing(drive, past, misfit, age, v, w, elapsed, mode == FOLLOWING)
 
+    x, y, yaw = _caught_up(drive, past, ticks, tracker.x, tracker.y, tracker.yaw)
     if pose[0] != tracker.pose_time and math.isfinite(pose[0]):
-        tracker.pose_time, tracker.x, tracker.y, tracker.yaw = pose
-        ticks = _ticks(now - pose[0], tick, 0)
+        share = (pose[0] - tracker.pose_time) / _SMOOTHING
+        share = share if 0 < share < 1 and mode != RESTING else 1.0
+        tracker.pose_time = pose[0]
+        seen = _caught_up(drive, past, _ticks(now - pose[0], tick, 0), *pose[1:])
+        x, y = x + share * (seen[0] - x), y + share * (seen[1] - y)
+        yaw = seen[2] - (1 - share) * wrap(seen[2] - yaw)
         if abs(pose[0] - time) < tick / 4:
             learn_geometry(drive, *pose)
+    tracker.x, tracker.y, tracker.yaw = x, y, yaw
+
+
+@kernel
+def _caught_up(
+    drive: Record, past: Floats, ticks: int, x: float, y: float, yaw: float
+) -> tuple[float, float, float]:
+    """A pose of so many ticks ago, moved on to now."""
     for ticks_ago in range(ticks, 0, -1):
-        moved = _rolled(drive, past, ticks_ago, tracker.x, tracker.y, tracker.yaw)
-        tracker.x, tracker.y, tracker.yaw = moved
+        x, y, yaw = _rolled(drive, past, ticks_ago, x, y, yaw)
+    return x, y, yaw
 
 
 @kernel
@@ -250,14 +278,20 @@ def _rolled(
 
 
 @kernel
-def _sample(tracker: Record, table: Floats, time: float) -> Motion:
-    """The trajectory at a time, looking on from where it last looked."""
+def _row_at(tracker: Tracker, table: Floats, time: float) -> int:
+    """The trajectory's last row before a time, looking on from where it last looked."""
     row = min(tracker.row, len(table) - 2)
     while row > 0 and table[row, T] > time:
         row -= 1
     while row < len(table) - 2 and table[row + 1, T] < time:
         row += 1
     tracker.row = row
+    return row
+
+
+@kernel
+def _sample(tracker: Tracker, table: Floats, time: float) -> Motion:
+    row = _row_at(tracker, table, time)
     a, b = table[row], table[row + 1]
     share = min(max((time - a[T]) / (b[T] - a[T]), 0.0), 1.0)
     return (
@@ -270,21 +304,35 @@ def _sample(tracker: Record, table: Floats, time: float) -> Motion:
 
 
 @kernel
-def _pace_clock(
-    tracker: Record,
-    tick: float,
-    pace: float,
-    v: float,
-    w: float,
-    along_track: float,
-    heading_error: float,
+def _change_rate(
+    tracker: Tracker, table: Floats, tick: float, pace: float, v: float, w: float
 ) -> None:
-    """Bring the clock's rate to the pace with the grip that is spare, and wait for the robot."""
-    grip = min(tracker.accel, tracker.braking)
-    spare = min(grip / max(abs(v), 1e-9), tracker.yaw_accel / max(abs(w), 1e-9))
-    change = (_BRAKING_RESERVE - tracker.rate**2) * spare * tick
-    tracker.rate += min(max(pace - tracker.rate, -change), change)
+    """Bring the clock's rate toward the pace, with the grip that the trajectory leaves."""
+    rate = tracker.rate
+    if pace != rate:
+        row = _row_at(tracker, table, tracker.clock)
+        per_second = rate**2 / (table[row + 1, T] - table[row, T])
+        a = (table[row + 1, V] - table[row, V]) * per_second
+        alpha = (table[row + 1, W] - table[row, W]) * per_second
+        # Bisect for the greatest change that the tyres can give.
+        possible, step = 0.0, (pace - rate) / tick
+        for _ in range(_HALVINGS):
+            change = possible + step
+            use = tyre_use(tracker.limits, v, a + change * v, rate**2 * v * w, alpha + change * w)
+            if use <= _BRAKING_RESERVE:
+                possible = change
+                if change == step == (pace - rate) / tick:
+                    break
+            step /= 2
+        tracker.rate = pace if possible == (pace - rate) / tick else rate + possible * tick
+    tracker.behind += (1 - tracker.rate) * tick
 
+
+@kernel
+def _wait(
+    tracker: Tracker, tick: float, v: float, w: float, along_track: float, heading_error: float
+) -> None:
+    """Hold the clock back for a robot that has fallen behind."""
     # A robot that turned on time, though it was behind, would turn too soon.
     error, slack, speed = along_track, _SLACK_LENGTH * tracker.cell, v
     if abs(v) <= _SPIN_RADIUS * tracker.nose * abs(w):
@@ -293,42 +341,35 @@ def _pace_clock(
     if abs(error) > slack and speed != 0:
         lag = (error - math.copysign(slack, error)) / speed
     waiting = min(max(min(_WAIT_RATE, 0.5 / tick) * lag, -1.0), 0.8 * tracker.rate)
-    tracker.behind += (1 - tracker.rate + waiting) * tick
-
-
-@kernel
-def _brake_clock(tracker: Record, tick: float, v: float, w: float) -> None:
-    """Brake with all the grip that cornering leaves."""
-    rate = tracker.rate
-    cornering = rate * rate * v * w / tracker.lateral
-    braking = tracker.braking * math.sqrt(max(_BRAKING_RESERVE**2 - cornering**2, 0.04))
-    slowing = min(braking / max(abs(v), 1e-9), tracker.yaw_accel / max(abs(w), 1e-9))
-    # Where the trajectory itself speeds up, the clock must slow by that much more.
-    if 0 < tracker.planned < abs(v):
-        rate *= tracker.planned / abs(v)
-    elif abs(v) < tracker.planned:
-        slowing -= rate * (tracker.planned - abs(v)) / tick / max(abs(v), 1e-9)
-    tracker.planned = abs(v)
-    tracker.rate = max(rate - max(slowing, 0.0) * tick, 0.0)
-    tracker.behind += (1 - tracker.rate) * tick
+    tracker.behind += waiting * tick
 
 
 @kernel
 def _within_grip(
-    tracker: Record, tick: float, v_now: float, w_now: float, v: float, w: float
+    tracker: Tracker, tick: float, v_now: float, w_now: float, v: float, w: float
 ) -> tuple[float, float]:
     """The nearest speeds that the tyres can reach in a tick.
 
-    Steering comes first, but leaves some grip for braking: a robot that is too fast for a turn
-    can steer round it only by slowing.
+    Steering comes before speeding up, since the clock waits for a late robot. But one that brakes
+    too little cannot steer round what follows, so braking and steering each get what the trajectory
+    needs of them, and half of the rest.
     """
-    braking = min(max((abs(v_now) - abs(v)) / (tracker.braking * tick), 0.0), _KEPT_FOR_BRAKING)
-    lateral = math.sqrt(_RESERVE**2 - braking**2) * tracker.lateral
-    most = min(_RESERVE * tracker.yaw_rate, lateral / max(abs(v_now), 1e-9))
-    change = 1.6 * tracker.yaw_accel * tick
-    w = min(max(min(max(w, -most), most), w_now - change), w_now + change)
-    cornering = v_now * w / tracker.lateral
-    grip = tracker.braking if (v - v_now) * v_now < 0 else tracker.accel
-    change = grip * tick * math.sqrt(max(_RESERVE**2 - cornering**2, 0.04))
-    top = 1.05 * tracker.speed
-    return min(max(min(max(v, -top), top), v_now - change), v_now + change), w
+    limits = tracker.limits
+    top = 1.05 * limits.speed
+    lateral = math.sqrt(_RESERVE**2 - _LEAST_PUSH**2) * limits.lateral
+    most = min(_RESERVE * limits.yaw_rate, lateral / max(abs(v_now), 1e-9))
+    dv, dw = min(max(v, -top), top) - v_now, min(max(w, -most), most) - w_now
+    dw = min(max(dw, -1.6 * limits.yaw_accel * tick), 1.6 * limits.yaw_accel * tick)
+
+    # From here, in shares of the grip
+    unit_v = tick * (limits.braking if dv * v_now < 0 else limits.accel)
+    unit_w = tick * limits.spin_grip
+    ahead, turn = abs(dv) / unit_v, abs(dw) / unit_w
+    push = max(spare_push(limits, _RESERVE, v_now * w_now), _LEAST_PUSH)
+    if ahead + turn > push:
+        due_ahead, due_turn = abs(tracker.planned_dv) / unit_v, abs(tracker.planned_dw) / unit_w
+        spare = max(push - min(due_ahead, ahead) - due_turn, _RESERVE - 1)
+        claim = min(due_turn + spare / 2, push) if dv * v_now < 0 else push
+        turn = min(turn, max(claim, push - ahead))
+        ahead = push - turn
+    return v_now + math.copysign(ahead * unit_v, dv), w_now + math.copysign(turn * unit_w, dw)

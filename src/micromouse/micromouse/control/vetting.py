@@ -6,7 +6,7 @@ from enum import IntEnum
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats
 from micromouse.robot.description import Robot
-from micromouse.trajectory.limits import Limits
+from micromouse.trajectory.limits import Limits, motor_use, tyre_use
 from micromouse.trajectory.trajectory import YAW, T, Trajectory, V, W, X, Y
 
 _ALLOWANCE = 1.05  # for rates taken between samples
@@ -56,12 +56,11 @@ def _first_flaw(table: Floats, limits: Limits) -> Flaw:
         if dt <= 0:
             return Flaw.OUT_OF_ORDER
         v, w, yaw = (a[V] + b[V]) / 2, (a[W] + b[W]) / 2, (a[YAW] + b[YAW]) / 2
-        gain = (b[V] - a[V]) / dt * math.copysign(1, v)  # positive when speeding up
-        along = limits.accel if gain > 0 else limits.braking
-        grip = math.hypot(gain / along, v * w / limits.lateral)
-        if max(grip, abs(b[W] - a[W]) / dt / limits.yaw_accel) > _ALLOWANCE:
+        accel, alpha = (b[V] - a[V]) / dt, (b[W] - a[W]) / dt
+        grip = tyre_use(limits, v, accel, v * w, alpha)
+        if max(grip, abs(alpha) / limits.yaw_accel) > _ALLOWANCE:
             return Flaw.TOO_SUDDEN
-        if max(gain, 0.0) / limits.stall_accel + abs(v) / limits.no_load_speed > _ALLOWANCE:
+        if motor_use(limits, v, w, accel, alpha) > _ALLOWANCE:
             return Flaw.BEYOND_MOTORS
         slide = math.hypot(
             (b[X] - a[X]) / dt - v * math.cos(yaw), (b[Y] - a[Y]) / dt - v * math.sin(yaw)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from micromouse.maze.walls import OPEN, WALL, Maze
 from micromouse.robot.description import Robot
 from micromouse.trajectory.check import least_gap
+from micromouse.trajectory.limits import Limits, steady_speed
 from micromouse.trajectory.primitives import Pieces
 from micromouse.trajectory.straights import driving
 from micromouse.trajectory.trajectory import Trajectory, X, Y
@@ -35,13 +36,8 @@ def quickest_corner(robot: Robot) -> Corner | None:
         assert unit is not None
         length = half / unit.end_pose[0]
         curvature = QUARTER / (length * (1 - easing))
-        speed = min(
-            ramps.top,
-            math.sqrt(robot.lateral / curvature),
-            robot.yaw_rate / curvature,
-            math.sqrt(robot.yaw_accel * easing * length / curvature),
-            math.sqrt(2 * ramps.braking * half),  # to stop in the next cell's middle
-        )
+        steady = steady_speed(Limits.of(robot), curvature, curvature / (easing * length))
+        speed = min(steady, ramps.top, math.sqrt(2 * ramps.braking * half))  # to stop in the next cell
         path = unit.table.copy()
         path[:, X], path[:, Y] = robot.cell + length * path[:, X], half + length * path[:, Y]
         if least_gap(Trajectory(path), bend, robot) > robot.margin:

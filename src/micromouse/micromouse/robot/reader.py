@@ -95,7 +95,7 @@ def _spared(given: Collection[str]) -> dict[str, Any]:
     names = ["track", "wheel_radius", "encoder_counts", "control_rate"]
     if "cell" not in given and "wall" not in given:
         names += ["cell", "wall"]
-    if "stall_force" not in given:
+    if "stall_force" not in given and "inertia" not in given:
         names.append("mass")
     return dict.fromkeys(names, 0) | {"gyro": False, "sensors": ()}
 
@@ -204,6 +204,10 @@ def _check_robot(robot: Robot, given: dict[str, Entry]) -> None:
     ):
         if not possible:
             raise Mistake(given[key].value, f"{key} of {getattr(robot, key):g} m {cause}")
+    if robot.inertia and not 0.01 < robot.gyration / robot.spin_radius**2 <= 1:
+        usual = robot.mass * replace(robot, inertia=None).gyration
+        cause = f"cannot be that of this body and mass: an even box has {usual:.2g} kg m²"
+        raise Mistake(given["inertia"].value, f"inertia of {robot.inertia:g} {cause}")
     mounts = entries(given["sensors"].value, "sensors") if robot.sensors else {}
     for sensor in robot.sensors:
         _check_sensor(sensor, robot, entries(mounts[sensor.name].value, sensor.name))
@@ -263,6 +267,7 @@ _ROBOT = {
     "rear": _LENGTH,
     "width": _LENGTH,
     "mass": _number(0.001, 50, "kilograms"),
+    "inertia": _number(1e-8, 50, "kg m²"),
     "track": _LENGTH,
     "wheel_radius": _LENGTH,
     "encoder_counts": _number(4, 1e8, whole=True),

@@ -8,7 +8,7 @@ from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats, clearance
 from micromouse.maze.walls import Lattice, Maze
 from micromouse.robot.description import Footprint, Robot
-from micromouse.trajectory.limits import Limits
+from micromouse.trajectory.limits import Limits, motor_use, tyre_use
 from micromouse.trajectory.sampling import BATCH
 from micromouse.trajectory.trajectory import YAW, Trajectory, X, Y
 
@@ -46,17 +46,28 @@ def _limit_use(trajectory: Trajectory, robot: Robot) -> dict[str, float]:
     accel = np.diff(velocity) / spans * np.exp(-1j * yaw[1:-1])
     velocity *= np.exp(-0.5j * (yaw[1:] + yaw[:-1]))
     speed = (velocity.real[1:] + velocity.real[:-1]) / 2
-    gain = accel.real * np.sign(speed)  # positive when speeding up, in either direction
-    along = np.where(gain < 0, limits.braking, limits.accel)
+    alpha, rate = np.diff(w) / spans, (w[1:] + w[:-1]) / 2
+    grip, motors = _peak_use(limits, speed, rate, accel.real.copy(), accel.imag.copy(), alpha)
     shares = {
         "speed": velocity.real / robot.speed,
-        "grip": np.hypot(accel.real / along, accel.imag / robot.lateral),
-        "motors": gain.clip(0) / limits.stall_accel + abs(speed) / limits.no_load_speed,
+        "grip": grip,
+        "motors": motors,
         "yaw_rate": w / robot.yaw_rate,
-        "yaw_accel": np.diff(w) / spans / robot.yaw_accel,
+        "yaw_accel": alpha / robot.yaw_accel,
         "slide": velocity.imag / (0.002 + 0.01 * np.abs(velocity.real)),
     }
     return {name: float(np.abs(share).max(initial=0)) for name, share in shares.items()}
+
+
+@kernel
+def _peak_use(
+    limits: Limits, v: Floats, w: Floats, a: Floats, cornering: Floats, alpha: Floats
+) -> tuple[float, float]:
+    grip = motors = 0.0
+    for i in range(len(v)):
+        grip = max(grip, tyre_use(limits, v[i], a[i], cornering[i], alpha[i]))
+        motors = max(motors, motor_use(limits, v[i], w[i], a[i], alpha[i]))
+    return grip, motors
 
 
 def least_gap(trajectory: Trajectory, maze: Maze, robot: Robot) -> float:

@@ -66,11 +66,16 @@ class Limits(NamedTuple):
 
 
 @kernel
-def tyre_use(limits: Limits, v: float, w: float, a: float, alpha: float) -> float:
-    """The share of its grip that the harder worked tyre needs. It goes with the pace squared."""
+def tyre_use(limits: Limits, v: float, a: float, cornering: float, alpha: float) -> float:
+    """The share of its grip that the harder worked tyre needs. `cornering` is v w."""
     push = abs(a) / (limits.braking if a * v < 0 else limits.accel) + abs(alpha) / limits.spin_grip
-    cornering = v * w / limits.lateral
-    return math.sqrt(push * push + cornering * cornering)
+    return math.sqrt(push**2 + (cornering / limits.lateral) ** 2)
+
+
+@kernel
+def spare_push(limits: Limits, use: float, cornering: float) -> float:
+    """What cornering leaves of that much grip, for |a| / accel + |α| / spin_grip."""
+    return math.sqrt(max(use**2 - (cornering / limits.lateral) ** 2, 0.0))
 
 
 @kernel
@@ -87,7 +92,7 @@ def motor_use(limits: Limits, v: float, w: float, a: float, alpha: float) -> flo
 @kernel
 def drive_use(limits: Limits, v: float, w: float, a: float, alpha: float) -> float:
     """The greatest share that is needed of the grip, of the motors, or of `yaw_accel`."""
-    use = max(tyre_use(limits, v, w, a, alpha), abs(alpha) / limits.yaw_accel)
+    use = max(tyre_use(limits, v, a, v * w, alpha), abs(alpha) / limits.yaw_accel)
     return max(use, motor_use(limits, v, w, a, alpha))
 
 
@@ -95,7 +100,7 @@ def drive_use(limits: Limits, v: float, w: float, a: float, alpha: float) -> flo
 def steady_speed(limits: Limits, curvature: float, sharpness: float) -> float:
     """The greatest even speed through a place on a path. `sharpness` is dκ/ds."""
     by_forces = max(
-        tyre_use(limits, 1.0, curvature, 0.0, sharpness), abs(sharpness) / limits.yaw_accel
+        tyre_use(limits, 1.0, 0.0, curvature, sharpness), abs(sharpness) / limits.yaw_accel
     )
     # The outer motor's use is force v² + turning v, which is 1 at the speed that it allows.
     force = limits.lever * abs(sharpness) / limits.stall_accel

@@ -6,9 +6,10 @@ import numpy as np
 
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats
-from micromouse.trajectory.limits import Limits
+from micromouse.trajectory.limits import Limits, drive_use, steady_speed
 
 STEP = 0.004  #: seconds between the samples of a planned trajectory
+_HALVINGS = 6
 
 
 @kernel
@@ -22,27 +23,25 @@ def speed_profile(lengths: Floats, curvature: Floats, ceiling: Floats, limits: L
     count = len(curvature)
     squared = np.empty(count)  # speed squared, which a constant acceleration changes evenly
     for i in range(count):
-        bend = max(abs(curvature[i]), 1e-9)
-        top = min(min(ceiling[i], limits.speed), limits.yaw_rate / bend)
-        squared[i] = min(top * top, limits.lateral / bend)
+        before, after = max(i - 1, 0), min(i, count - 2)
+        sharpness = max(
+            abs(curvature[before + 1] - curvature[before]) / lengths[before],
+            abs(curvature[after + 1] - curvature[after]) / lengths[after],
+        )
+        squared[i] = min(ceiling[i], steady_speed(limits, curvature[i], sharpness)) ** 2
 
     # Braking is accelerating with time reversed, so one rule serves both passes. They are
-    # repeated because braking into a turn helps the yaw acceleration, so that slowing one point
-    # can, rarely, ask more of a point that was already passed.
+    # repeated because slowing one point can, rarely, ask more of a point that was already passed.
     for _ in range(50):
         settled = True
         for turn in range(2 * count - 2):
             backward = turn < count - 1
             here = count - 1 - turn if backward else turn - (count - 1)
             there = here - 1 if backward else here + 1
-            length = lengths[min(here, there)]
-            accel = limits.braking if backward else limits.accel
-            most = _reachable(
-                squared[here], length, curvature[here], curvature[there], accel, limits
-            )
-            if not backward and limits.stall_accel < math.inf:
-                most = min(most, _motors_reach(squared[here], length, limits))
-            if most < squared[there]:
+            if squared[there] > squared[here]:
+                piece = -lengths[there] if backward else lengths[here]
+                ends = curvature[here], curvature[there]
+                most = _reachable(limits, piece, ends, squared[here], squared[there])
                 settled = settled and most > squared[there] * (1 - 1e-5)
                 squared[there] = most
         if settled:
@@ -53,36 +52,36 @@ def speed_profile(lengths: Floats, curvature: Floats, ceiling: Floats, limits: L
 
 
 @kernel
-def _motors_reach(squared: float, length: float, limits: Limits) -> float:
-    """The greatest speed squared that the motors give: they are weakest at the far end."""
-    gain = 2 * length * limits.stall_accel
-    half = gain / (2 * limits.no_load_speed)
-    speed = (squared + gain) / (half + math.sqrt(half * half + squared + gain))
-    return speed * speed
+def _reachable(
+    limits: Limits, length: float, bends: tuple[float, float], squared: float, wanted: float
+) -> float:
+    """The greatest speed squared, up to that wanted, at a point so far ahead, or behind."""
+    low = squared
+    high = min(wanted, squared + 2 * abs(length) * (limits.accel if length > 0 else limits.braking))
+    over = _use(limits, length, bends, squared, high) - 1
+    if over <= 1e-9:
+        return high
+    for _ in range(_HALVINGS):
+        middle = (low + high) / 2
+        excess = _use(limits, length, bends, squared, middle) - 1
+        if excess > 0:
+            high, over = middle, excess
+        else:
+            low = middle
+    # The use is convex, so where its chord meets the limit, it is within it.
+    under = max(1 - _use(limits, length, bends, squared, low), 0.0)
+    return low + (high - low) * under / (under + over)
 
 
 @kernel
-def _reachable(
-    squared: float, length: float, bend: float, next_bend: float, accel: float, limits: Limits
+def _use(
+    limits: Limits, length: float, bends: tuple[float, float], near: float, far: float
 ) -> float:
-    """The greatest speed squared at the next point, given that at this one."""
-    gain = 2 * length * accel
-    # The grip ellipse, at this end and then at the far one, where it is a quadratic.
-    used = squared * bend / limits.lateral
-    most = squared + gain * math.sqrt(max(1 - used * used, 0.0))
-    share = (next_bend / limits.lateral) ** 2
-    spare = 1 + share * (gain * gain - squared * squared)
-    root = (squared + gain * math.sqrt(max(spare, 0.0))) / (1 + share * gain * gain)
-    most = min(most, max(root, squared))
-
-    # Yaw acceleration is v² dκ/ds + κ a: at either end, linear in the two speeds squared.
-    sharpness = (next_bend - bend) / length
+    """Of the drive, at the worse end of a piece whose ends have those speeds squared."""
+    a, sharpness = (far - near) / (2 * length), (bends[1] - bends[0]) / length
+    most = 0.0
     for end in range(2):
-        lever = (next_bend if end else bend) / (2 * length)
-        near = (0.0 if end else sharpness) - lever
-        far = (sharpness if end else 0.0) + lever
-        if near * far < 0:
-            most = min(most, (limits.yaw_accel + abs(near) * squared) / abs(far))
-        elif sharpness != 0:
-            most = min(most, limits.yaw_accel / abs(sharpness))
+        squared, bend = far if end else near, bends[end]
+        v = math.sqrt(squared) + 1e-12  # at rest, its sign tells braking from speeding up
+        most = max(most, drive_use(limits, v, v * bend, a, squared * sharpness + a * bend))
     return most

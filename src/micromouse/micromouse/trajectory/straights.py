@@ -13,7 +13,7 @@ import numpy as np
 
 from micromouse.maze.geometry import Floats
 from micromouse.robot.description import Robot
-from micromouse.trajectory.limits import Limits
+from micromouse.trajectory.limits import NEAR_NO_LOAD, Limits
 from micromouse.trajectory.profile import STEP
 
 Phase = tuple[float, float]  #: a duration of even acceleration, and the speed at its end
@@ -98,10 +98,15 @@ def driving(robot: Robot) -> Ramps:
 
 @lru_cache(maxsize=64)
 def turning(robot: Robot) -> Ramps:
-    rate, accel = robot.yaw_rate, robot.yaw_accel
+    limits = Limits.of(robot)
+    no_load = limits.no_load_speed / limits.arm
     return Ramps(
-        Limits.of(robot)._replace(
-            speed=rate, accel=accel, braking=accel, stall_accel=math.inf, no_load_speed=math.inf
+        limits._replace(
+            speed=min(limits.yaw_rate, NEAR_NO_LOAD * no_load),
+            accel=limits.yaw_accel,
+            braking=limits.yaw_accel,
+            stall_accel=limits.stall_accel / limits.lever,
+            no_load_speed=no_load,
         )
     )
 

@@ -84,9 +84,6 @@ def _drive(pose: Pose, lengths: Floats, curvature: Floats, robot: Robot) -> Moti
     ceiling = np.full(len(curvature), math.inf)
     ceiling[[0, -1]] = 0
     # The profile holds at the pieces' ends, and between them a bend can ask a little more.
-    full = Limits.of(robot)
-    limits = Limits(*(0.99 * limit for limit in full))._replace(
-        speed=full.speed, no_load_speed=full.no_load_speed
-    )
+    limits = Limits.of(robot).scaled(0.99)
     speeds = speed_profile(lengths, curvature, ceiling, limits)
     return driving_clothoids(pose, lengths, curvature, speeds)

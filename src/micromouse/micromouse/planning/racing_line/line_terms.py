@@ -3,15 +3,15 @@
 Each knot has four unknowns: its offset along a *normal*, a fixed direction across the line; its
 curvature k; its speed squared b; and its acceleration a. A *term* of a piece is a row of nine
 numbers: its Jacobian by the unknowns of the piece's two knots, and then its value. A limit is kept
-when its value is at most zero. With s the distance along the line, db/ds = 2 a, and
+when its value is at most zero. With s the distance along the line, db/ds = 2 a, and the budget of
+`trajectory.limits` is in terms of
 
-    grip        (a / accel)² + (b k / lateral)² <= 1, with `braking` for `accel` where a < 0
-    motors      a / stall_accel + √b / no_load_speed <= 1
-    yaw rate    |√b k| <= yaw_rate
-    yaw accel   |b dk/ds + a k| <= yaw_accel
+    v = √b        w = √b k        v w = b k        α = b dk/ds + a k
 """
 
 import math
+
+import numpy as np
 
 from micromouse.jit import fast_kernel
 from micromouse.maze.geometry import Floats
@@ -22,25 +22,28 @@ UNKNOWNS = 4
 VALUE = 2 * UNKNOWNS
 
 # The terms of a piece. First come the limits, most of them at each of four control points,
-GRIP = 0
-YAW_RATE = 4
-YAW_ACCEL = 8  #: to the left, and then to the right
-SPEED = 16
-MOVING = 17  #: the robot does not stop between the knots
-BEND = 18  #: a piece turns by no more than its series hold for
-WALLS = 19  #: eight: see `line_walls`
-ALONG = 27  #: two, for `accel` and `braking` alone; these and the next are left out if not needed
-MOTORS = 29  #: three
-LIMITS = 32
+GRIP = 0  #: of the left tyre, and then of the right
+YAW_RATE = 8
+SPEED = 12
+MOVING = 13  #: the robot does not stop between the knots
+BEND = 14  #: a piece turns by no more than its series hold for
+WALLS = 15  #: eight: see `line_walls`
+ALONG = 23  #: two, for `accel` and `braking` alone; from here, what is not needed is left out
+MOTORS = 25  #: the left, and then the right
+YAW_ACCEL = 33  #: to the right, and then to the left, where it is less than the grip allows
+LIMITS = 41
 # then the terms whose outer products stand for second derivatives,
-ROUND_GRIP = 32
-ROUND_TIME = 36
+ROUND_GRIP = 41
+ROUND_TIME = 49
 # and then the cost, and what must or should be zero.
-TIME = 39
-WORK = 40  #: the gain in speed squared, less what the acceleration accounts for
-JERK = 41
-HEADING = 42  #: at each end
-TERMS = 44
+TIME = 52
+WORK = 53  #: the gain in speed squared, less what the acceleration accounts for
+JERK = 54
+SWERVE = 55  #: the share of `yaw_accel` that is used, at each end
+HEADING = 57  #: at each end
+TERMS = 59
+
+_V, _W, _A, _ALPHA, _CORNERING = range(5)  # the rows of the motion at a control point
 
 Pair = tuple[float, float]  #: derivatives by an unknown of the near knot, and of the far one
 NEITHER = (0.0, 0.0)
@@ -48,16 +51,19 @@ NEITHER = (0.0, 0.0)
 
 def limit_count(limits: Limits) -> int:
     """How many of a piece's limits this robot has."""
-    if limits.stall_accel < math.inf:
+    if limits.yaw_accel < limits.spin_grip:
         return LIMITS
+    if min(limits.stall_accel, limits.no_load_speed) < math.inf:
+        return YAW_ACCEL
     return MOTORS if limits.braking != limits.accel else ALONG
 
 
 @fast_kernel
 def drive_terms(
-    knots: Floats, normals: Floats, limits: Limits, most_turn: float, terms: Floats
+    knots: Floats, normals: Floats, limits: Limits, count: int, most_turn: float, terms: Floats
 ) -> None:
-    """Fill in every term but the walls'."""
+    """Fill in every term but the walls', for a robot with that count of limits."""
+    motion = np.empty((5, VALUE + 1))
     for i in range(len(knots) - 1):
         piece, rows = piece_after(knots, i), terms[i]
         length = piece.length
@@ -75,7 +81,9 @@ def drive_terms(
             _put(row, end, value, stretch, angle, (2 * side, side), NEITHER, NEITHER)
             row[0] += swing0
             row[UNKNOWNS] += swing1
-        _limit_terms(knots[i : i + 2], length, stretch, limits, rows)
+        for point in range(4):
+            _motion_terms(knots[i : i + 2], point, length, stretch, motion)
+            _limit_terms(motion, point, limits, count, rows)
 
         b0, b1 = knots[i, SQUARED], knots[i + 1, SQUARED]
         a0, a1 = knots[i, ACCEL], knots[i + 1, ACCEL]
@@ -108,19 +116,6 @@ def drive_terms(
         for term, unit in ((ALONG, 1 / limits.accel), (ALONG + 1, -1 / limits.braking)):
             _put(rows[term], first, unit * a0 - 1, stretch, 0.0, NEITHER, NEITHER, (unit, 0.0))
 
-        # Speed is below its tangent at the mean of b, which makes the motors' limit a parabola too.
-        mean = (b0 + b1) / 2
-        unit = 0.5 / (math.sqrt(mean) * limits.no_load_speed)
-        for point in range(3 if limits.stall_accel < math.inf else 0):
-            far = point / 2
-            b = (b0, control, b1)[point]
-            value = (a0 + far * (a1 - a0)) / limits.stall_accel + unit * (b + mean) - 1
-            inner = unit * length if point == 1 else 0.0
-            shift = unit * (1 - b / mean) / 4
-            jac_b = (shift, shift + unit) if point == 2 else (shift + unit, shift)
-            jac_accel = (1 - far) / limits.stall_accel + inner, far / limits.stall_accel
-            _put(rows[MOTORS + point], first, value, stretch, a0 * inner, NEITHER, jac_b, jac_accel)
-
         # The start of the series in `Timing.times`.
         v0, v1 = math.sqrt(b0) + 1e-9, math.sqrt(b1) + 1e-9
         even, per_accel = 2 * length / (v0 + v1), length / ((v0 + v1) * (v0 + v1))
@@ -136,55 +131,79 @@ def drive_terms(
 
 
 @fast_kernel
-def _limit_terms(
-    ends: Floats, length: float, stretch: tuple[float, float, float], limits: Limits, rows: Floats
+def _motion_terms(
+    ends: Floats, point: int, length: float, stretch: tuple[float, float, float], motion: Floats
 ) -> None:
-    """Grip, yaw rate and yaw acceleration at the control points of a cubic Bézier curve.
+    """v, w, a, α and v w at one control point of the cubic Bézier curves that they follow.
 
     Such a curve stays among its control points, so a limit that is kept at those four is kept all
     along the piece. They are the value at each end, and that plus a third of its inward slope.
     """
-    for point in range(4):
-        end, h = point >> 1, (point & 1) / 3
-        k, b, a = ends[end, CURVATURE], ends[end, SQUARED], ends[end, ACCEL]
-        dk, da = ends[1 - end, CURVATURE] - k, ends[1 - end, ACCEL] - a
-        inward = (1 - 2 * end) * length
-        db = 2 * a * inward
-        inner_k, inner_b, inner_a = k + h * dk, b + h * db, a + h * da
+    end, h = point >> 1, (point & 1) / 3
+    k, b, a = ends[end, CURVATURE], ends[end, SQUARED], ends[end, ACCEL]
+    dk, da = ends[1 - end, CURVATURE] - k, ends[1 - end, ACCEL] - a
+    inward = (1 - 2 * end) * length
+    db = 2 * a * inward
+    inner_k, inner_b, inner_a = k + h * dk, b + h * db, a + h * da
 
-        # The grip ellipse bounds the length of (a, v² κ), each as a share of its limit.
-        along = limits.accel if inner_a > 0 else limits.braking
-        ahead, sideways = inner_a / along, (inner_k * b + h * k * db) / limits.lateral
+    _put(motion[_A], end, inner_a, stretch, 0.0, NEITHER, NEITHER, (1 - h, h))
+    value, jac_k = inner_k * b + h * k * db, (inner_b - h * b, h * b)
+    jac_a = 2 * h * k * inward, 0.0
+    _put(motion[_CORNERING], end, value, stretch, h * k * db, jac_k, (inner_k, 0.0), jac_a)
+
+    sharpness = dk / inward
+    value = sharpness * inner_b + inner_k * a + h * k * da
+    jac_k = inner_a - h * a - inner_b / inward, h * a + inner_b / inward
+    jac_a = inner_k - h * k + 2 * h * dk, h * k
+    _put(motion[_ALPHA], end, value, stretch, -sharpness * b, jac_k, (sharpness, 0.0), jac_a)
+
+    # At rest the slope of v is infinite, so there a mean slope stands in.
+    far_b = ends[1 - end, SQUARED]
+    v, crawl = math.sqrt(b) + 1e-9, math.sqrt(far_b / 8)
+    per_accel = h * inward / max(v, crawl)
+    gain = a * per_accel
+    near, far = (-gain / (2 * b), 0.0) if v > crawl else (0.0, -gain / (2 * far_b))
+    jac_b = 1 / (2 * v) + near, far
+    _put(motion[_V], end, v + gain, stretch, gain, NEITHER, jac_b, (per_accel, 0.0))
+    jac_k, jac_b = ((1 - h) * v + gain, h * v), (inner_k / (2 * v) + k * near, k * far)
+    value = inner_k * v + k * gain
+    _put(motion[_W], end, value, stretch, k * gain, jac_k, jac_b, (k * per_accel, 0.0))
+
+
+@fast_kernel
+def _limit_terms(motion: Floats, point: int, limits: Limits, count: int, rows: Floats) -> None:
+    """The limits at a control point, from the motion there."""
+    per_w = math.copysign(1 / limits.yaw_rate, motion[_W, VALUE])
+    per_a = 1 / (limits.accel if motion[_A, VALUE] > 0 else limits.braking)
+    per_alpha, per_cornering = 1 / limits.yaw_accel, 1 / limits.lateral
+    for j in range(VALUE + 1):
+        rows[YAW_RATE + point, j] = per_w * motion[_W, j]
+    rows[YAW_RATE + point, VALUE] -= 1
+    for j in range(0 if point & 1 else VALUE + 1):
+        rows[SWERVE + (point >> 1), j] = per_alpha * motion[_ALPHA, j]
+
+    for wheel in range(2):
+        side, term = 2 * wheel - 1, 4 * wheel + point
+        # The grip bounds the length of the tyre's force, ahead and sideways.
+        per_turn = side / limits.spin_grip
+        ahead = per_a * motion[_A, VALUE] + per_turn * motion[_ALPHA, VALUE]
+        sideways = per_cornering * motion[_CORNERING, VALUE]
         used = math.sqrt(ahead * ahead + sideways * sideways) + 1e-12
         cos, sin = ahead / used, sideways / used
-        for term in (GRIP, ROUND_GRIP):
-            p, q = cos / along, sin / limits.lateral
-            jac_k = q * (inner_b - h * b), q * h * b
-            jac_a = p * (1 - h) + q * 2 * h * k * inward, p * h
-            row = rows[term + point]
-            _put(row, end, used - 1, stretch, q * h * k * db, jac_k, (q * inner_k, 0.0), jac_a)
-            cos, sin = -sin, cos
-
-        # Yaw rate is v κ. At rest the slope of v is infinite, so there a mean slope stands in.
-        v, crawl = math.sqrt(b) + 1e-9, math.sqrt(ends[1 - end, SQUARED] / 8)
-        gain = h * inward / max(v, crawl)
-        rate = inner_k * v + k * a * gain
-        p = math.copysign(1 / limits.yaw_rate, rate)
-        jac_k, jac_a = (p * ((1 - h) * v + a * gain), p * h * v), p * k * gain
-        jac_b = p * inner_k / (2 * v) - (a * jac_a / (2 * b) if v > crawl else 0.0)
-        row = rows[YAW_RATE + point]
-        jac_far = 0.0 if v > crawl else -a * jac_a / (2 * ends[1 - end, SQUARED])
-        _put(row, end, p * rate - 1, stretch, a * jac_a, jac_k, (jac_b, jac_far), (jac_a, 0.0))
-
-        # Yaw acceleration is v² dκ/ds + κ a.
-        for side in range(2):
-            p = (1 - 2 * side) / limits.yaw_accel
-            q = p / inward
-            used = q * dk * inner_b + p * (inner_k * a + h * k * da)
-            jac_k = p * (inner_a - h * a) - q * inner_b, p * h * a + q * inner_b
-            jac_a = p * (inner_k - h * k + 2 * h * dk), p * h * k
-            row = rows[YAW_ACCEL + 4 * side + point]
-            _put(row, end, used - 1, stretch, -q * dk * b, jac_k, (q * dk, 0.0), jac_a)
+        for j in range(VALUE + 1):
+            ahead = per_a * motion[_A, j] + per_turn * motion[_ALPHA, j]
+            sideways = per_cornering * motion[_CORNERING, j]
+            rows[GRIP + term, j] = cos * ahead + sin * sideways
+            rows[ROUND_GRIP + term, j] = cos * sideways - sin * ahead
+        rows[GRIP + term, VALUE] -= 1
+        if count > MOTORS:
+            for j in range(VALUE + 1):
+                force = motion[_A, j] + side * limits.lever * motion[_ALPHA, j]
+                speed = motion[_V, j] + side * limits.arm * motion[_W, j]
+                rows[MOTORS + term, j] = force / limits.stall_accel + speed / limits.no_load_speed
+                rows[YAW_ACCEL + term, j] = side * per_alpha * motion[_ALPHA, j]
+            rows[MOTORS + term, VALUE] -= 1
+            rows[YAW_ACCEL + term, VALUE] -= 1
 
 
 @fast_kernel

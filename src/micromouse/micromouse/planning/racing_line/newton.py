@@ -10,11 +10,11 @@ from micromouse.planning.racing_line.line_terms import (
     JERK,
     ROUND_GRIP,
     ROUND_TIME,
+    SWERVE,
     TIME,
     UNKNOWNS,
     VALUE,
     WORK,
-    YAW_ACCEL,
 )
 
 BANDS = 3 * UNKNOWNS  #: a joint between two pieces involves three knots
@@ -55,12 +55,10 @@ def add_pieces(
             slacks[i, term], duals[i, term] = slack, dual
             weights[term] = dual * inverse
             multipliers[term] = central + weights[term] * (value + slack)
-        for point in range(4):
-            weights[YAW_ACCEL + point] += SMOOTH
-            multipliers[YAW_ACCEL + point] += SMOOTH * (rows[YAW_ACCEL + point, VALUE] + 1)
-            # To the right is the same row as to the left, negated.
-            weights[YAW_ACCEL + point] += weights[YAW_ACCEL + 4 + point]
-            weights[YAW_ACCEL + 4 + point] = 0.0
+        for end in range(2):
+            weights[SWERVE + end] = 2 * SMOOTH
+            multipliers[SWERVE + end] = 2 * SMOOTH * rows[SWERVE + end, VALUE]
+        for point in range(8):
             used = rows[GRIP + point, VALUE] + 1
             weights[ROUND_GRIP + point] = duals[i, GRIP + point] / max(used, 0.3)
         for term in range(ROUND_TIME, TIME):
@@ -95,9 +93,9 @@ def add_joints(terms: Floats, bands: Floats, gradient: Floats) -> float:
     kink, jacobian = 0.0, np.zeros(BANDS)
     for i in range(len(terms) - 1):
         block, slope = bands[UNKNOWNS * i :], gradient[UNKNOWNS * i :]
-        for start in (HEADING, YAW_ACCEL):
-            end, weight = (HEADING + 1, STIFF) if start == HEADING else (YAW_ACCEL + 2, SMOOTH)
-            before, after = terms[i, end], terms[i + 1, start]
+        for start in (HEADING, SWERVE):
+            weight = STIFF if start == HEADING else SMOOTH
+            before, after = terms[i, start + 1], terms[i + 1, start]
             jump = after[VALUE] - before[VALUE]
             if start == HEADING:
                 jump = wrap(jump)

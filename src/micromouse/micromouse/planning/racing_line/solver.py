@@ -30,10 +30,10 @@ from micromouse.maze.walls import Lattice
 from micromouse.planning.racing_line.line import CURVATURE, SQUARED, Line, X, Y
 from micromouse.planning.racing_line.line_terms import (
     HEADING,
+    SWERVE,
     TERMS,
     UNKNOWNS,
     VALUE,
-    YAW_ACCEL,
     drive_terms,
     limit_count,
 )
@@ -69,7 +69,7 @@ _HELD = (0, 0, -1), (_OFFSET, _SQUARED, _SQUARED)
 MOST_STEPS = 80
 DAMPING = 0.1  #: the least weight against large steps of offset and curvature
 NEARLY = 0.003  #: the excess of a line that never settled, but may yet pass the exact check
-BATCH = 2048  #: pieces whose terms are kept at once, at 3 kB each; longer lines compute them twice
+BATCH = 2048  #: pieces whose terms are kept at once, at 4 kB each; longer lines compute them twice
 PAD = 6e-4  #: cells, kept beyond the margin for what the solver leaves unresolved
 
 # The weights of costs other than time until the goal.
@@ -140,7 +140,7 @@ class _Problem:
         excess = kink = 0.0
         for part, terms in self._batches(compute=True):
             if part.start == 0:
-                before[YAW_ACCEL + 2, VALUE] = terms[0, YAW_ACCEL, VALUE]
+                before[SWERVE + 1, VALUE] = terms[0, SWERVE, VALUE]
             first = UNKNOWNS * part.start
             own = slice(first + UNKNOWNS, None)
             limits = self._time_weights[part], self._slacks[part], self._duals[part], barrier
@@ -196,7 +196,8 @@ class _Problem:
             knots, normals = self.line.knots[ends], self._normals[ends]
             terms = self._terms[1 : len(knots)]
             if compute:
-                drive_terms(knots, normals, self._limits, self._most_turn, terms)
+                count = self._slacks.shape[1]
+                drive_terms(knots, normals, self._limits, count, self._most_turn, terms)
                 wall_terms(knots, normals, self._lattice, self._body, self._margin, terms)
             yield slice(first, first + BATCH), terms
 
