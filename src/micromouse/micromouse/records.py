@@ -61,7 +61,8 @@ def pack_all(states: list[State]) -> Sequence[State]:
 
 def _fields(state: Any) -> dict[str, Any]:
     """Each field's annotation, of a dataclass or a named tuple. Other values have none."""
-    return _annotations(type(state))
+    kind: type = type(state)
+    return _annotations(kind)
 
 
 @cache

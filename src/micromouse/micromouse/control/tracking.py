@@ -153,7 +153,9 @@ def look_ahead(
 
 
 @kernel
-def preview(boxed_tracker: Sequence[Tracker], boxed_drive: Records, table: Floats, seconds: float) -> Motion:
+def preview(
+    boxed_tracker: Sequence[Tracker], boxed_drive: Records, table: Floats, seconds: float
+) -> Motion:
     """The reference so long after the last `look_ahead`'s, if the clock keeps its rate."""
     tracker, drive = boxed_tracker[0], boxed_drive[0]
     clock = tracker.clock + tracker.rate * seconds

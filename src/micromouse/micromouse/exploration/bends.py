@@ -137,8 +137,11 @@ def _band(
     points = np.column_stack((guess.real, guess.imag))
 
     shift = complex(line[-1] - line[0]) / facing
+    # At a speed v, a second difference takes v² / (spacing² lateral) of the grip, and a third
+    # v² / (spacing³ yaw_accel).
+    jerk = (robot.lateral / robot.yaw_accel / spacing) ** 2
     for slack in _SLACKS:
-        tighten(points, maze.lattice, robot.footprint, robot.margin + slack * robot.cell)
+        tighten(points, maze.lattice, robot.footprint, robot.margin + slack * robot.cell, jerk)
         lengths, curvatures = as_clothoids(points)
         curvatures[0] = curvature  # without the rounding
         bend = Bend(lengths, curvatures, (shift.real, shift.imag, angle), *_limits_and_step(robot))

@@ -37,7 +37,9 @@ def quickest_corner(robot: Robot) -> Corner | None:
         length = half / unit.end_pose[0]
         curvature = QUARTER / (length * (1 - easing))
         steady = steady_speed(Limits.of(robot), curvature, curvature / (easing * length))
-        speed = min(steady, ramps.top, math.sqrt(2 * ramps.braking * half))  # to stop in the next cell
+        speed = min(
+            steady, ramps.top, math.sqrt(2 * ramps.braking * half)
+        )  # to stop in the next cell
         path = unit.table.copy()
         path[:, X], path[:, Y] = robot.cell + length * path[:, X], half + length * path[:, Y]
         if least_gap(Trajectory(path), bend, robot) > robot.margin:

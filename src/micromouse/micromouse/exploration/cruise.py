@@ -15,7 +15,6 @@ from micromouse.exploration.bends import Bend
 from micromouse.exploration.corner import QUARTER
 from micromouse.exploration.lanes import Lane
 from micromouse.exploration.turns import Outlook, Shape, Turn, Turns, entry_speed
-from micromouse.exploration.u_turn import UTurn
 from micromouse.maze.geometry import Pose, cell_pose, wrap
 from micromouse.maze.walls import OPEN, STEPS, WALL, Cell, Maze, heading_between, neighbour
 from micromouse.robot.description import Robot
@@ -41,16 +40,11 @@ class _Way(NamedTuple):
 
 
 class Cruise:
-    def __init__(
-        self, robot: Robot, cutting: Robot | None = None, spin_margin: float = math.inf
-    ) -> None:
-        """`cutting` is the robot as its bends are planned. Without it, it keeps to the middle.
-
-        To turn back without a stop, it may come as near to the walls as `spin_margin`.
-        """
+    def __init__(self, robot: Robot, cutting: Robot | None = None) -> None:
+        """`cutting` is the robot as its bends are planned. Without it, it keeps to the middle."""
         self._robot, self._ramps = robot, driving(robot)
         self._plain = Cruise(robot) if cutting else None
-        self._turns = Turns(robot, cutting, spin_margin)
+        self._turns = Turns(robot, cutting)
 
     def drive(
         self, maze: Maze, lane: Lane, cells: list[Cell], turn_back_early: bool = False
@@ -113,15 +107,11 @@ class Cruise:
 
     def _turn_back(self, pieces: Pieces, lane: Lane) -> Lane:
         """At once, since there is nothing to be had further on. Returns the lane after that."""
-        pitch, ramps, u_turn = self._robot.cell, self._ramps, self._turns.u_turn
-        # It has to be able to stop in the middle of the cell before, too.
-        room = pitch - lane.distance + ramps.stopping_length(lane.speed)
-        speed = min(lane.speed, u_turn.speed, math.sqrt(ramps.braking * max(room, 0.0)))
-        braking = ramps.stopping_length(lane.speed) - ramps.stopping_length(speed)
-        pieces.straight(braking, speed)
-        u_turn.drive(pieces, speed)
-        back, distance = lane.heading ^ 2, max(pitch - (lane.distance - braking), 0.0)
-        return Lane(neighbour(lane.cell, back), back, distance, speed)
+        braking, back = self._ramps.stopping_length(lane.speed), lane.heading ^ 2
+        pieces.straight(braking)
+        pieces.spin(math.pi)
+        distance = max(self._robot.cell - (lane.distance - braking), 0.0)
+        return Lane(neighbour(lane.cell, back), back, distance, 0.0)
 
     def _limits(self, turns: list[Turn]) -> tuple[list[float], float]:
         """The greatest speed at the end of each turn, and at the start of the first."""
@@ -151,9 +141,7 @@ class Cruise:
                 continue
             speed = min(speed, most)
             pieces.straight(length, speed)
-            if isinstance(turn.shape, UTurn):
-                turn.shape.drive(pieces, speed)
-            elif turn.shape is not None:
+            if turn.shape is not None:
                 pieces.turn(turn.angle, turn.shape.length, turn.shape.easing)
             elif turn.angle:
                 pieces.spin(turn.angle)

@@ -177,7 +177,7 @@ def cruise_for(robot: Robot, margin: float = 0.0) -> Cruise:
     racer, extra = as_raced(robot, margin), robot.cell / 45
     least = as_raced(replace(robot, margin=0.0), margin).margin + extra
     cutting = replace(racer, margin=max(robot.margin + extra / 4, least))
-    return Cruise(robot, cutting, max(racer.margin, room_to_spin(robot) - extra))
+    return Cruise(robot, cutting)
 
 
 def _extended(trail: tuple[Cell, ...], lane: Lane) -> list[Cell]:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from micromouse.exploration.bends import Bend, reshape_bend, shape_bend
 from micromouse.exploration.corner import QUARTER, Corner, quickest_corner
 from micromouse.exploration.lanes import ROUNDING, Lane
-from micromouse.exploration.u_turn import UTurn, u_turn
 from micromouse.maze.geometry import wrap
 from micromouse.maze.walls import Maze
 from micromouse.robot.description import Robot
@@ -53,16 +52,15 @@ class Turn(NamedTuple):
     ends: float
     speed: float  #: the most at which it may be entered
     angle: float = 0.0  #: none for a place that is only to be passed slowly
-    shape: Corner | Bend | UTurn | None = None  #: none for a spin
+    shape: Corner | Bend | None = None  #: none for a spin
 
 
 class Turns:
     """A route is given as `quarters`: the quarter turns to the left in each cell, from a lane's."""
 
-    def __init__(self, robot: Robot, cutting: Robot | None, spin_margin: float) -> None:
+    def __init__(self, robot: Robot, cutting: Robot | None) -> None:
         self._pitch, self._cutting, self._ramps = robot.cell, cutting, driving(robot)
         self._corner = quickest_corner(robot)
-        self.u_turn = u_turn(robot, spin_margin)
         self._tight_speed, self._wide_speed = self._edge_speeds()
 
     def along(self, lane: Lane, quarters: list[int], first: Shape, stride: float) -> list[Turn]:
@@ -84,8 +82,7 @@ class Turns:
         ends = lane.distance + (last + 0.5 + tail) * self._pitch
         turns = [Turn(0.0, ends, math.inf, bend.end[2], bend)]
         if quarters[0] == _ABOUT:  # at once, and not in the middle of the cell
-            turn = self._about_turn(lane.distance, ends)
-            turns.append(turn._replace(begins=ends, ends=2 * lane.distance - ends))
+            turns.append(Turn(ends, 2 * lane.distance - ends, 0.0, math.pi))
         return self._add(turns, lane, quarters)
 
     def to_rest(self, lane: Lane, turns: list[Turn], moves: int, outlook: Outlook) -> list[Turn]:
@@ -138,9 +135,7 @@ class Turns:
             if quarter == 0 or (turns and middle < free):
                 continue
             turn, edge = None, middle - self._pitch / 2
-            if quarter == _ABOUT:
-                turn = self._about_turn(middle, free)
-            elif corner and edge > free - ROUNDING:
+            if quarter != _ABOUT and corner and edge > free - ROUNDING:
                 if best is Shape.WIDE:
                     turn = self._bend(quarters, i, middle, edge - free, stride)
                 if turn is None and best <= Shape.TIGHT:
@@ -152,13 +147,6 @@ class Turns:
             turns.append(turn or Turn(middle, middle, 0.0, wrap(quarter * QUARTER)))
             best, stride = Shape.WIDE, 1.0
         return turns
-
-    def _about_turn(self, middle: float, free: float) -> Turn:
-        """In the middle of a cell, from a straight that begins at `free`."""
-        stoppable = math.sqrt(2 * self._ramps.braking * max(middle - free, 0.0))
-        speed = min(self.u_turn.speed, stoppable)
-        depth = self._ramps.stopping_length(speed)
-        return Turn(middle - depth, middle + depth, speed, math.pi, self.u_turn)
 
     def _bend(
         self, quarters: list[int], first: int, middle: float, run_up: float, stride: float

@@ -48,7 +48,7 @@ def _limit_use(trajectory: Trajectory, robot: Robot) -> dict[str, float]:
     speed = (velocity.real[1:] + velocity.real[:-1]) / 2
     alpha, rate = np.diff(w) / spans, (w[1:] + w[:-1]) / 2
     grip, motors = _peak_use(limits, speed, rate, accel.real.copy(), accel.imag.copy(), alpha)
-    shares = {
+    shares: dict[str, Floats | float] = {
         "speed": velocity.real / robot.speed,
         "grip": grip,
         "motors": motors,

@@ -38,10 +38,6 @@ class Pieces:
         w = angle / (ramp + arc)
         self._phases += [(ramp, v, w), (arc, v, w), (ramp, v, 0.0)]
 
-    def extend(self, phases: list[tuple[float, float, float]]) -> None:
-        """Each is a duration, and v and w at its end."""
-        self._phases += phases
-
     def trajectory(self) -> Trajectory | None:
         """From time 0, with a sample at every join. None if there is nothing to drive."""
         step = max(STEP, 1 / self._robot.control_rate)
