@@ -71,8 +71,6 @@ def coarsen_beams(simulator, robot, rays=7, spread=1.5):
     for sensor, mount in zip(simulator._ir.sensors, robot.sensors, strict=True):
         shares = np.linspace(-spread, spread, rays)
         weights = 0.5 ** (shares**2)
-        sensor.rays, sensor.weight[:rays] = rays, weights / weights.sum()
-        sensor.cos[:rays], sensor.sin[:rays] = (
-            np.cos(shares * mount.beam),
-            np.sin(shares * mount.beam),
-        )
+        optics, angles = sensor.optics, shares * mount.beam
+        optics.fan.rays, optics.weight[:rays] = rays, weights / weights.sum()
+        optics.fan.cos[:rays], optics.fan.sin[:rays] = np.cos(angles), np.sin(angles)

@@ -12,6 +12,7 @@ from micromouse.trajectory.primitives import Pieces
 from micromouse.trajectory.trajectory import Trajectory
 
 _SHIFTS = (0.0, -0.06, 0.06, -0.15, 0.15, -0.3, 0.3, -0.5, 0.5)  # cells, to make room for a spin
+_VEERS = (0.0, -0.08, 0.08)  # rad, before the shift, to get away from a wall alongside
 _GLANCE = 0.3  # rad
 
 
@@ -35,15 +36,16 @@ def glance(maze: Maze, robot: Robot, pose: Pose, creep: float = 0.0) -> Trajecto
 
 
 def recentre(maze: Maze, robot: Robot, pose: Pose, into: Cell | None = None) -> Trajectory | None:
-    """Shift, spin, drive to a cell's middle and square up. None if no such move is clear.
+    """Veer, shift, spin, drive to a cell's middle and square up. None if no such move is clear.
 
     The cell is `into`, or else whichever is safest to reach.
     """
-    x, y, yaw = pose
+    x, y, _ = pose
     # From very near a wall, any move will do that goes little nearer.
-    gap = clearance(maze.lattice, robot.footprint, x, y, yaw, robot.cell)
+    gap = clearance(maze.lattice, robot.footprint, *pose, robot.cell)
     safest, widest = None, min(robot.margin / 4, gap / 2)
-    for shift in _SHIFTS:
+    for veer, shift in product(_VEERS, _SHIFTS):
+        yaw = pose[2] + veer
         there = x + shift * robot.cell * math.cos(yaw), y + shift * robot.cell * math.sin(yaw)
         cell = cell_at(*there, robot.cell)
         if not maze.contains(cell):
@@ -56,6 +58,7 @@ def recentre(maze: Maze, robot: Robot, pose: Pose, into: Cell | None = None) -> 
             if abs(wrap(bearing - yaw)) > math.pi / 2:
                 continue
             pieces = Pieces(robot, pose)
+            pieces.spin(veer)
             pieces.straight(shift * robot.cell)
             pieces.spin(wrap(bearing - yaw))
             pieces.straight(direction * math.hypot(dx, dy))

@@ -230,6 +230,7 @@ def _without_drive(maze: Maze, robot: Robot, errors: Conditions, seed: int) -> S
         accel=max(robot.accel, _GRIP),
         braking=max(robot.braking or robot.accel, _GRIP),
         lateral=max(robot.lateral, _GRIP),
+        yaw_accel=max(robot.yaw_accel, 2 * _GRIP / robot.track),
         stall_force=math.inf,
         no_load_speed=math.inf,
     )

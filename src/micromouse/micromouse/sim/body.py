@@ -65,8 +65,9 @@ def push(body: Body, left: float, right: float, dt: float) -> None:
     spin, across = dt * arm * body.spin_grip, dt * body.lateral
 
     # What a unit of force at a wheel closes of its own gap, slip included, and of the other's
-    own_left = (ahead + spin) / 2 + body.slip * abs(left)
-    own_right = (ahead + spin) / 2 + body.slip * abs(right)
+    slip = body.slip / (1 - GRIP_RESERVE * body.to_skids)
+    own_left = (ahead + spin) / 2 + slip * abs(left)
+    own_right = (ahead + spin) / 2 + slip * abs(right)
     other, own_across = (ahead - spin) / 2, across + body.side_slip * abs(v)
     determinant = own_left * own_right - other * other
     f_left = (own_right * gap_left - other * gap_right) / determinant

@@ -137,10 +137,14 @@ class Profile:
 
 @lru_cache(maxsize=256)
 def spin(robot: Robot, angle: float) -> Profile:
-    # Where samples take in both a straight and a spin, they show a sideways acceleration. A robot
-    # with next to no grip for that waits for a step on either side.
-    sideways = max(robot.accel, robot.braking or 0) * robot.yaw_accel * STEP**2
-    return Profile(turning(robot), abs(angle), STEP if sideways > min(10 * robot.lateral, 1) else 0)
+    # Where samples take in both a straight and a spin, they show a sideways acceleration, and a
+    # wheel's braking as if it drove the wheel backward. A robot with next to no grip for the one,
+    # or with motors too weak for the other, waits for a step on either side.
+    limits = Limits.of(robot)
+    sideways = max(limits.accel, limits.braking) * limits.yaw_accel * STEP**2
+    is_weak = max(limits.braking, limits.lever * limits.yaw_accel) > limits.stall_accel
+    pause = STEP if is_weak or sideways > min(10 * limits.lateral, 1) else 0
+    return Profile(turning(robot), abs(angle), pause)
 
 
 @lru_cache(maxsize=256)

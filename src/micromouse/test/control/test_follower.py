@@ -116,7 +116,7 @@ def test_a_few_missed_commands_are_not_taken_for_a_long_lag(seed):
 def test_a_robot_that_is_found_to_be_behind_still_turns_in_the_right_place():
     rig = Rig().at_full_speed()
     rig.run(until=1.3)
-    rig.sim._drive.y -= 0.05
+    rig.sim._drive.body.y -= 0.05
     path = rig.follower.trajectory
     while rig.follower.busy:
         rig.tick()
@@ -145,7 +145,7 @@ def test_it_learns_how_the_tyres_slip(conditions):
     pieces.straight(0.4)
     rig.follower.follow(pieces.trajectory().starting_at(rig.sim.time + 0.04), rig.sim.time)
     rig.run()
-    learnt, true = rig.follower._drive[0][0], rig.sim._drive
+    learnt, true = rig.follower._drive[0][0], rig.sim._drive.body
     assert learnt.slip == pytest.approx(true.slip, rel=0.15, abs=0.002)
     assert learnt.side_slip == pytest.approx(true.side_slip, rel=0.15, abs=0.002)
 

@@ -21,7 +21,7 @@ IDEAL = named_conditions("ideal")
 
 def learnt(spoil=lambda *readings: readings, true_robot=CLUB, conditions=IDEAL):
     sim, stack = Simulator(MAZE, true_robot, conditions), Stack(MAZE.unexplored(), CLUB)
-    sim._drive.slip = conditions.slip  # the whole of it, and not a random share
+    sim._drive.body.slip = conditions.slip  # the whole of it, and not a random share
     while not stack.done:
         yaw_rate, stamps, ranges = spoil(sim.yaw_rate, sim.stamps, sim.ranges)
         sim.step(*stack.step(sim.time, sim.odometry[:3], yaw_rate, stamps, ranges))

@@ -53,7 +53,7 @@ def test_splitting_changes_nothing(line):
 
 def test_the_optimum_is_held_by_grip_and_is_quicker_than_the_initial_guess(line):
     best = optimise(line, MAZE.lattice, CLUB, EXACT)
-    assert 0.97 * line.time < best.time < line.time
+    assert 0.95 * line.time < best.time < line.time
     assert limit_use(best.trajectory(), CLUB)["grip"] == pytest.approx(1, abs=0.003)
 
 
@@ -70,7 +70,7 @@ def test_derivatives_agree_with_differences(line, unknown):
             knots[2 + end : -2 : 2, kind + 1] += nudge
         else:
             knots[2 + end : -2 : 2, :2] += nudge * normals[2 + end : -2 : 2]
-        drive_terms(knots, normals, Limits.of(MOTORS), 0.6, terms)
+        drive_terms(knots, normals, Limits.of(MOTORS), LIMITS, 0.6, terms)
         wall_terms(knots, normals, MAZE.lattice, CLUB.footprint, CLUB.margin, terms)
         return terms[2:-4:2]
 

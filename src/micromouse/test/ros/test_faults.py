@@ -178,7 +178,7 @@ def blocked(rig):
 
 def pushed(rig):
     """Knocked askew, faster than the gyro can follow."""
-    rig.simulator._drive.yaw += 0.6
+    rig.simulator._drive.body.yaw += 0.6
     return lambda true: [true]
 
 
@@ -200,7 +200,7 @@ def test_a_mishap_stops_the_robot_and_it_says_why(ros, mishap, word):
 def test_a_nudge_of_three_centimetres_is_seen_and_steered_out(ros):
     rig, ending = driving(ros, 0.3)
     poses = ros.listen(PoseStamped, "pose")
-    rig.simulator._drive.y += 0.03
+    rig.simulator._drive.body.y += 0.03
     assert_reaches_the_goal(rig, ending)
     assert poses[-1].pose.position.y == pytest.approx(rig.simulator.pose[1], abs=0.005)
 

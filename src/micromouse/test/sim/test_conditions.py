@@ -17,7 +17,7 @@ from micromouse_testing.conditions import only
 
 CLUB, RACER, HALFSIZE, LAB = map(load_robot, ("club", "racer", "halfsize", "lab"))
 SURE = replace(CLUB, encoder_counts=10**8, sensors=(replace(CLUB.sensors[0], beam=0.0),))
-GLUED = replace(SURE, accel=1e4, lateral=1e4)
+GLUED = replace(SURE, accel=1e4, lateral=1e4, yaw_accel=1e6)
 FIELD = Maze.filled(24, 24, OPEN, start=(12, 12))
 FIELD.lattice[1:-1, 1:-1] = OPEN  # not even posts
 X, Y, YAW, V, W = range(5)
@@ -119,8 +119,34 @@ def test_demand_beyond_the_grip_slides_and_braking_has_a_grip_of_its_own():
     truth, *_ = driven(robot, "ideal", 0, [(1, 0)] * 200 + [(0, 0)] * 100)
     accel = np.diff(truth[:, V]) * 500
     assert (accel.max(), accel.min()) == pytest.approx((1.25 * 3.0, -1.25 * 6.0))
-    truth, *_ = driven(robot, "ideal", 0, [(1, 0)] * 200 + [(1, 8)] * 4)
-    assert np.hypot(*np.diff(truth[-3:, :2], 2, axis=0)[0]) * 500**2 == pytest.approx(5, rel=0.01)
+
+
+def test_a_spin_has_the_grip_for_its_yaw_acceleration_and_a_quarter_more():
+    truth, odometry, _ = driven(replace(SURE, control_rate=500), "ideal", 0, [(0, 10)] * 10)
+    assert np.diff(truth[:, W]) * 500 == pytest.approx(1.25 * CLUB.yaw_accel, rel=0.1)
+    assert odometry[-1, W] == pytest.approx(10, rel=1e-3)  # the encoders do not show the skid
+
+
+@pytest.mark.parametrize(("share", "skids"), [(0.5, False), (0.9, True)])
+def test_speeding_up_and_turning_share_the_grip_of_the_outer_tyre(share, skids):
+    time = np.arange(1, 41) / 500
+    commands = zip(share * CLUB.accel * time, share * CLUB.yaw_accel * time, strict=True)
+    truth, odometry, _ = driven(replace(SURE, control_rate=500), "ideal", 0, commands)
+    left, right = ((truth - odometry)[-1, [V, W]] @ (1, side * CLUB.track / 2) for side in (-1, 1))
+    assert (right < -0.02) == skids
+    assert abs(left) < 0.001
+
+
+def test_too_fast_a_turn_slides_outward_with_no_more_than_the_tyres_grip():
+    turn_in = [(1.2, w) for w in np.linspace(0, 6, 100)]
+    truth, *_ = driven(replace(SURE, control_rate=500), "ideal", 0, [(1.2, 0)] * 200 + turn_in)
+    accel = np.hypot(*np.diff(truth[200:, :2], 2, axis=0).T) * 500**2
+    assert accel.max() == pytest.approx(1.25 * CLUB.lateral, rel=0.02)
+
+
+def test_a_lag_too_short_to_matter_is_none():
+    sluggish, prompt = (driven(SURE, only(lag=lag), 0, [(0.01, 0)] * 5)[0] for lag in (1e-300, 0))
+    assert sluggish == pytest.approx(prompt)
 
 
 @pytest.mark.parametrize("conditions", ["ideal", only("lag")])

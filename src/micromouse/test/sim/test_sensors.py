@@ -8,9 +8,9 @@ import pytest
 
 from micromouse import load_maze, load_robot
 from micromouse.maze.walls import OPEN, WALL, Maze
-from micromouse.records import record
+from micromouse.records import pack
 from micromouse.robot.description import Kind, Sensor
-from micromouse.sim.arena import SHADE, Arena, cast_fan
+from micromouse.sim.arena import SHADE, Arena, Fan, cast_fan
 from micromouse.sim.conditions import named_conditions
 from micromouse.sim.gazebo.scans import Scans
 from micromouse.sim.ir import IrSensors
@@ -96,13 +96,11 @@ def test_rays_meet_what_a_search_of_every_box_finds(seed):
     arena = Arena(maze, CLUB, named_conditions("harsh"), seed)
     west, east, south, north, shades = arena.boxes[arena.boxes[..., SHADE] > 0].T
     angles = np.linspace(0, math.tau, 200)
-    fan = record(
-        rays=200, cos=np.cos(angles), sin=np.sin(angles), distance=0 * angles, brightness=0 * angles
-    )
+    fan = pack(Fan(200, np.cos(angles), np.sin(angles), 0 * angles, 0 * angles))
     for x, y, yaw in random.uniform(0.01, (0.89, 0.71, 6), (40, 3)):
         if np.any((west < x) & (x < east) & (south < y) & (y < north)):
             continue
-        cast_fan(arena.boxes, record(**arena.grid), fan, x, y, yaw)
+        cast_fan(arena.boxes, pack(arena.grid), fan, x, y, yaw)
         dx, dy = np.cos(angles + yaw)[:, None], np.sin(angles + yaw)[:, None]
         (in_x, out_x) = np.sort([(west - x) / dx, (east - x) / dx], axis=0)
         (in_y, out_y) = np.sort([(south - y) / dy, (north - y) / dy], axis=0)
@@ -123,7 +121,7 @@ def test_a_scan_from_gazebo_reads_as_the_same_rays_cast(kind):
     for _ in range(300):
         x, y = 0.18 * (random.integers(5, size=2) + random.uniform(0.25, 0.75, 2))
         eye.read(0.0, (x, y, random.uniform(0, math.tau)))
-        scan = eye.sensors[0].distance[: len(fan_angles(sensor, CLUB.wall))]
+        scan = eye.sensors[0].optics.fan.distance[: len(fan_angles(sensor, CLUB.wall))]
         if eye.ranges[0] < 0.25:
             errors.append(abs(scans.reading(0, scan) / eye.ranges[0] - 1))
     assert np.median(errors) < 0.002 and max(errors) < 0.08

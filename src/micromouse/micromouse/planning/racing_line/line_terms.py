@@ -44,6 +44,7 @@ HEADING = 57  #: at each end
 TERMS = 59
 
 _V, _W, _A, _ALPHA, _CORNERING = range(5)  # the rows of the motion at a control point
+_LIFT = 0.6
 
 Pair = tuple[float, float]  #: derivatives by an unknown of the near knot, and of the far one
 NEITHER = (0.0, 0.0)
@@ -163,8 +164,11 @@ def _motion_terms(
     per_accel = h * inward / max(v, crawl)
     gain = a * per_accel
     near, far = (-gain / (2 * b), 0.0) if v > crawl else (0.0, -gain / (2 * far_b))
-    jac_b = 1 / (2 * v) + near, far
-    _put(motion[_V], end, v + gain, stretch, gain, NEITHER, jac_b, (per_accel, 0.0))
+    # From rest v is a square root, which a cubic stays above only if it starts a little higher.
+    lift = 0.0 if v > crawl else _LIFT
+    jac_b = (1 - lift) / (2 * v) + near, far + lift / (16 * max(v, crawl))
+    value = v + gain + lift * (crawl - v)
+    _put(motion[_V], end, value, stretch, gain, NEITHER, jac_b, (per_accel, 0.0))
     jac_k, jac_b = ((1 - h) * v + gain, h * v), (inner_k / (2 * v) + k * near, k * far)
     value = inner_k * v + k * gain
     _put(motion[_W], end, value, stretch, k * gain, jac_k, jac_b, (k * per_accel, 0.0))
