@@ -83,10 +83,7 @@ class Stack:
         mapper.sense(stamps, ranges)
         if not math.isnan(x):
             follower.observe_odometry(time, x, y, yaw)
-            follower.observe_pose(time, *mapper.pose)
-        if (hazard := mapper.hazard(time)) is not supervisor.hazard:
-            supervisor.observe_hazard(hazard)
-        supervisor.observe_uncertainty(mapper.uncertainty)
+        supervisor.observe(mapper.estimate(time))
         self.manager.update(time, mapper.pose, mapper.verified, supervisor.status())
         return follower.command(time)
 

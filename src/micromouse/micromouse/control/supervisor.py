@@ -6,6 +6,7 @@ from typing import NamedTuple
 from micromouse.control.controller import Controller
 from micromouse.control.follower import Follower, Refused
 from micromouse.errors import InputError
+from micromouse.estimate import Estimate
 from micromouse.faults import NO_FAULT, Cause, Fault
 from micromouse.robot.description import Robot
 from micromouse.trajectory.trajectory import Trajectory
@@ -39,6 +40,12 @@ class Supervisor:
         self._stopped_at = -math.inf
         self._closed = False
         self.speed_scale = 1.0  #: the share of every trajectory's speeds that the user allows
+
+    def observe(self, estimate: Estimate) -> None:
+        self.follower.observe_pose(estimate.time, *estimate.pose)
+        if estimate.hazard is not self.hazard:
+            self.observe_hazard(estimate.hazard)
+        self.observe_uncertainty(estimate.uncertainty)
 
     def observe_hazard(self, hazard: Fault) -> None:
         self.hazard = hazard

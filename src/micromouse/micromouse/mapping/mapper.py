@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from micromouse.errors import InputError
+from micromouse.estimate import Estimate
 from micromouse.faults import NO_FAULT, Cause, Fault
 from micromouse.mapping import association, belief, fusion, health, pose_filter
 from micromouse.mapping.beam import new_beam
@@ -74,7 +75,7 @@ class Mapper:
         self._watch = boxed(health.new_watch(robot, self.revision, has_seen=self.revision > 0))
         self._cell: tuple[float, float] = self.maze.start
         self._alarm = 0
-        self._time = self._seen_at = self._alarm_at = -math.inf
+        self._time = self._pose_time = self._seen_at = self._alarm_at = -math.inf
         self._grace = round(_FIRST_READING * robot.control_rate)  # ticks
         self.restarts += 1
 
@@ -87,6 +88,8 @@ class Mapper:
         if not (went_back or time > self._time):
             return
         self._time = time
+        if math.isfinite(x + y + yaw):
+            self._pose_time = time
         if self._grace:
             heard = self._seen_at > -math.inf
             self._grace = min(self._grace - 1, _OTHER_READINGS) if heard else self._grace - 1
@@ -134,6 +137,9 @@ class Mapper:
     def covariance(self) -> Floats:
         """Of x, y and yaw."""
         return self._filter.covariance[:3, :3].copy()
+
+    def estimate(self, now: float) -> Estimate:
+        return Estimate(self._pose_time, self.pose, self.uncertainty, self.hazard(now))
 
     def hazard(self, now: float) -> Fault:
         """Why the robot must not drive now, if it must not."""

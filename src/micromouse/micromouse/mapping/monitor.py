@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from micromouse.estimate import Estimate
 from micromouse.faults import NO_FAULT, Cause, Fault
 from micromouse.mapping.mapper import Mapper
 from micromouse.maze.geometry import Floats, cell_at, wrap
@@ -61,6 +62,9 @@ class MonitoredMapper:
     def doubt(self, level: int) -> None:
         self._monitor.doubt(level)
         self._own.doubt(level)
+
+    def estimate(self, now: float) -> Estimate:
+        return self._monitor.estimate(now)._replace(pose=self.pose, hazard=self.hazard(now))
 
     def hazard(self, now: float) -> Fault:
         return self._fault or self._monitor.hazard(now)

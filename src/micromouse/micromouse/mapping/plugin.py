@@ -7,6 +7,7 @@ from typing import Any, Protocol, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
+from micromouse.estimate import Estimate
 from micromouse.faults import NO_FAULT, Failure, Fault
 from micromouse.mapping.mapper import Mapper
 from micromouse.mapping.monitor import MonitoredMapper
@@ -88,6 +89,7 @@ class GuardedMapper(ReportedMap):
         self._fault, self.uncertainty, self.restarts = NO_FAULT, 0.0, 0
         self._unsent: list[tuple[float, ...]] = []  # odometry, which goes with the next ranges
         self._odometry: Pose = (0.0, 0.0, 0.0)
+        self._pose_time = -math.inf
 
     def restart(self) -> None:
         self._plugin.restart(self.maze, self._robot)
@@ -96,7 +98,7 @@ class GuardedMapper(ReportedMap):
 
     def move(self, time: float, x: float, y: float, yaw: float, yaw_rate: float = math.nan) -> None:
         if math.isfinite(time + x + y + yaw):  # NaN stands for odometry that did not come
-            self._odometry = x, y, yaw
+            self._pose_time, self._odometry = time, (x, y, yaw)
             self._unsent.append((time, x, y, yaw, yaw_rate))
 
     def sense(self, stamps: ArrayLike, ranges: ArrayLike) -> None:
@@ -109,6 +111,9 @@ class GuardedMapper(ReportedMap):
 
     def doubt(self, level: int) -> None:
         self._call("doubt", level)
+
+    def estimate(self, now: float) -> Estimate:
+        return Estimate(self._pose_time, self.pose, self.uncertainty, self._fault)
 
     def hazard(self, now: float) -> Fault:
         return self._fault
