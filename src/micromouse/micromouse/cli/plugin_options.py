@@ -30,7 +30,7 @@ def conditions_option(multiple: bool = False) -> Decorator:
         multiple=multiple,
         default=["standard"] if multiple else "standard",
         show_default=True,
-        help="The simulated robot's errors: ideal, standard, harsh or a YAML file.",
+        help="The simulated robot's errors: ideal, standard, harsh, a mishap or a YAML file.",
     )
 
 

@@ -42,6 +42,11 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("maze", default="classic-1")
 @robot_option
+@click.option(
+    "--actual",
+    metavar="FILE",
+    help="Simulate this robot, while the stack believes that it is --robot.",
+)
 @start_option
 @goal_option
 @seed_option
@@ -67,6 +72,7 @@ if TYPE_CHECKING:
 def race(
     maze: str,
     robot: str,
+    actual: str | None,
     start: Point | None,
     goals: tuple[Point, ...],
     seed: int,
@@ -135,6 +141,7 @@ def race(
             runs,
             rules=rules or "",
             record=bool(trace or (plot and not collector)),
+            actual=load_robot(actual, complete=True) if actual else None,
             known=load_maze(known, mouse) if known else None,
             **chosen,
         )

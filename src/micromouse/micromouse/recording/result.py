@@ -62,6 +62,7 @@ def race(
     runs: int = 1,
     rules: str | Rules = "",
     known: Maze | None = None,
+    actual: Robot | None = None,
     record: bool | None = None,
     **plugins: Any,
 ) -> RaceResult:
@@ -75,6 +76,7 @@ def race(
         runs: How many speed runs to make.
         rules: The time limit and the scoring: a contest's name, a YAML file or an object.
         known: A map to resume from, such as an earlier result's `maze`.
+        actual: The robot to simulate, while the stack believes that it is `robot`.
         record: Whether to record as it goes, which takes a tenth longer. By default only a race
             with your own code is. Any other is raced again if its `recording` is asked for.
         **plugins: `explorer`, `planner`, `controller`, `mapper` or a whole `stack`: each a name,
@@ -90,7 +92,9 @@ def race(
         record = not all(p.is_built_in(plugins.get(p.kind, p.default)) for p in points)
     note = f"seed {seed}" + (f", conditions {conditions}" if isinstance(conditions, str) else "")
     conditions = named_conditions(conditions)
-    contest = ContestRun(maze, robot, conditions, seed, runs, rules=rules, known=known, **plugins)
+    contest = ContestRun(
+        maze, robot, conditions, seed, runs, rules=rules, known=known, actual=actual, **plugins
+    )
     setup, collector = Setup(robot, "", maze.assuming(WALL), note), Collector()
     with recording(contest, setup, None, collector) if record else nullcontext():
         figures = contest.run()
@@ -100,5 +104,6 @@ def race(
         result.recording = collector.finish(setup)
     else:
         again = partial(race, maze, robot, conditions, seed, runs=runs, known=known, **plugins)
-        result._race_again = partial(again, rules=contest.stack.race.rules, record=True)
+        rules = contest.stack.race.rules
+        result._race_again = partial(again, rules=rules, actual=actual, record=True)
     return result

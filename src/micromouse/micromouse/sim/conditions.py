@@ -67,6 +67,61 @@ class Conditions:
     start_angle: float = math.radians(1.0)
 
 
+@dataclass(frozen=True)
+class Mishap(Conditions):
+    """Conditions with something plainly wrong. The seed picks the sensor or wheel that it hits."""
+
+    under_way: bool = False  #: what follows, down to `seam`, begins at some point of the search
+    gyro_gain: float = 1.0
+    gyro_range: float = math.inf
+    range_gain: float = 1.0
+    range_offset: float = 0.0
+    sensors_swapped: bool = False
+    sensor_blind: bool = False
+    sensor_stuck: bool = False
+    crosstalk: float = 0.0  #: share of its neighbours' light that a sensor sees
+    lamp: bool = False  #: blinds every sensor in one spot
+    encoder_gain: float = 1.0  #: of one wheel
+    seam: float = 0.0  #: travel that the wheels lose in one spot
+    motor_gain: float = 1.0  #: of one wheel
+    sides_swapped: bool = False  #: the left motor and encoder are plugged in as the right
+    # As multiples of the description's
+    top_speed: float = math.inf
+    grip: float = 1.0
+    wheel_size: float = 1.0
+    one_wheel_size: float = 1.0
+    track_size: float = 1.0
+    stall: float = 0.0  #: s for which the stack is not run, now and then
+    start_turn: float = 0.0  #: from the way out
+
+
+MISHAPS = {
+    "gyro-reversed": Mishap(gyro_gain=-1.0),
+    "gyro-scale": Mishap(gyro_gain=1 / 8),
+    "gyro-saturates": Mishap(gyro_range=math.radians(250)),
+    "gyro-dies": Mishap(gyro_gain=0.0, under_way=True),
+    "ranges-long": Mishap(range_offset=0.025),
+    "ranges-scale": Mishap(range_gain=0.75),
+    "sensors-swapped": Mishap(sensors_swapped=True),
+    "sensor-blind": Mishap(sensor_blind=True),
+    "sensor-dies": Mishap(sensor_blind=True, under_way=True),
+    "sensor-sticks": Mishap(sensor_stuck=True, under_way=True),
+    "patchy-walls": Mishap(wall_brightness=0.35),
+    "crosstalk": Mishap(crosstalk=0.05),
+    "lamp": Mishap(lamp=True, under_way=True),
+    "encoder-reversed": Mishap(encoder_gain=-1.0),
+    "encoder-freezes": Mishap(encoder_gain=0.0, under_way=True),
+    "motor-reversed": Mishap(motor_gain=-1.0),
+    "sides-swapped": Mishap(sides_swapped=True),
+    "low-battery": Mishap(top_speed=0.7),
+    "dusty-floor": Mishap(grip=0.7),
+    "floor-seam": Mishap(seam=0.02, under_way=True),
+    "worn-wheels": Mishap(wheel_size=0.95),
+    "worn-wheel": Mishap(one_wheel_size=0.96),
+    "wide-track": Mishap(track_size=1.12),
+    "stalls": Mishap(stall=0.1),
+    "wrong-way": Mishap(start_turn=math.pi / 2),
+}
 SEVERITY = {"ideal": 0, "standard": 1, "harsh": 2}
 # The most that a file may give: beyond any robot that could race, yet short of a figure that was
 # meant in millimetres, degrees or per cent.
@@ -78,19 +133,21 @@ _RANGES = {
 
 
 def named_conditions(name: str | Path | Conditions) -> Conditions:
-    """`ideal`, `standard`, `harsh`, or a YAML file of the errors that are not standard."""
+    """`ideal`, `standard`, `harsh`, a mishap, or a YAML file of the errors that differ."""
     if isinstance(name, Conditions):
         return name
     if isinstance(name, str) and name in SEVERITY:
         return Conditions(*(SEVERITY[name] * value for value in astuple(Conditions())))
-    base, numbers = read_settings(name, "conditions", SEVERITY, _RANGES)
+    if isinstance(name, str) and name in MISHAPS:
+        return MISHAPS[name]
+    base, numbers = read_settings(name, "conditions", [*SEVERITY, *MISHAPS], _RANGES)
     return replace(named_conditions(base or "standard"), **numbers)
 
 
 class Part(IntEnum):
     """Each has random numbers of its own, so that a change to one leaves the others alone."""
 
-    DRIVE, SENSORS, ARENA, START = range(4)
+    DRIVE, SENSORS, ARENA, START, MISHAP = range(5)
 
 
 def random_for(part: Part, maze: Maze, seed: int) -> np.random.Generator:

@@ -66,12 +66,14 @@ class ContestRun:
         record: bool = False,
         known: Maze | None = None,
         stack: Any = "bundled",
+        actual: Robot | None = None,
         **plugins: Any,
     ) -> None:
         """With `record`, it keeps the true path and each version of the map.
 
         `known` is a map to resume from, of which only the walls are taken. `plugins` are the
         `planner`, `controller` and `mapper` of `Stack`. Another `stack` replaces it whole.
+        `actual` is the robot to simulate, if it is not the one that the stack believes in.
         """
         robot.check_complete()
         course = maze.unexplored()
@@ -92,12 +94,13 @@ class ContestRun:
         self._pose_errors: list[float] = []
         self._tracking_errors: list[float] = []
         self._next_sample = 0.0
-        self.simulator = Simulator(maze, robot, conditions, seed)
+        self.simulator = Simulator(maze, actual or robot, conditions, seed, believed=robot)
         self.maps: list[tuple[float, Maze]] = [(0.0, course)]
         #: Told each tick's command, while the simulator and the stack are still at that tick
         self.observer: Callable[[float, float], None] | None = None
         self._truth = maze.assuming(WALL)
         self._command: tuple[float, float] | None = None  # if the stack has had this tick already
+        self._sent = 0.0, 0.0
         self._fault = NO_FAULT
         self._failure: Diagnosis | None = None
         self._path = array("d") if record else None
@@ -113,11 +116,12 @@ class ContestRun:
     def tick(self) -> bool:
         """One control tick of the stack and the simulator. True if a new cell was entered."""
         sim, stack, timekeeper = self.simulator, self.stack, self.timekeeper
-        v, w = self._command or self._step_stack()
+        if not sim.is_stalled:  # or else the last command holds
+            self._sent = self._command or self._step_stack()
         self._command, time, truth, contacts = None, sim.time, sim.truth, sim.contacts
         stopwatch = stack.race.stopwatch
         timekeeper.began, timekeeper.searching = stopwatch.began, stopwatch.searching
-        sim.step(v, w)
+        sim.step(*self._sent)
         if sim.contacts and not contacts:
             self._note_contact(self._moment(time, truth, stack.race.phase))
         return timekeeper.watch(sim.time, sim.truth[0], sim.truth[1])

@@ -49,7 +49,11 @@ class Drive:
     rolled: Floats = field(default_factory=_pair)
 
 
-def new_drive(robot: Robot, grid: Grid, errors: Conditions, random: np.random.Generator) -> Drive:
+def new_drive(
+    robot: Robot, believed: Robot, grid: Grid, errors: Conditions, random: np.random.Generator
+) -> Drive:
+    """Its base turns speeds into counts, and counts into odometry, by the `believed` figures."""
+
     def off_by(bound: float) -> float:
         return 1 + bound * random.uniform(-1, 1)
 
@@ -66,6 +70,7 @@ def new_drive(robot: Robot, grid: Grid, errors: Conditions, random: np.random.Ge
     slip = between(0.0, errors.slip)
     side_slip = between(min(errors.least_side_slip, errors.side_slip), errors.side_slip)
     wheel_scale = np.array([off_by(errors.wheel_radius), off_by(errors.wheel_radius)])
+    wheel_scale *= robot.count_length / believed.count_length
     tipping = mass_height(robot) / GRAVITY
     body = Body(
         robot.footprint,
@@ -88,7 +93,7 @@ def new_drive(robot: Robot, grid: Grid, errors: Conditions, random: np.random.Ge
     )
     return Drive(
         body,
-        Encoders(robot.count_length, robot.track),
+        Encoders(believed.count_length, believed.track),
         gyro,
         limits,
         steps,
@@ -148,7 +153,7 @@ def take_command(drive: Drive, v: float, w: float, luck: float) -> None:
     """Set the wheels' speed loops, unless the command misses its tick."""
     if luck >= drive.missed_commands:
         for side in range(2):
-            command = v + (2 * side - 1) * w * drive.limits.arm
+            command = v + (2 * side - 1) * w * drive.encoders.track / 2
             drive.command[side] = command if abs(command) >= drive.dead_band else 0.0
 
 

@@ -3,15 +3,25 @@
 import math
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 
+from micromouse.errors import InputError
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats, Pose, cell_pose
 from micromouse.maze.walls import Maze
 from micromouse.records import pack_all
 from micromouse.robot.description import Robot
-from micromouse.sim.conditions import CLASSIC_CELL, Conditions, Part, named_conditions, random_for
+from micromouse.sim.conditions import (
+    CLASSIC_CELL,
+    Conditions,
+    Mishap,
+    Part,
+    named_conditions,
+    random_for,
+)
 from micromouse.sim.drive import Drive, drive_tick, new_drive
 from micromouse.sim.ir import Dice, IrSensors, Mounted, World, read_sensors
+from micromouse.sim.mishaps import Tampering
 from micromouse.sim.odometry import Motion, read_gyro
 
 
@@ -23,14 +33,21 @@ class Simulator:
     """
 
     def __init__(
-        self, maze: Maze, robot: Robot, conditions: str | Conditions = "standard", seed: int = 0
+        self,
+        maze: Maze,
+        robot: Robot,
+        conditions: str | Conditions = "standard",
+        seed: int = 0,
+        believed: Robot | None = None,
     ):
+        """`believed` is the description that the robot's software has, if that is another."""
+        robot, believed = _wired_as(robot, believed or robot), believed or robot
         errors = named_conditions(conditions)
         random = random_for(Part.DRIVE, maze, seed)
         self._rate = robot.control_rate
         self._ticks = 0
         self._ir = ir = IrSensors(maze, robot, errors, seed)
-        boxed = pack_all([new_drive(robot, ir.arena.grid, errors, random)])
+        boxed = pack_all([new_drive(robot, believed, ir.arena.grid, errors, random)])
         self._drive = boxed[0]
         delay = round(errors.delay_ticks) + random.integers(round(errors.extra_delay_ticks) + 1)
         self._commands = deque([(0.0, 0.0)] * int(delay))
@@ -47,13 +64,21 @@ class Simulator:
         self.yaw_rate = float(self._drive.gyro.bias)  #: the gyro's reading; NaN if none is fitted
         self.ranges, self.stamps = self._ir.ranges, self._ir.stamps
         self.contacts = 0
+        self.is_stalled = False  #: the robot's computer is, so it misses this tick
+        self.tampering: Tampering | None = None
 
         random = random_for(Part.START, maze, seed)
         x, y, yaw = cell_pose(maze.start, maze.heading, robot.cell)
         offset = errors.start_offset * robot.cell / CLASSIC_CELL * math.sqrt(random.random())
         bearing = random.uniform(0, math.tau)
         yaw += random.uniform(-1, 1) * errors.start_angle
+        yaw += errors.start_turn if isinstance(errors, Mishap) else 0.0
         self.place((x + offset * math.cos(bearing), y + offset * math.sin(bearing), yaw))
+        if isinstance(errors, Mishap):
+            random = random_for(Part.MISHAP, maze, seed)
+            self.tampering = Tampering(errors, believed, self._drive, random)
+            self.ranges = self.ranges.copy()
+            self.tampering.spoil(self, ir.ranges)
 
     @property
     def pose(self) -> Pose:
@@ -68,6 +93,8 @@ class Simulator:
     def step(self, v: float, w: float) -> None:
         self._commands.append((float(v), float(w)))
         v, w = self._commands.popleft()
+        if self.tampering:
+            v, w = self.tampering.command(v, w)
         self._ticks += 1
         self.time = self._ticks / self._rate
         self.truth, self.odometry, self.yaw_rate, touching = _tick(
@@ -75,6 +102,8 @@ class Simulator:
         )
         self.contacts += touching and not self._touching
         self._touching = touching
+        if self.tampering:
+            self.tampering.spoil(self, self._ir.ranges)
 
     def place(self, pose: Pose) -> None:
         """Pick the robot up and set it down at rest. Its encoders notice nothing."""
@@ -88,6 +117,19 @@ class Simulator:
     def rebuild(self, maze: Maze) -> None:
         """Change the walls around the robot. Those that a file leaves unknown are built."""
         self._ir.arena.rebuild(maze)
+
+
+def _wired_as(robot: Robot, believed: Robot) -> Robot:
+    """The robot with its sensors in the order in which its software reads them."""
+    by_name = {sensor.name: sensor for sensor in robot.sensors}
+    if missing := [sensor.name for sensor in believed.sensors if sensor.name not in by_name]:
+        raise InputError(
+            f"{robot.name} has no sensor {', '.join(missing)}, which {believed.name} reads:"
+            f" it has {', '.join(by_name) or 'none'}"
+        )
+    if robot.cell != believed.cell:
+        raise InputError(f"{robot.name} and {believed.name} are for cells of different sizes")
+    return replace(robot, sensors=tuple(by_name[sensor.name] for sensor in believed.sensors))
 
 
 @kernel
