@@ -14,6 +14,7 @@ LAYERS = [
     {"maze"},
     {"search", "mapping", "trajectory"},
     {"control", "planning"},
+    {"driving"},
     {"exploration"},
     {"contest"},
     {"stack.py"},

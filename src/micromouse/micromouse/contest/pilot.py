@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from micromouse.exploration.corner import QUARTER
-from micromouse.exploration.lanes import cuts_corners, joins, last_turn
+from micromouse.driving.corner import QUARTER
+from micromouse.driving.lanes import cuts_corners, joins, last_turn
 from micromouse.exploration.legs import Leg, LegStatus, Request, Task
 from micromouse.maze.geometry import Floats, Pose, cell_at
 from micromouse.maze.walls import OPEN, WALL, Maze

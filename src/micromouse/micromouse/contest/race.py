@@ -11,9 +11,9 @@ from micromouse.contest.pilot import Drive, PendingRequest, Pilot
 from micromouse.contest.rules import Rules, choose_rules
 from micromouse.contest.stopwatch import Stopwatch
 from micromouse.control.supervisor import MotionStatus
+from micromouse.driving.manoeuvre import glance
 from micromouse.errors import InputError
 from micromouse.exploration.legs import Leg, LegStatus, Request, Task
-from micromouse.exploration.manoeuvre import glance
 from micromouse.faults import RECOVERABLE, SILENCES, USER_FAULTS, Cause, Fault
 from micromouse.maze.geometry import Pose
 from micromouse.maze.walls import Cell, Maze

@@ -1,1 +1,1 @@
-"""Where to search next, and how to drive there."""
+"""Where to search next, and the navigator, which answers a race with each leg."""

@@ -5,15 +5,15 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from micromouse.driving.corner import QUARTER
+from micromouse.driving.cruise import Cruise
+from micromouse.driving.fitness import refuse_unfit, room_to_spin, within_control
+from micromouse.driving.lanes import Lane, cuts_corners, find_lane, turning_lane
+from micromouse.driving.manoeuvre import recentre
 from micromouse.errors import InputError
-from micromouse.exploration.corner import QUARTER
-from micromouse.exploration.cruise import Cruise
 from micromouse.exploration.explorer import UNKNOWN_PENALTY, Stage
-from micromouse.exploration.fitness import refuse_unfit, room_to_spin, within_control
 from micromouse.exploration.guide import Guide
-from micromouse.exploration.lanes import Lane, cuts_corners, find_lane, turning_lane
 from micromouse.exploration.legs import Leg, LegStatus, Request, Task
-from micromouse.exploration.manoeuvre import recentre
 from micromouse.exploration.travel import places, travel
 from micromouse.faults import Failure
 from micromouse.jit import numba

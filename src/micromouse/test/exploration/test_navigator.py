@@ -7,8 +7,8 @@ import pytest
 
 from micromouse import flood, load_robot
 from micromouse.control.vetting import objection
+from micromouse.driving.lanes import joins
 from micromouse.errors import InputError
-from micromouse.exploration.lanes import joins
 from micromouse.exploration.legs import LegStatus, Request, Task
 from micromouse.exploration.navigator import Navigator
 from micromouse.exploration.travel import places, travel

@@ -21,9 +21,9 @@ from nav_msgs.srv import GetPlan
 from std_msgs.msg import Header
 
 from micromouse import warm_up
+from micromouse.driving.arrival import plan_to_pose
 from micromouse.errors import InputError
 from micromouse.exploration import legs
-from micromouse.exploration.arrival import plan_to_pose
 from micromouse.exploration.navigator import Navigator
 from micromouse.faults import Failure
 from micromouse.maze.geometry import Floats, Pose, cell_pose

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from micromouse.exploration.manoeuvre import recentre
+from micromouse.driving.manoeuvre import recentre
 from micromouse.maze.geometry import Pose, cell_at, wrap
 from micromouse.maze.grid import rotation
 from micromouse.planning.grid.clear_path import circle_fits

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from micromouse.exploration.corner import QUARTER
+from micromouse.driving.corner import QUARTER
 from micromouse.jit import kernel, numba
 from micromouse.maze.geometry import Floats, Pose, cell_at, cell_pose, wrap
 from micromouse.maze.walls import OPEN, STEPS, Cell, Maze, neighbour

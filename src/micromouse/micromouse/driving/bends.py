@@ -13,8 +13,8 @@ from itertools import accumulate, dropwhile
 
 import numpy as np
 
-from micromouse.exploration.elastic_band import HELD, as_clothoids, tighten
-from micromouse.exploration.lanes import Lane
+from micromouse.driving.elastic_band import HELD, as_clothoids, tighten
+from micromouse.driving.lanes import Lane
 from micromouse.maze.geometry import Floats, Pose, wrap
 from micromouse.maze.walls import OPEN, WALL, Maze
 from micromouse.robot.description import Robot

@@ -6,8 +6,8 @@ import pytest
 
 from micromouse import load_robot
 from micromouse.control.vetting import objection
-from micromouse.exploration.cruise import Cruise
-from micromouse.exploration.lanes import Lane, find_lane, joins, last_turn, turning_lane
+from micromouse.driving.cruise import Cruise
+from micromouse.driving.lanes import Lane, find_lane, joins, last_turn, turning_lane
 from micromouse.exploration.navigator import cruise_for
 from micromouse.exploration.travel import places, travel
 from micromouse.jit import numba

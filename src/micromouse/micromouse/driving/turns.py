@@ -5,9 +5,9 @@ from dataclasses import replace
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from micromouse.exploration.bends import Bend, reshape_bend, shape_bend
-from micromouse.exploration.corner import QUARTER, Corner, quickest_corner
-from micromouse.exploration.lanes import ROUNDING, Lane
+from micromouse.driving.bends import Bend, reshape_bend, shape_bend
+from micromouse.driving.corner import QUARTER, Corner, quickest_corner
+from micromouse.driving.lanes import ROUNDING, Lane
 from micromouse.maze.geometry import wrap
 from micromouse.maze.walls import Maze
 from micromouse.robot.description import Robot

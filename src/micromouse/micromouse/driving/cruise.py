@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from micromouse.control.vetting import objection
-from micromouse.exploration.bends import Bend
-from micromouse.exploration.corner import QUARTER
-from micromouse.exploration.lanes import Lane
-from micromouse.exploration.turns import Outlook, Shape, Turn, Turns, entry_speed
+from micromouse.driving.bends import Bend
+from micromouse.driving.corner import QUARTER
+from micromouse.driving.lanes import Lane
+from micromouse.driving.turns import Outlook, Shape, Turn, Turns, entry_speed
 from micromouse.maze.geometry import Pose, cell_pose, wrap
 from micromouse.maze.walls import OPEN, STEPS, WALL, Cell, Maze, heading_between, neighbour
 from micromouse.robot.description import Robot

@@ -8,7 +8,7 @@ import pytest
 
 from micromouse import load_maze, load_robot
 from micromouse.control.vetting import objection
-from micromouse.exploration.arrival import plan_to_pose
+from micromouse.driving.arrival import plan_to_pose
 from micromouse.maze.geometry import cell_at, cell_pose, wrap
 from micromouse.maze.grid import OccupancyGrid, to_grid
 from micromouse.planning.grid.clear_path import blocked_rows

@@ -1,0 +1,1 @@
+"""Trajectories along a given way through the cells, and small moves from rest."""
