@@ -38,6 +38,8 @@ sensors:
     kind: time-of-flight
     beam: 0.15
     period: 0.033
+    chip: vl53l0x
+    xshut: 4
   front:
     x: 0.045
     y: 0.0
@@ -47,6 +49,8 @@ sensors:
     kind: time-of-flight
     beam: 0.15
     period: 0.033
+    chip: vl53l0x
+    xshut: 13
   right:
     x: 0.03
     y: -0.03
@@ -56,3 +60,15 @@ sensors:
     kind: time-of-flight
     beam: 0.15
     period: 0.033
+    chip: vl53l0x
+    xshut: 23
+
+# An ESP32-DevKitC with the sketch in firmware/, a DRV8833 and an MPU6050. The I²C pins are the
+# core's defaults. The rest are a choice that keeps off the pins for strapping, flash and USB.
+board:
+  left: {in1: 25, in2: 26, encoder_a: 16, encoder_b: 17}
+  right: {in1: 32, in2: 33, encoder_a: 18, encoder_b: 19}
+  enable: 27
+  sda: 21
+  scl: 22
+  battery: {pin: 34, full_scale: 9.9, motor_volts: 6.0}

@@ -1,35 +1,38 @@
-"""The driver and the firmware's model on one simulated clock, so that timing is exact."""
+"""The driver and a board's model on one simulated clock, so that timing is exact."""
+
+import math
 
 from micromouse import load_robot
 from micromouse.hardware.driver import Driver
-from micromouse.hardware.firmware import Firmware
-from micromouse.hardware.link import REPLY_TIMEOUT, Link
+from micromouse.hardware.emulator import model_of
+from micromouse.hardware.ports import REPLY_TIMEOUT, Port
 from micromouse.maze.walls import OPEN, Maze
 
 LAB = load_robot("lab")
 HALL = Maze.filled(12, 12, OPEN)
 
 
-class Cable(Link):
-    """A link whose port is the board itself. Waiting for a reply is what moves time on."""
+class Cable(Port):
+    """A port that leads to the board itself. Waiting for a reply is what moves time on."""
 
     def __init__(self, board):
-        super().__init__("the cable", board.robot.board.baud, clock=lambda: board.time)
+        super().__init__("the cable", board.robot.board.bit_rate, clock=lambda: board.time)
+        self.sleep = lambda seconds: board.advance(board.time + seconds)
         self.board = board
         self.plugged = True
         self.resets_on_opening = True
-        self.garble = bytes
-        self.delay = 0.0
-        self.written = b""
-        self._under_way = []
+        self.garble = self.garble_requests = bytes
+        self.delay = 0.0  #: of replies
+        self.written = bytearray()
+        self.under_way = []
         self._arrived = b""
 
-    def open_port(self):
+    def open(self):
         self._check()
         if self.resets_on_opening:
             self.board.reset()
         self.board.transmit()
-        return _Port(self)
+        return _Line(self)
 
     def _check(self):
         if not self.plugged:
@@ -38,9 +41,9 @@ class Cable(Link):
     def arrived(self):
         self._check()
         if data := self.board.transmit():
-            self._under_way.append((self.board.time + self.delay, self.garble(data)))
-        while self._under_way and self._under_way[0][0] <= self.board.time:
-            self._arrived += self._under_way.pop(0)[1]
+            self.under_way.append((self.board.time + self.delay, self.garble(data)))
+        while self.under_way and self.under_way[0][0] <= self.board.time:
+            self._arrived += self.under_way.pop(0)[1]
         return self._arrived
 
     def take(self, size):
@@ -48,8 +51,8 @@ class Cable(Link):
         return taken
 
 
-class _Port:
-    """As much of pyserial's port as the link uses."""
+class _Line:
+    """As much of pyserial's port as the protocols use."""
 
     def __init__(self, cable):
         self.cable = cable
@@ -58,47 +61,60 @@ class _Port:
     def in_waiting(self):
         return len(self.cable.arrived())
 
-    def reset_input_buffer(self):
-        self.cable.take(self.in_waiting)
-
     def write(self, data):
         self.cable.arrived()
         self.cable.written += data
-        self.cable.board.receive(data)
+        self.cable.board.receive(self.cable.garble_requests(data))
+
+    def read(self, size):
+        self._wait_for(lambda data: len(data) >= size)
+        return self.cable.take(size)
 
     def read_until(self, end, size=4096):
-        board = self.cable.board
-        deadline = board.time + REPLY_TIMEOUT
-        while end not in (data := self.cable.arrived()) and board.time < deadline:
-            board.advance(board.busy_until or board.time + 0.002)
+        data = self._wait_for(lambda data: end in data)
         return self.cable.take(min(data.index(end) + len(end) if end in data else size, size))
+
+    def _wait_for(self, is_enough):
+        cable, board = self.cable, self.cable.board
+        deadline = board.time + REPLY_TIMEOUT
+        while not is_enough(data := cable.arrived()) and board.time < deadline:
+            late = cable.under_way[0][0] if cable.under_way else math.inf
+            board.advance(min(board.busy_until or min(board.idle_until, board.time + 0.002), late))
+        return data
 
     def close(self):
         pass
 
 
 class Bench:
-    def __init__(self, robot=LAB, maze=HALL, conditions="ideal", seed=0, real=None, connect=True):
+    def __init__(
+        self,
+        robot=LAB,
+        maze=HALL,
+        conditions="ideal",
+        seed=0,
+        real=None,
+        connect=True,
+        kind=model_of,
+    ):
         """`real` is the robot as built, if that differs from its description."""
-        self.board = Firmware(maze, real or robot, conditions, seed)
+        self.board = kind(maze, real or robot, conditions, seed)
         self.simulator = self.board.simulator
         self.cable = Cable(self.board)
-        self.driver = Driver(robot, self.cable, lambda: self.board.time)
+        self.driver = Driver(robot, self.cable)
+        self.sleep = self.cable.sleep
         self.samples = []
         if connect:
             self.run(2)
-            assert self.driver.connected
-
-    def sleep(self, seconds):
-        self.board.advance(self.board.time + seconds)
+            assert self.driver.connected, self.said()
 
     def run(self, seconds, command=None):
-        """Poll each frame, and send `command` as often. Returns the samples of this stretch."""
+        """Poll each tick, and send `command` as often. Returns the samples of this stretch."""
         end, first = self.board.time + seconds, len(self.samples)
+        streams = self.driver.robot.board.runs_sketch
         while self.board.time < end:
-            due = self.board.time + self.driver.robot.board.frame
-            if sample := self.driver.poll():
-                self.samples.append(sample)
+            due = self.board.time + (0.0 if streams else self.driver.protocol.period)
+            self.samples += self.driver.poll(wait=streams)
             if command:
                 self.driver.command(*command)
             self.board.advance(due)

@@ -11,8 +11,7 @@ from rcl_interfaces.srv import GetParameters
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Header
 
-from micromouse.hardware.emulator import Emulator
-from micromouse.hardware.firmware import Firmware
+from micromouse.hardware.emulator import Emulator, model_of
 from micromouse.ros.conversions import convert
 from micromouse.ros.node import LATCHED
 
@@ -21,7 +20,7 @@ _PATIENCE = 30.0  # real seconds before a tick that nobody finished is given up
 
 class SteppedBoard:
     def __init__(self, ros, maze, robot, conditions="standard", seed=0):
-        self.firmware = Firmware(maze, robot, conditions, seed)
+        self.firmware = model_of(maze, robot, conditions, seed)
         self.simulator = self.firmware.simulator
         self.emulator = Emulator(self.firmware, ros.folder / "port")
         self.port = str(self.emulator.port)

@@ -134,13 +134,12 @@ class _Job:
 
     @contextmanager
     def rig(self) -> Iterator[Rig]:
-        from micromouse.hardware.driver import Driver
-        from micromouse.hardware.link import Link
+        from micromouse.hardware.driver import Driver, port_for
         from micromouse.hardware.rig import Rig
 
-        link = Link(self._port or self.robot.board.port, self.robot.board.baud)
-        with closing(Driver(self.robot, link)) as driver:
-            click.echo(f"Waiting for the board on {link.port}")
+        port = port_for(self.robot, self._port or "")
+        with closing(Driver(self.robot, port)) as driver:
+            click.echo(f"Waiting for the board on {port.name}")
             rig = Rig(driver)
             rig.connect()
             yield rig

@@ -1,6 +1,5 @@
 """`micromouse emulate`"""
 
-import os
 import shlex
 import signal
 import tempfile
@@ -10,49 +9,45 @@ from threading import Event
 import click
 
 from micromouse.cli.options import (
-    OutputFile,
     Point,
     seed_option,
     start_option,
     with_ends,
 )
 from micromouse.cli.plugin_options import conditions_option
-from micromouse.errors import InputError
+from micromouse.resources import user_path
 
 
 @click.command()
 @click.argument("maze", default="small-1")
-@click.option("--robot", default="lab", show_default=True, help="lab or a YAML file.")
+@click.option("--robot", default="lab", show_default=True, help="lab, ukmarsbot, tof or a file.")
 @click.option(
     "--port",
-    type=OutputFile(),
-    default=Path(tempfile.gettempdir(), "micromouse-port"),
+    metavar="PORT",
+    default=str(Path(tempfile.gettempdir(), "micromouse-port")),
     show_default=True,
-    help="The name to give the serial port.",
+    help="The name to give the serial port, or udp://127.0.0.1 to be a board on Wi-Fi.",
 )
 @start_option
 @conditions_option()
 @seed_option
 def emulate(
-    maze: str, robot: str, port: Path, start: Point | None, conditions: str, seed: int
+    maze: str, robot: str, port: str, start: Point | None, conditions: str, seed: int
 ) -> None:
     """Be a robot's board, to rehearse without hardware.
 
     The board is on a serial port, and the robot stands in MAZE in the built-in simulator. Runs
     until Ctrl-C; the exit status is 1 if it touched a wall.
     """
-    if not hasattr(os, "openpty"):
-        raise InputError("emulate needs a pseudo-terminal, which Windows lacks: run it in WSL")
-
     from micromouse import load_maze, load_robot
-    from micromouse.hardware.emulator import Emulator
-    from micromouse.hardware.firmware import Firmware
+    from micromouse.hardware.emulator import Emulator, WifiEmulator, model_of
+    from micromouse.hardware.sketch.frames import WifiPort
 
     body = load_robot(robot, complete=True)
-    firmware = Firmware(with_ends(load_maze(maze, body), start, ()), body, conditions, seed)
+    firmware = model_of(with_ends(load_maze(maze, body), start, ()), body, conditions, seed)
     simulator = firmware.simulator
     stop = Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGINT)):
         signal.signal(number, lambda *_: stop.set())
     shown = ""
 
@@ -66,7 +61,8 @@ def emulate(
             click.echo(f"{firmware.time:7.1f} s  in {state}")
             shown = state
 
-    emulator = Emulator(firmware, port)
+    on_wifi = port.startswith(WifiPort.SCHEME)
+    emulator = WifiEmulator(firmware, port) if on_wifi else Emulator(firmware, user_path(port))
     try:
         click.echo(f"{body.name} is on {port}. Ctrl-C ends. To drive it:")
         launch = ["ros2", "launch", "micromouse", "robot.launch.py"]

@@ -1,1 +1,1 @@
-"""The serial base and its calibration."""
+"""Real robots: their driver, their calibration, and emulators to rehearse on."""

@@ -18,7 +18,7 @@ def reading_at(curve: Curve, distance: float) -> float:
 
 def distance_at(curve: Curve, reading: float) -> float:
     if reading <= curve.offset:
-        return math.inf
+        return math.inf if curve.power > 0 else -curve.shift
     return curve.gain / (reading - curve.offset) ** (1 / curve.power) - curve.shift
 
 
@@ -57,7 +57,8 @@ def pick_counts(message: Any, sensors: Sequence[Sensor], fields: Sequence[str] =
 def require(robot: Robot, *keys: str) -> None:
     """Refuse a robot whose sensors lack what only real hardware needs: `pin` or `curve`."""
     for key in keys:
-        lacking = [sensor.name for sensor in robot.sensors if getattr(sensor, key) is None]
+        wired = [s for s in robot.sensors if not (s.chip and robot.board.runs_sketch)]
+        lacking = [sensor.name for sensor in wired if getattr(sensor, key) is None]
         if lacking:
             raise InputError(
                 f"robot {robot.name} gives no {key} for its sensors {', '.join(lacking)}; "

@@ -1,279 +1,128 @@
-"""The serial base: speed commands in, odometry and ranges out, and the motors stopped in doubt."""
+"""A real robot's base: speed commands in, readings out, and the motors stopped in doubt."""
 
 import math
-import time
-from contextlib import suppress
-from dataclasses import dataclass
 
-from micromouse.errors import InputError
-from micromouse.hardware.curves import require
-from micromouse.hardware.link import Clock, Link, LinkError
-from micromouse.hardware.speed_loops import speed_loop
-from micromouse.hardware.wheels import (
-    Counts,
-    Odometer,
-    StallWatch,
-    directions,
-    top_count_rate,
-    wheel_speeds,
-    wrapped,
-)
-from micromouse.robot.description import Robot, Sensor
+from micromouse.control.horizon import Horizon
+from micromouse.hardware.bridge.protocol import BridgeProtocol
+from micromouse.hardware.ports import REPLY_TIMEOUT, Port
+from micromouse.hardware.protocol import Protocol, Sample
+from micromouse.hardware.sketch.frames import WifiPort
+from micromouse.hardware.sketch.protocol import SketchProtocol
+from micromouse.hardware.wheels import tamed
+from micromouse.robot.description import Robot
+from micromouse.trajectory.limits import Limits
 
 COMMAND_TIMEOUT = 0.18  #: s; with one frame to notice, the motors stop within 0.25 s
-BOOT_TIME = 4.0  #: s that a board may take to answer after its port is opened, which resets it
-_LOST_AFTER = 0.5  # s without a good reply
-_GREETING_PERIOD = 0.25  # s
-_NOTICE_TIME = 5.0  # s for which a passing trouble stays reported
 _BRAKING_DELAY = 0.3  # s that the motion node may take to begin braking
 _BRAKING_SLACK = 1.5  # braking in a curve takes longer than in a straight line
-_BATCH = 10  # requests that are sure to fit the board's buffer
-_LARGEST_ARGUMENT = 32767  # the firmware parses into a 16-bit int
-_ASTRAY = (
-    "the board restarted under way and lost count of some travel: "
-    "carry the robot to the start, and call race/restart"
-)
 
 
-@dataclass(frozen=True)
-class Reading:
-    sensor: Sensor
-    time: float  #: the best guess at when the sensor measured it
-    counts: int  #: less the dark reading, if its emitter is switched
-
-
-@dataclass(frozen=True)
-class Sample:
-    time: float
-    odometry: tuple[float, float, float, float, float]  #: x, y, yaw, v, w
-    readings: list[Reading]  #: of the sensors that have measured since the last sample
-    astray: bool  #: the board restarted under way or a wheel failed, so some travel went uncounted
+def port_for(robot: Robot, name: str = "", timeout: float = REPLY_TIMEOUT) -> Port:
+    """The description's port, or the one named: a serial device, or `udp://ADDRESS`."""
+    name = name or robot.board.port
+    kind = WifiPort if name.startswith(WifiPort.SCHEME) else Port
+    return kind(name, robot.board.bit_rate, timeout)
 
 
 class Driver:
-    """Call `poll` once a frame, and `command` whenever there is one. Neither raises."""
+    """Call `poll` once a tick, and `command` whenever there is one. Neither raises."""
 
-    def __init__(
-        self,
-        robot: Robot,
-        link: Link,
-        clock: Clock = time.monotonic,
-        command_timeout: float = COMMAND_TIMEOUT,
-    ) -> None:
-        require(robot, "pin")
-        if top_count_rate(robot) * robot.board.frame > _LARGEST_ARGUMENT:
-            raise InputError(
-                f"robot {robot.name} needs more counts a frame than the firmware takes"
-            )
-        self.robot, self.link, self.odometer = robot, link, Odometer(robot)
-        self.connected = False
-        self.bad_replies = 0
-        self._clock, self._command_timeout = clock, command_timeout
-        self._loop = speed_loop(robot)
-        self._watches = [StallWatch(robot, side) for side in (0, 1)]
-        self._stalled = False
-        self._driven = False  # since the encoders were last read
+    def __init__(self, robot: Robot, port: Port, command_timeout: float = COMMAND_TIMEOUT) -> None:
+        kind = SketchProtocol if robot.board.runs_sketch else BridgeProtocol
+        self.protocol: Protocol = kind(robot, port)
+        self.robot, self.port, self.odometer = robot, port, self.protocol.odometer
+        self._command_timeout = command_timeout
+        self._braking = Limits.of(robot).braking
         self._command = (0.0, 0.0)
-        self._rest_by = math.inf
-        self._sent: Counts = (0, 0)
-        self._commanded_at = self._sent_at = self._greeted_at = -math.inf
-        self._failing_since = math.inf
-        self._opened_at = clock()
-        self._newest: dict[str, tuple[float, int]] = {}
-        self._error = ""
-        self._notices: dict[str, tuple[float, str]] = {}
+        self._powered = False
+        self._held = False  # at rest after a fault, until it is told to stop
+        self._has_path = False  # the last command came with a horizon
+        self._commanded_at, self._rest_by = -math.inf, math.inf
+
+    @property
+    def connected(self) -> bool:
+        return self.protocol.connected
 
     @property
     def moving(self) -> bool:
-        return self._command != (0.0, 0.0)
+        return self._powered or self._command != (0.0, 0.0)
 
     def errors(self) -> list[str]:
         """What keeps the robot from driving."""
-        return [text for text in (self._error, *(watch.fault for watch in self._watches)) if text]
+        return [text for text in (self.protocol.error, *self.protocol.wheel_faults) if text]
 
     def warnings(self) -> list[str]:
         """Troubles of the last few seconds that the driver has dealt with."""
-        now = self._clock()
-        return [text for when, text in self._notices.values() if now - when < _NOTICE_TIME]
+        return self.protocol.notices()
 
     def command(self, v: float, w: float) -> None:
+        """Drive at these speeds, until the next command or the time-out."""
         if not (math.isfinite(v) and math.isfinite(w)):
-            self._notice("command", "stopped the motors: a speed command was not a number")
+            self.protocol.notice("command", "stopped the motors: a speed command was not a number")
             v = w = 0.0
-        allowed = max(self._rest_by - self._clock(), 0.0) * self.robot.accel / _BRAKING_SLACK
-        if abs(v) >= allowed:
-            share = allowed / abs(v) if v else 0.0
-            v, w = share * v, share * w  # on the same curve
-        was_moving = self.moving
-        self._command, self._commanded_at = (v, w), self._clock()
-        self._stalled &= self.moving  # a stall holds the motors off until told to stop
-        # Waiting for the next poll would add up to a frame of delay.
-        due = self._commanded_at - self._sent_at > self.robot.board.frame / 2
-        if self.connected and (due or was_moving != self.moving):
-            self._drive()
+        self._take(*self._allowed(v, w))
+        self._drive(self._command_timeout)
 
-    def poll(self) -> Sample | None:
-        """None if the board gave no readings that can be trusted."""
-        now = self._clock()
-        if self.moving and now - self._commanded_at > self._command_timeout:
-            self._notice("command", "stopped the motors: speed commands ceased while moving")
-            self.command(0.0, 0.0)
-        if not (self.connected or self._greet()):
-            return None
-        if now - self._sent_at > 1.5 * self.robot.board.frame:
-            self._drive()
-        try:
-            sample = self._sample()
-        except LinkError as error:
-            self._failed(error)
-            return None
-        self._failing_since = math.inf
-        return sample
+    def follow(self, horizon: Horizon) -> None:
+        """Like `command`, but a board that hears no more brakes along the path."""
+        v, w = horizon.knots[0, 1:3].tolist()
+        if self._held or not math.isfinite(horizon.knots.sum()) or self._allowed(v, w) != (v, w):
+            self.command(v, w)
+        else:
+            self._take(v, w, has_path=True)
+            self.protocol.drive(horizon)
+
+    def power(self, left: float, right: float) -> None:
+        """For measuring the motors: shares of full power, forward positive, with no speed loop."""
+        if self._held or not (abs(left) <= 1 and abs(right) <= 1 and (left or right)):
+            self.command(*(self._command if left or right else (0.0, 0.0)))
+        else:
+            self._take(0.0, 0.0)
+            self._powered = True
+            self.protocol.power(left, right, self._command_timeout)
+
+    def poll(self, wait: bool = False) -> list[Sample]:
+        """The samples since the last call, oldest first. With `wait`, it waits a while for one."""
+        if self.moving and self.port.clock() - self._commanded_at > self._command_timeout:
+            self.protocol.notice(
+                "command", "stopped the motors: speed commands ceased while moving"
+            )
+            self._take(0.0, 0.0, self._has_path)
+            if not self.protocol.buffers:
+                self._drive(0.0)
+        samples = self.protocol.poll(wait)
+        if any(sample.astray for sample in samples):
+            self._held = True
+            self._drive(0.0)
+            self._held = self.moving
+        return samples
 
     def wind_down(self) -> None:
         """Before shutting down: obey commands that brake, and force down any that do not."""
-        v, w = self._command
-        braking = abs(v) / self.robot.accel + abs(w) / self.robot.yaw_accel
-        self._rest_by = self._clock() + _BRAKING_DELAY + _BRAKING_SLACK * braking
+        self._rest_by = self.port.clock() + _BRAKING_DELAY + _BRAKING_SLACK * self._braking_time()
 
     def close(self) -> None:
-        if self.link.is_open:
-            with suppress(LinkError):
-                self.link.tell("m 0 0")
-        self.link.close()
-        self.connected = False
+        if not (self._has_path and self.protocol.buffers):  # its own stop is the better one
+            self._drive(0.0)
+        self.protocol.close()
 
-    def _greet(self) -> bool:
-        """One try at the handshake. Opening the port resets the board, which takes a while."""
-        now = self._clock()
-        if 0 <= now - self._greeted_at < _GREETING_PERIOD:
-            return False
-        self._greeted_at = now
-        if not self.link.is_open:
-            self._opened_at = now
-        setup = ["u " + ":".join(map(str, self.robot.board.pid))] if self.robot.board.pid else []
-        for pin in self._emitters():
-            setup += [f"c {pin} 1", f"w {pin} 0"]
-        # A board that takes commands but gives no readings must never be driven.
-        readings = ["e", *(f"a {sensor.pin}" for sensor in self.robot.sensors)]
-        request = ""
-        try:
-            self.link.tell("m 0 0")
-            for request in ["m 0 0", *setup, *readings]:
-                self.link.ask([request])
-        except LinkError as error:
-            if not self.link.is_open:
-                self._error = str(error)
-            elif now - self._opened_at > BOOT_TIME and request in readings:
-                self._error = (
-                    f"the board on {self.link.port} fails the request {request!r}: {error}"
-                )
-            elif now - self._opened_at > BOOT_TIME:
-                self._error = (
-                    f"the board on {self.link.port} does not answer as ros_arduino_bridge "
-                    f"at {self.link.baud} baud"
-                )
-            return False
-        self.connected, self._error, self._sent = True, "", (0, 0)
-        self._loop.reset()
-        self._failing_since = math.inf
-        return True
+    def _allowed(self, v: float, w: float) -> tuple[float, float]:
+        v, w = tamed(self.robot, v, w)
+        most = max(self._rest_by - self.port.clock(), 0.0) * self.robot.accel / _BRAKING_SLACK
+        if abs(v) < most:
+            return v, w
+        share = most / abs(v) if v else 0.0
+        return share * v, share * w  # on the same curve
 
-    def _failed(self, error: LinkError) -> None:
-        self.bad_replies += 1
-        self._failing_since = min(self._failing_since, self._clock())
-        if not self.link.is_open:
-            self.connected, self._error = False, str(error)
-        elif self._clock() - self._failing_since > _LOST_AFTER:
-            self.connected, self._error = False, f"lost the board on {self.link.port}: {error}"
-        else:
-            self._notice("line", "serial replies were missing or garbled, and were dropped")
+    def _take(self, v: float, w: float, has_path: bool = False) -> None:
+        self._command, self._commanded_at = (v, w), self.port.clock()
+        self._powered, self._has_path = False, has_path
+        self._held &= self.moving
 
-    def _notice(self, kind: str, text: str) -> None:
-        self._notices[kind] = self._clock(), text
+    def _drive(self, hold: float) -> None:
+        v, w = (0.0, 0.0) if self._held else self._command
+        self.protocol.drive(Horizon.holding(math.inf, v, w, hold, self._braking_time()))
 
-    def _drive(self) -> None:
-        now = self._clock()
-        v, w = (0.0, 0.0) if self._stalled else self._command
-        self._sent, self._sent_at = self._loop.arguments(now, wheel_speeds(self.robot, v, w)), now
-        self._driven |= any(self._sent)
-        left, right = self._mirrored(self._sent)
-        try:
-            self.link.tell(f"{self._loop.command} {left} {right}" if left or right else "m 0 0")
-        except LinkError as error:
-            self._failed(error)
-
-    def _mirrored(self, counts: tuple[int, ...]) -> Counts:
-        """Between the board's signs and ours, either way."""
-        left, right = directions(self.robot)
-        return left * counts[0], right * counts[1]
-
-    def _emitters(self) -> list[int]:
-        return sorted({s.emitter for s in self.robot.sensors if s.emitter is not None})
-
-    def _sample(self) -> Sample:
-        sensors = self.robot.sensors
-        # With no checksum, a lost digit would pass for a leap. Reading twice shows it up.
-        (first, second, *dark), asked_at = self._ask(["e", "e", *(f"a {s.pin}" for s in sensors)])
-        slack = 2 + top_count_rate(self.robot) * 25 * self.link.byte_time
-        if any(abs(wrapped(a - b)) > slack for a, b in zip(first, second, strict=True)):
-            raise LinkError("two readings of the encoders disagree")
-        if self.odometer.misread(asked_at, self._mirrored(first)):  # both lost the same digit
-            raise LinkError("the encoders' counts have leapt")
-        values = {sensor: (asked_at, value) for sensor, (value,) in zip(sensors, dark, strict=True)}
-        for pin in self._emitters():
-            lit = [sensor for sensor in sensors if sensor.emitter == pin]
-            try:
-                replies, when = self._ask(
-                    [f"w {pin} 1", *(f"a {s.pin}" for s in lit), f"w {pin} 0"]
-                )
-            except LinkError:
-                self.link.tell(f"w {pin} 0")  # these LEDs are driven too hard to be left on
-                raise
-            for sensor, (value,) in zip(lit, replies[1:-1], strict=True):
-                values[sensor] = when, value - values[sensor][1]
-        elapsed = asked_at - self.odometer.time
-        astray = self._count(asked_at, self._mirrored(first))
-        readings = [self._fresh(sensor, *value, elapsed) for sensor, value in values.items()]
-        at = self.odometer
-        odometry = at.x, at.y, at.yaw, at.v, at.w
-        return Sample(asked_at, odometry, list(filter(None, readings)), astray)
-
-    def _ask(self, requests: list[str]) -> tuple[list[tuple[int, ...]], float]:
-        """The replies, and when the first was asked for."""
-        replies = self.link.ask(requests[:_BATCH])
-        asked_at = self.link.sent_at
-        for start in range(_BATCH, len(requests), _BATCH):
-            replies += self.link.ask(requests[start : start + _BATCH])
-        return replies, asked_at
-
-    def _count(self, now: float, counts: Counts) -> bool:
-        """Take in the encoders, and say whether any travel has gone uncounted."""
-        odometer = self.odometer
-        before, restarts = odometer.totals, odometer.restarts
-        elapsed = min(now - odometer.time, 2 * self.robot.board.frame)
-        odometer.update(now, counts)
-        astray = odometer.restarts > restarts and self._driven
-        if odometer.restarts > restarts:
-            self._notice("restart", _ASTRAY if astray else "the board restarted")
-        self._driven = any(self._sent)
-        rolled = odometer.totals[0] - before[0], odometer.totals[1] - before[1]
-        self._loop.observe(now, rolled, elapsed)
-        wheels = zip(self._watches, self._loop.asked, self._loop.dead, rolled, strict=True)
-        for watch, rate, dead, counted in wheels:
-            if watch.stalled(rate * elapsed, counted, elapsed, dead):
-                self._stalled = astray = True
-                self._loop.reset()  # what it has learnt from a faulty wheel is wrong
-        if self._stalled and any(self._sent):
-            self._drive()
-        return astray
-
-    def _fresh(self, sensor: Sensor, now: float, counts: int, elapsed: float) -> Reading | None:
-        """A sensor with its own period holds its output, and a held value is no new evidence."""
-        then, held = self._newest.get(sensor.name, (-math.inf, 0))
-        if counts == held and 0 <= now - then < sensor.period:
-            return None
-        # A value that stays the same is measured anew once a period, like any other.
-        repeat = counts == held and 0 <= now - then < 2 * sensor.period
-        self._newest[sensor.name] = (then + sensor.period if repeat else now), counts
-        return Reading(sensor, now - min(elapsed, sensor.period) / 2, counts)
+    def _braking_time(self) -> float:
+        v, w = self._command
+        return abs(v) / self._braking + abs(w) / self.robot.yaw_accel

@@ -2,11 +2,11 @@
 
 import math
 import statistics
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from micromouse.errors import InputError
-from micromouse.hardware.driver import Driver, Sample
+from micromouse.hardware.driver import Driver
+from micromouse.hardware.protocol import Sample
 from micromouse.hardware.wheels import Counts
 from micromouse.robot.description import Sensor
 
@@ -17,14 +17,14 @@ _TOP_SPEED, _TOP_YAW_RATE = 0.2, 1.5  # slow enough to catch by hand
 
 
 class Rig:
-    def __init__(self, driver: Driver, sleep: Callable[[float], None] = time.sleep) -> None:
-        self._driver, self._sleep = driver, sleep
+    def __init__(self, driver: Driver) -> None:
+        self._driver = driver
 
     def connect(self) -> None:
         next(self._samples())
 
     def reading(self, sensor: Sensor) -> float:
-        counts: list[int] = []
+        counts: list[float] = []
         samples = self._samples()
         while len(counts) < _READINGS:
             counts += [seen.counts for seen in next(samples).readings if seen.sensor == sensor]
@@ -63,9 +63,7 @@ class Rig:
 
     def _samples(self) -> Iterator[Sample]:
         while True:
-            sample = self._driver.poll()
+            samples = self._driver.poll(wait=True)
             if errors := self._driver.errors():
                 raise InputError(errors[0])
-            if sample:
-                yield sample
-            self._sleep(self._driver.robot.board.frame / 2)
+            yield from samples[-1:]

@@ -15,7 +15,7 @@ class Curve:
     gain: float
     offset: float = 0.0  #: the reading with nothing in view
     shift: float = 0.0
-    power: float = 1.0  #: 1 for a sensor that triangulates, 2 for one that measures brightness
+    power: float = 1.0  #: 1 if it triangulates, 2 if it measures brightness, and -1 if distance
 
 
 class Kind(str, Enum):
@@ -24,6 +24,13 @@ class Kind(str, Enum):
     REFLECTIVE = "reflective"  #: how much: the distance at which a white wall would be as bright
     TRIANGULATING = "triangulating"  #: the distance of the spot's centre of light
     TIME_OF_FLIGHT = "time-of-flight"  #: the mean distance, weighted by light
+
+
+class Chip(str, Enum):
+    """A time-of-flight sensor on the I²C bus."""
+
+    VL53L0X = "vl53l0x"
+    VL6180X = "vl6180x"
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,8 @@ class Sensor:
     curve: Curve | None = None
     kind: Kind = Kind.REFLECTIVE
     beam: float = 0.1  #: the angle from its axis at which its light has fallen to half
+    chip: Chip | None = None  #: takes the place of `pin`
+    xshut: int | None = None  #: the digital output that wakes the chip, to give it an address
 
 
 class SpeedLoop(str, Enum):
@@ -53,16 +62,60 @@ class SpeedLoop(str, Enum):
 
 
 @dataclass(frozen=True)
+class Wheel:
+    """A wheel's pins. Its motor has `pwm` and `dir`, or `in1` and `in2`, or those and `pwm`."""
+
+    encoder_a: int
+    encoder_b: int
+    pwm: int | None = None
+    dir: int | None = None
+    in1: int | None = None
+    in2: int | None = None
+    motor_reversed: bool = False
+    encoder_reversed: bool = False
+
+
+@dataclass(frozen=True)
+class Battery:
+    pin: int  #: the analogue input that measures it
+    full_scale: float  #: volts at the battery when that input reads its highest
+    motor_volts: float  #: that count as full power, and give `no_load_speed` and `stall_force`
+
+
+@dataclass(frozen=True)
 class Board:
-    """The microcontroller of a real robot, running the ros_arduino_bridge firmware."""
+    """A real robot's microcontroller.
+
+    With pins for its wheels it runs the sketch in firmware/, and without them ros_arduino_bridge.
+    """
 
     port: str = "/dev/ttyUSB0"
-    baud: int = 57600
-    frame: float = 0.033  #: period of its speed loop; wheel speeds are in counts a frame
-    pid: tuple[int, ...] = ()  #: Kp, Kd, Ki and Ko, or none to keep the firmware's own
+    baud: int | None = None  #: by default, the firmware's
     left_reversed: bool = False  #: the wheel turns and counts backwards
     right_reversed: bool = False
+    friction: float | None = None  #: share of full power that keeps a wheel just turning
+    # For ros_arduino_bridge
+    frame: float = 0.033  #: period of its speed loop; wheel speeds are in counts a frame
+    pid: tuple[int, ...] = ()  #: Kp, Kd, Ki and Ko, or none to keep the firmware's own
     speed_loop: SpeedLoop | None = None  #: by default, the one that suits the encoders and gains
+    # For the sketch
+    left: Wheel | None = None
+    right: Wheel | None = None
+    xor_encoders: bool = False  #: `encoder_a` carries A xor B, as on UKMARSBOT
+    enable: int | None = None  #: the output that takes the motor driver out of standby
+    battery: Battery | None = None
+    sda: int | None = None  #: by default, the board's own I²C pins
+    scl: int | None = None
+    gyro_reversed: bool = False  #: it is mounted upside down
+    delay: float = 0.03  #: the longest from a sample to its command; a later one is not obeyed
+
+    @property
+    def runs_sketch(self) -> bool:
+        return self.left is not None
+
+    @property
+    def bit_rate(self) -> int:
+        return self.baud or (500_000 if self.runs_sketch else 57_600)
 
 
 class Footprint(NamedTuple):

@@ -15,7 +15,17 @@ from yaml import MappingNode, Node
 from micromouse.errors import InputError
 from micromouse.resources import ROBOTS, find
 from micromouse.robot import inheritance
-from micromouse.robot.description import Board, Curve, Kind, Robot, Sensor, SpeedLoop
+from micromouse.robot.description import (
+    Battery,
+    Board,
+    Chip,
+    Curve,
+    Kind,
+    Robot,
+    Sensor,
+    SpeedLoop,
+    Wheel,
+)
 from micromouse.yaml_tree import (
     Entry,
     Mistake,
@@ -29,6 +39,7 @@ from micromouse.yaml_tree import (
 
 MAX_SENSORS = 32
 MAX_BASES = 20
+_CHIP_PERIOD = 0.033  # s that a time-of-flight chip takes by default
 
 #: For a 10-bit converter whose reference is the sensor's 5 V supply. The two Sharps are specified
 #: alike: 0.4 V at 30 cm and 2.65 V at 4 cm. Light from a wall falls with the square of distance.
@@ -36,6 +47,7 @@ CURVES = {
     "gp2d120": Curve(gain=21.24, offset=11.25),
     "gp2y0a41": Curve(gain=21.24, offset=11.25),
     "phototransistor": Curve(gain=1.5, shift=0.04, power=2.0),
+    "millimetres": Curve(gain=0.001, power=-1.0),
 }
 
 BEAMS = {Kind.REFLECTIVE: 0.1, Kind.TRIANGULATING: 0.035, Kind.TIME_OF_FLIGHT: 0.15}  #: defaults
@@ -134,6 +146,11 @@ def _curve(node: Node, name: str) -> Curve:
     return CURVES[text.lower()]
 
 
+def _power(node: Node, name: str) -> float:
+    """A reading falls with distance, unless it is a distance."""
+    return -1.0 if number(node, name, -10, 10) == -1 else number(node, name, 0.2, 10)
+
+
 def _choice(choices: type[Enum]) -> Reader:
     def read(node: Node, name: str) -> Enum:
         text, words = one_value(node, name), [choice.value for choice in choices]
@@ -147,6 +164,8 @@ def _choice(choices: type[Enum]) -> Reader:
 
 def _implied_kind(sensor: Sensor) -> Kind:
     """Light falls with the square of distance, and a spot's offset with its first power."""
+    if sensor.curve is not None and sensor.curve.power < 0:
+        return Kind.TIME_OF_FLIGHT
     if sensor.curve is not None:
         return Kind.REFLECTIVE if sensor.curve.power >= 1.5 else Kind.TRIANGULATING
     if sensor.folds_back:
@@ -167,6 +186,22 @@ def _pid(node: Node, name: str) -> tuple[int, ...]:
     return gains
 
 
+def _wheel(node: Node, name: str) -> Wheel:
+    wheel = _build(Wheel, _WHEEL, node, f"the {name} wheel")
+    given = {key for key in ("pwm", "dir", "in1", "in2") if getattr(wheel, key) is not None}
+    if given not in ({"pwm", "dir"}, {"in1", "in2"}, {"pwm", "in1", "in2"}):
+        raise Mistake(node, f"the {name} motor needs pwm and dir, or in1 and in2, or those and pwm")
+    return wheel
+
+
+def _board(node: Node, name: str) -> Board:
+    board = _build(Board, _BOARD, node, name)
+    for first, second in (("left", "right"), ("sda", "scl")):
+        if (getattr(board, first) is None) != (getattr(board, second) is None):
+            raise Mistake(node, f"the board needs both {first} and {second}, or neither")
+    return board
+
+
 def _sensors(node: Node, name: str) -> tuple[Sensor, ...]:
     mounts = entries(node, name)
     if not 1 <= len(mounts) <= MAX_SENSORS:
@@ -178,6 +213,9 @@ def _sensors(node: Node, name: str) -> tuple[Sensor, ...]:
             raise Mistake(key, f"the sensor's name {label!r} {cause}")
         sensor = _build(Sensor, _SENSOR, mount, f"sensor {label}", name=label)
         given = entries(mount, label)
+        if sensor.chip:
+            curve, period = sensor.curve or CURVES["millimetres"], sensor.period or _CHIP_PERIOD
+            sensor = replace(sensor, curve=curve, period=period)
         kind = sensor.kind if "kind" in given else _implied_kind(sensor)
         beam = sensor.beam if "beam" in given else BEAMS[kind]
         sensors.append(replace(sensor, kind=kind, beam=beam))
@@ -223,6 +261,7 @@ def _check_sensor(sensor: Sensor, robot: Robot, given: dict[str, Entry]) -> None
         ("y", abs(sensor.y) <= robot.width / 2, "is outside the body's width"),
         ("max_range", sensor.max_range > sensor.min_range, "must be more than min_range"),
         ("pin", not shared, "is another sensor's too"),
+        ("pin", sensor.pin is None or not sensor.chip, "is of no use to a chip on the I²C bus"),
     ):
         if not possible:
             value = getattr(sensor, key)
@@ -231,11 +270,12 @@ def _check_sensor(sensor: Sensor, robot: Robot, given: dict[str, Entry]) -> None
 
 _LENGTH = _number(0.001, 1, "metres")
 _OFFSET = _number(-1, 1, "metres")
+_PIN = _number(0, 254, whole=True)
 _CURVE = {
     "gain": _number(1e-6, 1e9),
     "offset": _number(-1e6, 1e6, "counts"),
     "shift": _OFFSET,
-    "power": _number(0.2, 10),
+    "power": _power,
 }
 _SENSOR = {
     "x": _OFFSET,
@@ -250,7 +290,16 @@ _SENSOR = {
     "curve": _curve,
     "kind": _choice(Kind),
     "beam": _number(0, 0.5, "radians"),
+    "chip": _choice(Chip),
+    "xshut": _PIN,
 }
+_WHEEL = {
+    **dict.fromkeys(("encoder_a", "encoder_b", "pwm", "dir", "in1", "in2"), _PIN),
+    "motor_reversed": _flag,
+    "encoder_reversed": _flag,
+}
+_VOLTS = _number(1, 100, "volts")
+_BATTERY = {"pin": _PIN, "full_scale": _VOLTS, "motor_volts": _VOLTS}
 _BOARD = {
     "port": one_value,
     "baud": _number(9600, 4_000_000, whole=True),
@@ -259,6 +308,16 @@ _BOARD = {
     "left_reversed": _flag,
     "right_reversed": _flag,
     "speed_loop": _choice(SpeedLoop),
+    "friction": _number(0, 0.8),
+    "left": _wheel,
+    "right": _wheel,
+    "xor_encoders": _flag,
+    "enable": _PIN,
+    "battery": lambda node, name: _build(Battery, _BATTERY, node, name),
+    "sda": _PIN,
+    "scl": _PIN,
+    "gyro_reversed": _flag,
+    "delay": _number(0.002, 0.1, "seconds"),
 }
 _ROBOT = {
     "cell": _number(0.03, 2, "metres"),
@@ -285,5 +344,5 @@ _ROBOT = {
     "search_speed": _number(0.01, 20, "m/s"),
     "gyro": _flag,
     "sensors": _sensors,
-    "board": lambda node, name: _build(Board, _BOARD, node, name),
+    "board": _board,
 }

@@ -211,7 +211,7 @@ def test_comments_round_a_new_curve_are_kept():
 
 def guided(monkeypatch, bench, answer):
     """Run the guide on the bench, with `answer(question, default)` as the person at the keys."""
-    rig = contextmanager(lambda job: (yield Rig(bench.driver, bench.sleep)))
+    rig = contextmanager(lambda job: (yield Rig(bench.driver)))
     monkeypatch.setattr(command._Job, "rig", rig)
     monkeypatch.setattr("click.prompt", lambda text, default=None, **_: answer(text, default))
     monkeypatch.setattr("click.confirm", lambda text, **_: answer(text, True))

@@ -17,7 +17,7 @@ SHARP = LAB.sensors[0]
 def test_a_curve_falls_with_distance_and_inverts(name):
     distances = np.linspace(0.01, 0.4, 50)
     readings = [reading_at(CURVES[name], distance) for distance in distances]
-    assert (np.diff(readings) < 0).all()
+    assert (np.diff(readings) * CURVES[name].power < 0).all()  # a time of flight rises
     assert [distance_at(CURVES[name], reading) for reading in readings] == pytest.approx(distances)
 
 

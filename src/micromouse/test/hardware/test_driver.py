@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from micromouse import InputError, load_maze, load_robot
+from micromouse.hardware.bridge.speed_loops import FirmwareLoop
+from micromouse.hardware.bridge.stalls import StallWatch
 from micromouse.hardware.curves import to_range
-from micromouse.hardware.speed_loops import FirmwareLoop
-from micromouse.hardware.wheels import StallWatch, wheel_speeds
+from micromouse.hardware.wheels import wheel_speeds
 from micromouse.robot.description import Board
 from micromouse.robot.reader import CURVES
 from micromouse_testing.serial_bench import LAB, Bench
@@ -189,7 +190,7 @@ def test_one_bad_reply_after_a_pause_is_not_a_lost_board():
     bench = Bench()
     bench.sleep(30)
     bench.cable.garble = lambda data: b"?"
-    assert bench.driver.poll() is None
+    assert bench.driver.poll() == []
     assert (bench.driver.connected, bench.driver.errors()) == (True, [])
 
 
@@ -300,4 +301,4 @@ def test_switched_emitters_are_read_lit_less_dark_and_left_off():
     samples = bench.run(1)
     assert len(samples) >= 30
     assert ranges(samples, "left") == pytest.approx([0.074] * len(samples), abs=5e-4)
-    assert bench.cable.ask(["a 0"]) == [(30,)]
+    assert bench.driver.protocol.link.ask(["a 0"]) == [(30,)]

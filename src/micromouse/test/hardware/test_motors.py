@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from micromouse.hardware.motors import Motor, Pid
-from micromouse.hardware.speed_loops import FirmwareLoop, HostLoop, speed_loop
+from micromouse.hardware.bridge.model import Pid
+from micromouse.hardware.bridge.speed_loops import FirmwareLoop, HostLoop, speed_loop
+from micromouse.hardware.chassis import Motor
 from micromouse.hardware.wheels import STOCK_PID
 from micromouse.robot.description import Board, SpeedLoop
 from micromouse_testing.serial_bench import LAB, Bench
@@ -42,7 +43,7 @@ def test_a_motor_needs_45_to_start_and_reaches_its_no_load_speed(power, speed):
 def test_the_board_takes_gains_and_raw_power():
     bench = Bench(replace(LAB, board=Board(pid=(30, 20, 1, 60))))
     assert bench.board.gains == (30, 20, 1, 60)
-    bench.cable.ask(["o 300 -40"])
+    bench.driver.protocol.link.ask(["o 300 -40"])
     bench.sleep(0.2)
     assert bench.board.powers == (255, -40)
     assert bench.board.rolled(0) > 0 == bench.board.rolled(1)

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from micromouse import load_maze
+from micromouse.hardware.chassis import Motor
 from micromouse.hardware.curves import to_range
-from micromouse.hardware.motors import Motor
 from micromouse.mapping.mapper import Mapper
 from micromouse.maze.formats import parse_maze
 from micromouse.sim.contest_run import ContestRun
@@ -35,7 +35,7 @@ class SerialBase:
         # A little off the board's frame, so that the two drift through every phase.
         self._due = max(self._due + 0.0331, self.bench.board.time)
         self.bench.board.advance(self._due)
-        self.sample = self.bench.driver.poll()
+        self.sample = next(iter(self.bench.driver.poll()), None)
         # With no sample, the stack hears only that time has passed.
         self.time = self.sample.time if self.sample else self.bench.board.time
         self.odometry = self.sample.odometry if self.sample else (math.nan,) * 3
@@ -71,7 +71,7 @@ def assert_clean(result):
 def test_lab_completes_a_contest_on_the_stock_loop_with_motors_that_need_45_to_start():
     contest = SerialContest(MAZE)
     assert_clean(contest.run())
-    assert contest.bench.driver.bad_replies == contest.bench.board.overruns == 0
+    assert contest.bench.driver.protocol.bad_replies == contest.bench.board.overruns == 0
     assert contest.bench.board.gains == (20, 12, 0, 50)
     assert b"o " not in contest.bench.cable.written
 
@@ -85,7 +85,7 @@ def test_lab_completes_a_contest_on_a_noisy_line():
     chance, contest = random.Random(0), SerialContest(MAZE, seed=1)
     contest.bench.cable.garble = lambda data: data[1:] if chance.random() < 0.005 else data
     assert_clean(contest.run())
-    assert contest.bench.driver.bad_replies > 50
+    assert contest.bench.driver.protocol.bad_replies > 50
 
 
 @pytest.mark.parametrize(("counts", "when"), [(3200, 3.5), (48, 0.0), (48, 3.0), (20, 0.0)])

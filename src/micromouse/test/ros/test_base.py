@@ -20,8 +20,8 @@ from tf2_msgs.msg import TFMessage
 
 import micromouse
 from micromouse import load_robot
+from micromouse.hardware.bridge.model import BOOT, BridgeModel
 from micromouse.hardware.emulator import Emulator
-from micromouse.hardware.firmware import BOOT, Firmware
 from micromouse.maze.formats import draw_maze, parse_maze
 from micromouse.maze.geometry import cell_at, cell_pose
 from micromouse.recording.misses import distance
@@ -153,7 +153,7 @@ def launch_robot(ros, *arguments):
 
 @pytest.mark.slow
 def test_in_real_time_readings_are_stamped_by_the_ros_clock(ros):
-    emulator, stop = Emulator(Firmware(MAZE, LAB), ros.folder / "port"), Event()
+    emulator, stop = Emulator(BridgeModel(MAZE, LAB), ros.folder / "port"), Event()
     emulator.firmware.reset = lambda: None  # as if it had booted before the port was opened
     emulator.firmware.advance(BOOT)
     server = Thread(target=emulator.run, args=(stop,))

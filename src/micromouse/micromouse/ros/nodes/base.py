@@ -1,6 +1,6 @@
-"""The `base` node: a robot whose board runs ros_arduino_bridge, on a serial port.
+"""The `base` node: a robot whose board runs the sketch or ros_arduino_bridge.
 
-Takes `cmd_vel`. Gives `ir/NAME`, `odom` and `tf`. Calls `motion/stop` if it loses count.
+Takes `cmd_vel`. Gives `ir/NAME`, `odom`, `imu` and `tf`. Calls `motion/stop` if it loses count.
 """
 
 import math
@@ -12,8 +12,9 @@ from std_srvs.srv import Trigger
 
 from micromouse.errors import InputError
 from micromouse.hardware.curves import require, to_range
-from micromouse.hardware.driver import COMMAND_TIMEOUT, Driver
-from micromouse.hardware.link import REPLY_TIMEOUT, Link
+from micromouse.hardware.driver import COMMAND_TIMEOUT, Driver, port_for
+from micromouse.hardware.ports import REPLY_TIMEOUT
+from micromouse.hardware.protocol import Sample
 from micromouse.ros.commands import subscribe_commands
 from micromouse.ros.conversions import packed
 from micromouse.ros.drive_topics import OdometryTopics, RangeTopics
@@ -24,7 +25,7 @@ class BaseNode(RobotNode):
     def __init__(self, **options: Any):
         super().__init__("base", **options)
         robot, declare = self.robot, self.parameter
-        port = declare("port", "", "The serial port, if not the one in the robot's file")
+        port = declare("port", "", "The serial port or udp://ADDRESS, if not the robot file's")
         command_timeout = declare(
             "command_timeout", COMMAND_TIMEOUT, "Seconds without a command before the motors stop"
         )
@@ -35,10 +36,12 @@ class BaseNode(RobotNode):
             raise InputError("command_timeout must be from 0 to 2 s, and reply_timeout 0 to 60 s")
         require(robot, "pin", "curve")
         self._polled_at = 0.0  # by a simulated clock
-        link = Link(port or robot.board.port, robot.board.baud, reply_timeout, self._time)
-        self.driver = Driver(robot, link, self._time, command_timeout)
+        line = port_for(robot, port, reply_timeout)
+        line.clock = self._time
+        self.driver = Driver(robot, line, command_timeout)
+        self._frame = self.driver.protocol.period
         self._stamps = dict.fromkeys(robot.sensors, -math.inf)
-        self._counts = dict.fromkeys(robot.sensors, 0)
+        self._counts = dict.fromkeys(robot.sensors, 0.0)
 
         self.ranges, self.odometry = RangeTopics(self), OdometryTopics(self)
         self._stop = self.create_client(Trigger, "motion/stop")
@@ -46,14 +49,15 @@ class BaseNode(RobotNode):
         if self.simulated:  # a timer on a stepped clock may fire twice in a step, and not the next
             self.listen(Clock, "/clock", self._step, NEWEST, packed.read_stamp)
         else:
-            self.every(robot.board.frame, self._poll)
+            # A board that streams keeps its own time, and its sample should not wait a whole tick.
+            self.every(self._frame / (2 if robot.board.runs_sketch else 1), self._poll)
 
     def figures(self) -> dict[str, object]:
         driver = self.driver
         return {
-            "port": driver.link.port,
+            "port": driver.port.name,
             "connected": driver.connected,
-            "bad replies": driver.bad_replies,
+            "bad replies": driver.protocol.bad_replies,
             "encoders": "{} {}".format(*driver.odometer.totals),
             **{f"ir/{sensor.name}": counts for sensor, counts in self._counts.items()},
         }
@@ -72,23 +76,30 @@ class BaseNode(RobotNode):
         return self._polled_at if self.simulated else time.monotonic()
 
     def _step(self, now: float) -> None:
-        if not 0 <= now - self._time() < 0.99 * self.robot.board.frame:
+        if not 0 <= now - self._time() < 0.99 * self._frame:
             self._polled_at = now
             self._poll()
 
     def _poll(self) -> None:
         driver = self.driver
-        if sample := driver.poll():
-            if sample.astray and self._stop.service_is_ready():
-                self._stop.call_async(Trigger.Request())  # or it would race on from a wrong pose
-            offset = 0.0 if self.simulated else self.now() - self._time()
-            for reading in sample.readings:
-                self._stamps[reading.sensor] = reading.time + offset
-                self._counts[reading.sensor] = reading.counts
-            ranges = [to_range(sensor, counts) for sensor, counts in self._counts.items()]
-            self.ranges.publish(self._stamps.values(), ranges)
-            self.odometry.publish(sample.time + offset, sample.odometry)
+        for sample in driver.poll():
+            self._publish(sample)
         errors = driver.errors()
-        waiting = [] if driver.connected or errors else [f"waiting for {driver.link.port}"]
+        waiting = [] if driver.connected or errors else [f"waiting for {driver.port.name}"]
         self.report("base", "; ".join(errors))
         self.report("driver", "; ".join(waiting + driver.warnings()), WARN)
+
+    def _publish(self, sample: Sample) -> None:
+        if sample.astray and self._stop.service_is_ready():
+            self._stop.call_async(Trigger.Request())  # or it would race on from a wrong pose
+        offset = self._offset()
+        for reading in sample.readings:
+            self._stamps[reading.sensor] = reading.time + offset
+            self._counts[reading.sensor] = reading.counts
+        ranges = [to_range(sensor, counts) for sensor, counts in self._counts.items()]
+        self.ranges.publish(self._stamps.values(), ranges)
+        self.odometry.publish(sample.time + offset, sample.odometry, sample.yaw_rate)
+
+    def _offset(self) -> float:
+        """From the time of a sample to ROS's."""
+        return self.driver.protocol.offset + (0.0 if self.simulated else self.now() - self._time())

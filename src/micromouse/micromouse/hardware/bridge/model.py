@@ -1,57 +1,66 @@
 """A model of a board that runs ros_arduino_bridge, on a robot in the embedded simulator.
 
-It has the firmware's parser, timing, time-out and speed loop. Modelled motors turn the
-simulator's wheels.
+It has the firmware's parser, timing, time-out and speed loop.
 """
 
 import math
 import re
 from collections import deque
-from dataclasses import replace
+from dataclasses import dataclass
 
-from micromouse.hardware.curves import reading_at, require
-from micromouse.hardware.link import BITS_PER_BYTE
-from micromouse.hardware.motors import START_POWER, Motor, Pid, short
-from micromouse.hardware.wheels import STOCK_PID, Counts, directions, limited, wrapped
+from micromouse.hardware.chassis import Chassis
+from micromouse.hardware.ports import BITS_PER_BYTE
+from micromouse.hardware.wheels import FULL_POWER, STOCK_PID, Counts, directions, limited, wrapped
 from micromouse.maze.walls import Maze
-from micromouse.robot.description import Robot, Sensor
-from micromouse.sim.conditions import Conditions, named_conditions
-from micromouse.sim.simulator import Simulator
+from micromouse.robot.description import Robot
+from micromouse.sim.conditions import Conditions
 
 AUTO_STOP = 2.0  #: s after the last `m` or `o`
 BOOT = 1.5  #: s for which the bootloader ignores the line after a reset
-FULL_SCALE = 1023
 _CONVERSION = 0.00011  # s for one analogue reading
-_AMBIENT = 30  # counts that daylight adds to a phototransistor
+_IDLE = 0.02  # s
 _STEPS = 8  # of the simulator in a frame
 _LONGEST_ARGUMENT = 15
-_STRENGTHS = 1.0, 0.95  # no two motors are alike
-_GRIP = 3.0  # m/s² of a rubber tyre. A slow robot's `accel` is its motors' limit, not this.
 
 
-class Firmware:
+@dataclass
+class Pid:
+    """One wheel's loop, in the firmware's whole numbers.
+
+    Each frame's result is *added* to the power, so kp acts as an integral gain. The division
+    drops the remainder: with the stock gains, an error under 3 counts a frame changes nothing.
+    """
+
+    counts: int  #: on the encoder at the last frame
+    target: int = 0
+    speed: int = 0
+    integral: int = 0
+    power: int = 0
+
+    def update(self, counts: int, gains: tuple[int, ...]) -> int:
+        kp, kd, ki, ko = gains
+        speed = counts - self.counts
+        error = self.target - speed
+        change = kp * error - short(kd * (speed - self.speed)) + self.integral
+        self.power = limited(self.power + (int(change / ko) if ko else 0))
+        if abs(self.power) < FULL_POWER:
+            self.integral = short(self.integral + ki * error)
+        self.counts, self.speed = counts, speed
+        return self.power
+
+
+class BridgeModel(Chassis):
     """Bytes go in by `receive` and come out by `transmit`, each at the pace of the baud rate."""
 
     def __init__(
-        self,
-        maze: Maze,
-        robot: Robot,
-        conditions: str | Conditions = "standard",
-        seed: int = 0,
-        start_power: float = START_POWER,
+        self, maze: Maze, robot: Robot, conditions: str | Conditions = "standard", seed: int = 0
     ):
-        require(robot, "pin", "curve")
-        self.robot = robot
-        self.motors = [Motor(robot, start_power, strength) for strength in _STRENGTHS]
-        self.simulator = _without_drive(maze, robot, named_conditions(conditions), seed)
+        super().__init__(maze, robot, conditions, seed, robot.board.frame / _STEPS)
         self.time = 0.0
-        self.frozen: dict[int, int] = {}  #: encoders that no longer count, by side
-        self.stuck: dict[int, int] = {}  #: analogue inputs that hold a value, by pin
         self.unanswered: set[str] = set()  #: commands that get no reply
         self.overruns = 0  #: arguments too long for the real firmware's memory
-        self._byte_time = BITS_PER_BYTE / robot.board.baud
+        self._byte_time = BITS_PER_BYTE / robot.board.bit_rate
         self._steps = 0
-        self._uncounted = [0, 0]  # while frozen
         self._before = self.simulator.counts
         self.simulator.step(0.0, 0.0)  # it keeps a step ahead, so that counts can be interpolated
         self.reset()
@@ -74,10 +83,6 @@ class Firmware:
     def targets(self) -> Counts:
         """Of the speed loop, in counts a frame."""
         return self._loops[0].target, self._loops[1].target
-
-    @property
-    def powers(self) -> Counts:
-        return self.motors[0].power, self.motors[1].power
 
     def set_encoders(self, left: int, right: int) -> None:
         self._zero = [self.rolled(0) - left, self.rolled(1) - right]
@@ -102,6 +107,11 @@ class Firmware:
             if line
         ]
         return min(ends, default=None)
+
+    @property
+    def idle_until(self) -> float:
+        """When to look at the board again, if the wire is quiet."""
+        return self.time + _IDLE
 
     def advance(self, time: float) -> None:
         while self._incoming and self._incoming[0][0] <= time:
@@ -130,14 +140,14 @@ class Firmware:
                 self._cut_drive()
             self.time = max(simulator.time, self.time)
             if self._speed_loop and self._steps % _STEPS == 0:
-                for side, (motor, loop) in enumerate(zip(self.motors, self._loops, strict=True)):
-                    motor.power = loop.update(self.rolled(side), self.gains)
-            left, right = (
-                sign * motor.turn(robot.board.frame / _STEPS)
-                for sign, motor in zip(directions(robot), self.motors, strict=True)
-            )
+                left, right = (
+                    loop.update(self.rolled(side), self.gains)
+                    for side, loop in enumerate(self._loops)
+                )
+                self.powers = left, right
             self._before = simulator.counts
-            simulator.step((left + right) / 2, (right - left) / robot.track)
+            signs = directions(robot)
+            self.turn(signs[0] * self.powers[0], signs[1] * self.powers[1])
         self.time = max(time, self.time)
         if self._booting and self.time >= self.awake_at:
             self._booting = False
@@ -154,9 +164,9 @@ class Firmware:
         first, second = map(_atoi, arguments)
         match command:
             case "a":
-                return self._analogue(first)
+                return self.analogue(first, self._high & self._outputs)
             case "b":
-                return self.robot.board.baud
+                return self.robot.board.bit_rate
             case "d":
                 return int(first in self._high)
             case "e":
@@ -173,7 +183,7 @@ class Firmware:
                     self._cut_drive()
             case "o":
                 self._cut_drive()
-                self.motors[0].power, self.motors[1].power = limited(first), limited(second)
+                self.powers = limited(first), limited(second)
                 self._stop_at = self.time + AUTO_STOP
             case "r":
                 self.set_encoders(0, 0)
@@ -190,59 +200,24 @@ class Firmware:
     def _cut_drive(self) -> None:
         self._speed_loop = False
         self._reset_loops()
-        self.motors[0].power = self.motors[1].power = 0
+        self.powers = 0, 0
 
     def _reset_loops(self) -> None:
         self._loops: list[Pid] = [Pid(self.rolled(side)) for side in (0, 1)]
 
     def freeze(self, side: int) -> None:
-        self.frozen[side] = self.rolled(side)
+        self.frozen[side] = directions(self.robot)[side] * self.rolled(side)
 
     def rolled(self, side: int) -> int:
-        ahead = (self.simulator.time - self.time) * _STEPS / self.robot.board.frame
+        ahead = (self.simulator.time - self.time) / self.step
         counts = self.simulator.counts[side]
-        counts = directions(self.robot)[side] * round(
-            counts - ahead * (counts - self._before[side])
-        )
-        if side in self.frozen:
-            self._uncounted[side] = counts - self.frozen[side]
-        return counts - self._uncounted[side]
-
-    def _analogue(self, pin: int) -> int:
-        if pin in self.stuck:
-            return self.stuck[pin]
-        level = 0.0
-        for sensor, distance in zip(self.robot.sensors, self.simulator.ranges, strict=True):
-            if sensor.pin != pin:
-                continue
-            if sensor.emitter is not None:
-                level = max(level, _AMBIENT)
-            if sensor.emitter is None or sensor.emitter in self._high & self._outputs:
-                level += _signal(sensor, float(distance))
-        return round(min(max(level, 0), FULL_SCALE))
+        counts = round(counts - ahead * (counts - self._before[side]))
+        return directions(self.robot)[side] * self.counted(side, counts)
 
 
-def _without_drive(maze: Maze, robot: Robot, errors: Conditions, seed: int) -> Simulator:
-    """A simulator whose wheels turn exactly as told, since the motors are modelled here."""
-    body = replace(
-        robot,
-        control_rate=_STEPS / robot.board.frame,
-        accel=max(robot.accel, _GRIP),
-        braking=max(robot.braking or robot.accel, _GRIP),
-        lateral=max(robot.lateral, _GRIP),
-        yaw_accel=max(robot.yaw_accel, 2 * _GRIP / robot.track),
-        stall_force=math.inf,
-        no_load_speed=math.inf,
-    )
-    prompt = replace(errors, delay_ticks=0, extra_delay_ticks=0, missed_commands=0)
-    return Simulator(maze, body, replace(prompt, lag=0, lag_ticks=0, dead_band=0), seed)
-
-
-def _signal(sensor: Sensor, distance: float) -> float:
-    assert sensor.curve is not None
-    if math.isnan(distance):
-        return 0.0
-    return reading_at(sensor.curve, min(max(distance, sensor.min_range / 2), 2 * sensor.max_range))
+def short(number: int) -> int:
+    """As an 8-bit Arduino's `int` holds it: in 16 bits."""
+    return (number + 2**15) % 2**16 - 2**15
 
 
 def _atoi(text: str) -> int:

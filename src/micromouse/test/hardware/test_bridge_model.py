@@ -11,16 +11,17 @@ import pytest
 import serial
 
 from micromouse import InputError
+from micromouse.hardware.bridge.link import Link
+from micromouse.hardware.bridge.model import BOOT, BridgeModel
 from micromouse.hardware.driver import Driver
 from micromouse.hardware.emulator import Emulator
-from micromouse.hardware.firmware import BOOT, Firmware
-from micromouse.hardware.link import Link, LinkError
+from micromouse.hardware.ports import LinkError, Port
 from micromouse_testing.serial_bench import HALL, LAB
 
 
 @pytest.fixture
 def board():
-    board = Firmware(HALL, LAB, "ideal")
+    board = BridgeModel(HALL, LAB, "ideal")
     board.advance(BOOT)
     return board
 
@@ -91,7 +92,7 @@ def test_noise_gets_one_reply_for_each_carriage_return(board):
 
 @pytest.fixture
 def emulator(tmp_path):
-    emulator = Emulator(Firmware(HALL, LAB, "ideal"), tmp_path / "port")
+    emulator = Emulator(BridgeModel(HALL, LAB, "ideal"), tmp_path / "port")
     yield emulator
     emulator.unplug()
 
@@ -117,7 +118,7 @@ def test_the_driver_drives_through_a_pseudo_terminal_and_survives_unplugging(emu
     def clock():
         return emulator.firmware.time
 
-    driver = Driver(LAB, Link(str(emulator.port), 57600, 0.2, clock), clock)
+    driver = Driver(LAB, Port(str(emulator.port), 57600, 0.2, clock))
     server = threading.Thread(target=serve)
     server.start()
     try:
@@ -139,10 +140,10 @@ def test_the_driver_drives_through_a_pseudo_terminal_and_survives_unplugging(emu
 
 
 def test_a_second_program_is_kept_off_the_port(emulator):
-    with closing(Link(str(emulator.port), 57600)) as first:
-        first.tell("m 0 0")
+    with closing(Port(str(emulator.port), 57600)) as first:
+        Link(first).tell("m 0 0")
         with pytest.raises(LinkError, match="another program is using it"):
-            Link(str(emulator.port), 57600).tell("m 0 0")
+            Link(Port(str(emulator.port), 57600)).tell("m 0 0")
 
 
 def test_a_file_is_not_replaced_by_the_port_or_taken_for_one(tmp_path, board):
@@ -150,7 +151,7 @@ def test_a_file_is_not_replaced_by_the_port_or_taken_for_one(tmp_path, board):
     with pytest.raises(InputError, match="exists already"):
         Emulator(board, tmp_path / "notes")
     with pytest.raises(LinkError, match="cannot open"):
-        Link(str(tmp_path / "notes"), 57600).tell("m 0 0")
+        Link(Port(str(tmp_path / "notes"), 57600)).tell("m 0 0")
     assert os.listdir(tmp_path) == ["notes"]
     assert (tmp_path / "notes").read_text() == "mine"
 
