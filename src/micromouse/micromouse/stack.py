@@ -19,6 +19,7 @@ from micromouse.contest.race import Halt, Order, Phase, Race
 from micromouse.contest.rules import Rules
 from micromouse.control.differences import Repeats
 from micromouse.control.follower import Refused
+from micromouse.control.horizon import Horizon
 from micromouse.control.plugin import own_controller
 from micromouse.control.supervisor import STOPPED, Supervisor
 from micromouse.exploration.navigator import Navigator
@@ -78,14 +79,34 @@ class Stack:
         """
         mapper, supervisor, follower = self.mapper, self.supervisor, self.follower
         self._time = time = float(time)
-        x, y, yaw = self._repeats.drop(time, odometry)
-        mapper.move(time, x, y, yaw, math.nan if yaw_rate is None else yaw_rate)
-        mapper.sense(stamps, ranges)
+        x, y, yaw = self.observe(time, odometry, yaw_rate, stamps, ranges)
         if not math.isnan(x):
             follower.observe_odometry(time, x, y, yaw)
         supervisor.observe(mapper.estimate(time))
         self.manager.update(time, mapper.pose, mapper.verified, supervisor.status())
         return follower.command(time)
+
+    def observe(
+        self,
+        time: float,
+        odometry: Sequence[float],
+        yaw_rate: float,
+        stamps: ArrayLike,
+        ranges: ArrayLike,
+    ) -> Pose:
+        """In place of `step`, for readings that were held up and are too old to answer."""
+        x, y, yaw = self._repeats.drop(time, odometry)
+        self.mapper.move(time, x, y, yaw, math.nan if yaw_rate is None else yaw_rate)
+        self.mapper.sense(stamps, ranges)
+        return x, y, yaw
+
+    def horizon(self) -> Horizon:
+        """The last `step`'s command and those that would follow it, down to a stop on the path."""
+        return self.follower.horizon()
+
+    def resume(self, horizon: Horizon, time: float) -> None:
+        """Before a `step` at `time`: the base has driven by that horizon in any ticks missed."""
+        self.follower.resume(horizon, time)
 
     def stop(self) -> None:
         """Brake and end the race. Go on calling `step` until `done`."""

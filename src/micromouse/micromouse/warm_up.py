@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import cycle
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,6 +20,9 @@ from micromouse.maze.walls import OPEN, UNKNOWN, Maze
 from micromouse.robot.description import Robot
 from micromouse.robot.reader import load_robot
 from micromouse.trajectory.trajectory import Trajectory
+
+if TYPE_CHECKING:
+    from micromouse.control.follower import Follower
 
 # Each function imports its own part, so that a node by itself loads no other's.
 
@@ -41,7 +45,7 @@ def sensing(robot: Robot) -> None:
     spare.sense(np.full(count, -np.inf), np.full(count, np.nan))
 
 
-def following(robot: Robot) -> None:
+def following(robot: Robot) -> "Follower":
     from micromouse.control.follower import Follower
 
     spare = Follower(robot)
@@ -49,6 +53,13 @@ def following(robot: Robot) -> None:
     spare.observe_odometry(0.0, 0.0, 0.0, 0.0)
     spare.follow(Trajectory(np.array([[0.0] * 6, [1.0] + [0.0] * 5])), 0.0)
     spare.command(0.0)
+    return spare
+
+
+def buffering(robot: Robot) -> None:
+    """What the follower needs besides, for a base that takes horizons."""
+    spare = following(robot)
+    spare.resume(spare.horizon(), 1.0)
 
 
 def racing(robot: Robot) -> None:
@@ -163,6 +174,7 @@ def everything() -> None:
     with on_all_cores():
         compile_share(0, 1)
     Navigator(robot).warm_up()
+    buffering(robot)
     planning(robot, on_grids=False)
     planning(robot, on_grids=True)
     print("compiled: the nodes will start without waiting")

@@ -10,6 +10,7 @@ import numpy as np
 from micromouse.control.controller import Controller, Kanayama, Preview, Reference, Setpoint
 from micromouse.control.differences import Differences
 from micromouse.control.drive_model import new_drive_model
+from micromouse.control.horizon import HOLD, RATE, Horizon, plan_stop, replay
 from micromouse.control.tracking import (
     BRAKING,
     FOLLOWING,
@@ -68,6 +69,7 @@ class Follower:
         self._differences = Differences()
         self._now = -math.inf
         self._command = (0.0, 0.0)
+        self._heading_error = 0.0
         self.fault = NO_FAULT  #: why the last trajectory was given up, if it was
         self.worst_error = 0.0  #: of the body's ends, sideways, of late or in one whole run
         self.trajectory: Trajectory | None = None  #: the last that it took up
@@ -172,8 +174,27 @@ class Follower:
         v, w, self._mode = actuate(
             self._tracker, drive, wheels, past, self._mode, float(v), float(w)
         )
-        self._command = v, w
+        self._command, self._heading_error = (v, w), reference[2] - pose[2]
         return v, w
+
+    def horizon(self) -> Horizon:
+        """The last command and those that would follow it, down to a stop along the path."""
+        if self._mode == RESTING:
+            return Horizon(self._now, np.zeros((1, 3)))
+        drive, wheels, _, _ = self._drive
+        hold = HOLD if self._mode == FOLLOWING else 0.0
+        error = math.remainder(self._heading_error, math.tau)
+        return Horizon(self._now, plan_stop(self._tracker, drive, wheels, self._table, hold, error))
+
+    def resume(self, horizon: Horizon, now: float) -> None:
+        """Before the next `command`: in any ticks missed, the base has driven by that horizon."""
+        tick, knots = 1 / self._robot.control_rate, horizon.knots
+        if self._mode == RESTING or not 1.5 * tick < now - self._now < math.inf:
+            return
+        if knots.shape[1] <= RATE:  # it never heard that it was to set off
+            knots = np.array([[0.0, 0.0, 0.0, self._table[0, 0], 0.0]])
+        self.behind = replay(self._tracker, *self._drive[:3], knots, horizon.time, now)
+        self._now = now - tick
 
     def _for_controller(self, setpoint: Motion) -> Reference:
         reference = Reference(*setpoint)

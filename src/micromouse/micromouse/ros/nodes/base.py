@@ -1,20 +1,24 @@
 """The `base` node: a robot whose board runs the sketch or ros_arduino_bridge.
 
-Takes `cmd_vel`. Gives `ir/NAME`, `odom`, `imu` and `tf`. Calls `motion/stop` if it loses count.
+Takes `cmd_vel` and `cmd_horizon`. Gives `ir/NAME`, `odom`, `imu` and `tf`. Calls `motion/stop` if
+it loses count.
 """
 
 import math
 import time
 from typing import Any
 
+from micromouse_msgs import msg
 from rosgraph_msgs.msg import Clock
 from std_srvs.srv import Trigger
 
+from micromouse.control.horizon import SPEED, YAW_RATE, Horizon
 from micromouse.errors import InputError
 from micromouse.hardware.curves import require, to_range
 from micromouse.hardware.driver import COMMAND_TIMEOUT, Driver, port_for
 from micromouse.hardware.ports import REPLY_TIMEOUT
 from micromouse.hardware.protocol import Sample
+from micromouse.ros import horizons
 from micromouse.ros.commands import subscribe_commands
 from micromouse.ros.conversions import packed
 from micromouse.ros.drive_topics import OdometryTopics, RangeTopics
@@ -45,7 +49,11 @@ class BaseNode(RobotNode):
 
         self.ranges, self.odometry = RangeTopics(self), OdometryTopics(self)
         self._stop = self.create_client(Trigger, "motion/stop")
-        subscribe_commands(self, self.driver.command, only_fresh=True)
+        self._horizon: Horizon | None = None  # these two await each other
+        self._command: tuple[float, float] | None = None
+        if self.driver.protocol.buffers:
+            self.create_subscription(msg.Horizon, horizons.TOPIC, self._take_horizon, 1)
+        subscribe_commands(self, self._take_command, only_fresh=True)
         if self.simulated:  # a timer on a stepped clock may fire twice in a step, and not the next
             self.listen(Clock, "/clock", self._step, NEWEST, packed.read_stamp)
         else:
@@ -74,6 +82,24 @@ class BaseNode(RobotNode):
     def _time(self) -> float:
         """Not the time of day: setting that back must not hold up the watchdog."""
         return self._polled_at if self.simulated else time.monotonic()
+
+    def _take_horizon(self, message: msg.Horizon) -> None:
+        self._horizon = horizons.read_horizon(message, self._offset())
+        self._follow()
+
+    def _take_command(self, v: float, w: float) -> None:
+        self._command = v, w
+        if not self._follow():
+            self.driver.command(v, w)
+
+    def _follow(self) -> bool:
+        """A horizon counts only with its `cmd_vel`, so whatever gates that topic is obeyed."""
+        horizon = self._horizon
+        if not horizon or self._command != (horizon.knots[0, SPEED], horizon.knots[0, YAW_RATE]):
+            return False
+        self._horizon = self._command = None
+        self.driver.follow(horizon)
+        return True
 
     def _step(self, now: float) -> None:
         if not 0 <= now - self._time() < 0.99 * self._frame:

@@ -1,7 +1,8 @@
 """The `motion` node: follows trajectories, and brings the robot to rest whatever happens.
 
 Takes `pose`, `odom`, `mapper/hazard`, `mapper/uncertainty` and the action `motion/follow`. Gives
-`cmd_vel`, `motion/state` each tick, `motion/profile` (latched) and the service `motion/stop`.
+`cmd_vel`, `cmd_horizon` and `motion/state` each tick,
+`motion/profile` (latched) and the service `motion/stop`.
 """
 
 import math
@@ -28,6 +29,7 @@ from micromouse.ros.commands import CommandTopic
 from micromouse.ros.conversions import convert, packed
 from micromouse.ros.conversions.motion_state import MotionState, state_message
 from micromouse.ros.goals import Goal, serve_goals
+from micromouse.ros.horizons import HorizonTopic
 from micromouse.ros.node import ERROR, LATCHED, NEWEST, SENSOR, WARN, RobotNode
 from micromouse.ros.real_bases import base_beside_simulator
 from micromouse.trajectory.trajectory import Trajectory
@@ -44,7 +46,7 @@ _REQUESTED = (Cause.CANCELLED, Cause.STOPPED, Cause.SHUTTING_DOWN)  # stops that
 class MotionNode(RobotNode):
     def __init__(self, **options: Any):
         super().__init__("motion", **options)
-        warm_up.following(self.robot)
+        (warm_up.buffering if self.robot.board.runs_sketch else warm_up.following)(self.robot)
         choice = self.parameter("controller", CONTROLLER.default, "Your own: mine.py:Name")
         self._controller, self._racing = own_controller(choice), False
         if self._controller:
@@ -67,7 +69,7 @@ class MotionNode(RobotNode):
         self._zeros_left, self._end = 0, -math.inf
         self._listeners, self._joined_at = 0, -math.inf  # of cmd_vel, and when that last changed
 
-        self._commands = CommandTopic(self)
+        self._commands, self._horizons = CommandTopic(self), HorizonTopic(self, self._follower)
         self._state_topic = self.outlet(msg.MotionState, "motion/state", 100, self._state_message)
         self._profile_topic = self.create_publisher(msg.Trajectory, "motion/profile", LATCHED)
         self.listen(Odometry, "odom", self._take_odometry, SENSOR, packed.read_odometry)
@@ -169,6 +171,8 @@ class MotionNode(RobotNode):
     def _watch(self) -> None:
         """Keep ticking when the pose is late, very slow, or gone."""
         now = self._now()
+        if self._horizons.covers(now):  # the base is braking along the path by itself
+            return
         usual = max(min(self._gaps), self._period)
         if not 0 <= now - self._ticked_at < (0.6 * self._period if self._on_timer else 1.6 * usual):
             self._on_timer = True
@@ -176,6 +180,7 @@ class MotionNode(RobotNode):
 
     def _tick(self, now: float) -> None:
         follower, self._ticked_at = self._follower, now
+        self._horizons.resume(now)
         v, w = follower.command(now)
         busy, fault = follower.busy, follower.fault
         if busy:
@@ -207,6 +212,7 @@ class MotionNode(RobotNode):
                 self._look_for_real_base()
             if self.ended.done():
                 v = w = 0.0
+        self._horizons.send()
         self._commands.send(now, v, w)
 
     def _state_message(self, state: MotionState) -> msg.MotionState:
