@@ -112,11 +112,15 @@ def _settle_in(job: Job) -> None:
     gc.enable()
 
 
-def _finish() -> None:
-    """What Python does for files on its way out, without the time that it takes to unload numba."""
+def _finish() -> list[str]:
+    """What Python does for files on its way out, without the time that it takes to unload numba.
+
+    Returns the modules that are loaded, some of which the launcher may load for later races.
+    """
     gc.collect()
     atexit._run_exitfuncs()
     for thing in gc.get_objects():
         if issubclass(type(thing), io.IOBase):
             with suppress(OSError, ValueError):
                 thing.flush()
+    return list(sys.modules)

@@ -12,6 +12,7 @@ import multiprocessing
 import os
 import secrets
 import signal
+import sys
 from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Listener, wait
@@ -22,6 +23,7 @@ from micromouse.plugins.process_tree import ProcessTree
 
 _PERIOD = 0.05  # s between looks at the memory
 _TO_CONNECT = 60.0  # s
+_LIBRARIES = {"micromouse", "numpy", "scipy", "numba"}
 
 
 def serve() -> None:
@@ -47,12 +49,22 @@ def _serve() -> None:
         while True:
             if isinstance(order := control.recv(), str):  # for a plug-in that has ended already
                 continue
-            job, memory_limit = order
-            gc.freeze()  # or a fork's collector would copy every page
+            job, memory_limit, modules = order
             with _accept(listener) as connection:
+                if can_fork:
+                    _preload(modules)
+                gc.freeze()  # or a fork's collector would copy every page
                 process = context.Process(target=child.serve, args=(connection, job))
                 process.start()
             control.send(_watch(process, control, memory_limit))
+
+
+def _preload(modules: list[str]) -> None:
+    """Import once what each race would, if it is part of a library that is no user's code."""
+    for name in modules:
+        if name not in sys.modules and name.partition(".")[0] in _LIBRARIES:
+            with suppress(Exception):  # the plug-in will import it, and meet the error itself
+                import_module(name)
 
 
 def _accept(listener: Listener) -> Any:

@@ -73,6 +73,7 @@ class _Launcher:
             start_new_session=True,  # Ctrl-C is for the caller, which may have a robot to stop
         )
         self.control = self.connect()
+        self.modules: list[str] = []  #: that the last plug-in had loaded by its end
         weakref.finalize(self, _dismiss, self.control, self.process)
 
     def connect(self) -> Any:
@@ -109,7 +110,7 @@ class _Channel:
         self._launcher = launcher = _take_launcher()
         environment |= launcher.settings
         job = Job(recipe, session.seed, session.log, os.getcwd(), sys.path, environment)
-        launcher.control.send((job, memory))
+        launcher.control.send((job, memory, launcher.modules))
         self._connection = launcher.connect()
         self._watch = Watch(_TO_START, launcher.kill_plugin)
 
@@ -155,7 +156,7 @@ class _Channel:
             return
         if not self._is_waiting:
             with suppress(Failure):
-                self.call(FINISH, ())
+                self._launcher.modules = self.call(FINISH, ())
         if not self._failure:
             self._end("kill")
 

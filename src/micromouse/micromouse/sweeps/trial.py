@@ -155,7 +155,10 @@ class Trial:
         except InputError as error:
             if self.entrant.is_built_in:
                 raise
-            result = Result(False, 0, 0, 0, 0.0, None, None, 0.0, f"{NOT_RACED}{error}")
+            message = f"{NOT_RACED}{error}"
+            for code in self.entrant:  # as it was typed, and not where this machine keeps it
+                message = message.replace(code.choice(), code.name) if code.files else message
+            result = Result(False, 0, 0, 0, 0.0, None, None, 0.0, message)
         else:
             cpu_time = time.thread_time() - began + contest.session.cpu_time
             result = replace(result, cpu_s=round(cpu_time, 3))

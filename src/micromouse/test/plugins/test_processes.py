@@ -1,6 +1,7 @@
 """Code that is given by name, in a process of its own."""
 
 import json
+import os
 import runpy
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -48,6 +49,15 @@ def test_each_race_is_a_fresh_start():
         Path(student, "lib").mkdir()  # with no __init__.py
         Path(student, "lib", "log.py").write_text(f"NAMES = [{student!r}]")
     assert all(race(MAZE, CLUB, explorer=f"{student}/m.py").finished for student in "aaba")
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="each race imports everything")
+def test_a_library_is_imported_once_and_a_users_module_for_each_race():
+    Path("helper.py").touch()
+    note = "open('seen', 'w').write(str([name in sys.modules for name in ('scipy.fft', 'helper')]))"
+    for _ in range(2):
+        race(MAZE, CLUB, explorer=hand_in("m.py", top=f"{note}; import scipy.fft, helper"))
+    assert Path("seen").read_text() == "[True, False]"
 
 
 def test_a_module_of_a_package_may_import_its_neighbours():

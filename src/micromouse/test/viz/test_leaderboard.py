@@ -26,7 +26,8 @@ def test_names_and_messages_stay_text(browser, board):
     names = page.texts("tbody th")
     assert set(names[:2]) == {"flood", f"class/{ODD}"} and names[-1] == "class/typo.py"
     assert "</script><b>" in page.text("small") and not page.texts("b")
-    assert len(page.texts("[data-replay]")) == 6  # a file that cannot be loaded has none
+    assert len(page.texts("[data-replay]")) == 5  # one that fails alike has one, and typo.py none
+    assert str(board.parent) not in page.text("main")
 
 
 @pytest.mark.parametrize("screen", ["laptop", "phone"])

@@ -82,13 +82,19 @@ def _table(
     rows: list[Row], marks: dict[Entrant, Mark], replays: Replays, numbers: dict[int, int]
 ) -> str:
     has_rivals = len(rows) > 1
-    headings = [f"<th>{escape(heading)}</th>" for heading in cells_of(rows[0], marks, has_rivals)]
+    headings = [
+        f"<th>{escape(heading).replace(', ', '<br>')}</th>"
+        for heading in cells_of(rows[0], marks, has_rivals)
+    ]
     split = 3 * has_rivals + bool(marks)  # the replays come after the ranking, where they are seen
     races = [f'<th class="race">{which} race</th>' for which in ("best", "worst")]
     lines = ["".join(["<th>entrant</th>", *headings[:split], *races, *headings[split:]])]
     for row in rows:
         cells = [f"<td>{cell}</td>" for cell in cells_of(row, marks, has_rivals).values()]
-        races = [_race_cell(*race, replays, numbers) for race in _best_and_worst(row)]
+        best, worst = _best_and_worst(row)
+        races = [_race_cell(*best, replays, numbers), _race_cell(*worst, replays, numbers)]
+        if best is worst:  # all its races went alike
+            races = [races[0].replace("<td", '<td colspan="2"', 1)]
         name = f'<th scope="row">{escape(row.name).replace("/", "/<wbr>")}</th>'
         lines.append("".join([name, *cells[:split], *races, *cells[split:]]))
     head, *body = (f"<tr>{line}</tr>\n" for line in lines)
