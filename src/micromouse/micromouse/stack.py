@@ -4,28 +4,27 @@
     while not stack.done:
         v, w = stack.step(time, odometry, yaw_rate, stamps, ranges)
 
-The ROS nodes wire the same objects in the same way, with messages in between.
+The ROS nodes make the same calls in the same order, with messages in between.
 """
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from micromouse.contest.manager import RaceManager, RaceRequest
-from micromouse.contest.pilot import Drive, PendingRequest
-from micromouse.contest.race import Halt, Order, Phase, Race
+from micromouse.contest.race import Phase
 from micromouse.contest.rules import Rules
-from micromouse.control.differences import Repeats
-from micromouse.control.follower import Refused
 from micromouse.control.horizon import Horizon
 from micromouse.control.plugin import own_controller
 from micromouse.control.supervisor import STOPPED, Supervisor
 from micromouse.exploration.navigator import Navigator
+from micromouse.mapping.mapper import Mapper
 from micromouse.mapping.plugin import make_mapper
 from micromouse.maze.geometry import Pose
 from micromouse.maze.walls import Cell, Maze
+from micromouse.pipeline.dispatcher import DirectDispatcher
+from micromouse.pipeline.estimator import Estimator
 from micromouse.robot.description import Robot
 
 
@@ -53,16 +52,15 @@ class Stack:
     ) -> None:
         robot.check_complete()
         self.robot = robot
-        self.mapper = make_mapper(mapper, course, robot, monitored)
+        self.estimator = Estimator(make_mapper(mapper, course, robot, monitored), robot)
         self.navigator = Navigator(robot, explorer, planner)
         self.supervisor = Supervisor(robot, own_controller(controller))
         self.follower = self.supervisor.follower
-        self.manager = RaceManager(robot, self._obey)
-        self.speed_runs: list[tuple[float, float]] = []  #: when each was to start and to end
-        self._time = 0.0
-        self._repeats = Repeats(robot)
-        entry = RaceRequest(rules, runs, explorer if isinstance(explorer, str) else "", target)
-        self.race = self.manager.begin(entry, self.mapper.verified)
+        self.dispatcher = DirectDispatcher(self.estimator, self.navigator, self.supervisor)
+        self.speed_runs = self.dispatcher.speed_runs  #: when each was to start and to end
+        self.manager = RaceManager(robot, self.dispatcher.obey)
+        request = RaceRequest(rules, runs, target=target)
+        self.race = self.manager.begin(request, self.mapper.verified)
 
     def step(
         self,
@@ -77,14 +75,17 @@ class Stack:
         `odometry` is the wheels' (x, y, yaw) at `time`, and `yaw_rate` is NaN without a gyro.
         `stamps` and `ranges` hold each sensor's newest reading, in the description's order.
         """
-        mapper, supervisor, follower = self.mapper, self.supervisor, self.follower
-        self._time = time = float(time)
-        x, y, yaw = self.observe(time, odometry, yaw_rate, stamps, ranges)
-        if not math.isnan(x):
-            follower.observe_odometry(time, x, y, yaw)
-        supervisor.observe(mapper.estimate(time))
-        self.manager.update(time, mapper.pose, mapper.verified, supervisor.status())
-        return follower.command(time)
+        estimator, supervisor, follower = self.estimator, self.supervisor, self.follower
+        self.dispatcher.time = time = float(time)
+        # The three paragraphs are the nodes mapper, motion and race.
+        estimate = estimator.step(time, odometry, yaw_rate, stamps, ranges)
+
+        follower.observe_odometry(time, *estimator.odometry)
+        supervisor.observe(estimate)
+        command = follower.command(time)
+
+        self.manager.update(time, estimate.pose, estimator.mapper.verified, supervisor.status())
+        return command
 
     def observe(
         self,
@@ -93,12 +94,9 @@ class Stack:
         yaw_rate: float,
         stamps: ArrayLike,
         ranges: ArrayLike,
-    ) -> Pose:
+    ) -> None:
         """In place of `step`, for readings that were held up and are too old to answer."""
-        x, y, yaw = self._repeats.drop(time, odometry)
-        self.mapper.move(time, x, y, yaw, math.nan if yaw_rate is None else yaw_rate)
-        self.mapper.sense(stamps, ranges)
-        return x, y, yaw
+        self.estimator.step(float(time), odometry, yaw_rate, stamps, ranges)
 
     def horizon(self) -> Horizon:
         """The last `step`'s command and those that would follow it, down to a stop on the path."""
@@ -110,8 +108,8 @@ class Stack:
 
     def stop(self) -> None:
         """Brake and end the race. Go on calling `step` until `done`."""
-        self.supervisor.stop(self._time)
-        self.manager.cut_short(self._time, STOPPED)
+        self.supervisor.stop(self.dispatcher.time)
+        self.manager.cut_short(self.dispatcher.time, STOPPED)
 
     @property
     def done(self) -> bool:
@@ -138,19 +136,6 @@ class Stack:
         """The estimate of x, y and yaw in the frame of the maze."""
         return self.mapper.pose
 
-    def _obey(self, race: Race, orders: list[Order]) -> None:
-        now = self._time
-        for order in orders:
-            if isinstance(order, PendingRequest):
-                self._obey(race, race.answer(now, order, self.navigator.plan(order.request)))
-            elif isinstance(order, Drive):
-                try:
-                    self.supervisor.follow(order.trajectory, now)
-                    if race.phase == Phase.SPEED_RUN:
-                        self.speed_runs.append((now, float(order.trajectory.t[-1])))
-                except Refused as refusal:
-                    self._obey(race, race.refused(now, refusal.fault))
-            elif isinstance(order, Halt):
-                self.follower.stop(order.reason)
-            else:
-                self.mapper.doubt(order.level)
+    @property
+    def mapper(self) -> Mapper:
+        return self.estimator.mapper

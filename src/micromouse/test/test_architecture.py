@@ -17,6 +17,7 @@ LAYERS = [
     {"driving"},
     {"exploration"},
     {"contest"},
+    {"pipeline"},
     {"stack.py"},
     {"sim"},
     {"hardware", "mms", "envs", "warm_up.py"},

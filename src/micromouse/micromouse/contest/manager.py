@@ -22,7 +22,7 @@ class RaceRequest:
 
     rules: str | Rules = ""
     runs: int = 1
-    explorer: str = "fastest"
+    explorer: str = ""  #: by default, the navigator's own
     target: Cell | None = None
     client: Any = None  #: whatever its sender needs in order to hear of its end
     carried_back: bool = False  #: the mapper has yet to be told that the robot is at the start

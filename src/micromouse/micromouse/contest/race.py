@@ -76,7 +76,7 @@ class Race:
         robot: Robot,
         rules: str | Rules = "",
         runs: int = 1,
-        explorer: str = "fastest",
+        explorer: str = "",
         target: Cell | None = None,
     ) -> None:
         if explorer:
@@ -91,6 +91,7 @@ class Race:
         self._runs_left = runs
         self._pace = 1.0 if runs == 1 else 0.9
         self._hold_until = math.nan
+        self._asks_each_cell = True  # as the planner's last answer said
         self._news = 0  # counts what has changed since the last request
         self._halts = self._doubts = 0
         self._halted_for = Cause.NONE
@@ -161,6 +162,7 @@ class Race:
             return []
         if leg.cause:
             return self.cancel(now, Fault(leg.cause, leg.message))
+        self._asks_each_cell = leg.each_cell
         from_rest = pilot.is_current(pending) and pending.joins is None
         drive = pilot.answer(now, pending, leg, self._news > 0)
         if drive is not None:
@@ -272,7 +274,7 @@ class Race:
             self._ending = "it goes round and round, and gets no nearer to the end"
         if self.phase == Phase.SEARCH:
             self._trail.append(cell)
-            if cell in self._maze.goals or self._explorer != "fastest":
+            if cell in self._maze.goals or self._asks_each_cell:
                 self._note_news(now)
             if self._must_hurry(now):
                 self.phase = Phase.RETURN

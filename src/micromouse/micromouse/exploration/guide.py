@@ -34,6 +34,7 @@ class Guide:
     def __init__(self, choice: Any, robot: Robot) -> None:
         found = EXPLORER.find(choice)() if EXPLORER.is_built_in(choice) else GuardedExplorer(choice)
         self._explorer: Any = found
+        self.is_stateless: bool = getattr(found, "stateless", False)  #: the explorer has no memory
         self._robot = robot
         self._walk: list[Cell] = []  # the trail, and then the last answer
         self._asked = 0  # the index in the walk of the last question's cell
@@ -47,7 +48,7 @@ class Guide:
         The robot has `entered` so many of the trail's cells, and cannot stop before the rest.
         """
         been_there = not set(maze.goals).isdisjoint(trail[:entered])
-        if getattr(self._explorer, "stateless", False):
+        if self.is_stateless:
             self._explorer.brief(self._robot, trail)
             cells = self._explorer.next_cells(maze, trail[-1], heading)
             if not cells:

@@ -50,3 +50,4 @@ class Leg:
     message: str = ""
     cells: tuple[Cell, ...] = ()  #: the way that it means to go on, for onlookers
     cause: Cause = Cause.NONE  #: of a failure in a user's code, which ends the race at once
+    each_cell: bool = True  #: ask again in each cell entered, and not only when the map changes

@@ -69,7 +69,7 @@ class Navigator:
             self._planned = None
         self._race = race
         try:
-            return self._plan(request)
+            return replace(self._plan(request), each_cell=not self._guide.is_stateless)
         except Failure as failure:
             return Leg(LegStatus.STUCK, None, failure.fault.text, cause=failure.fault.cause)
 

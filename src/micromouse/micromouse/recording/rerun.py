@@ -6,23 +6,26 @@ The robot drives as it drove: nothing that the new mapper finds can steer it.
 import math
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from micromouse.control.differences import Repeats
 from micromouse.errors import InputError
 from micromouse.faults import NO_FAULT, USER_FAULTS, Cause, Failure
 from micromouse.hardware.curves import reading_at, to_range
-from micromouse.mapping.gyro import Gyro
 from micromouse.mapping.mapper import Mapper
 from micromouse.mapping.plugin import make_mapper
-from micromouse.maze.geometry import Floats, cell_pose
+from micromouse.maze.geometry import Floats, Pose, cell_pose
+from micromouse.pipeline.estimator import Estimator
+from micromouse.pipeline.synchroniser import Synchroniser
 from micromouse.plugins.session import Session
 from micromouse.recording.block import Table, belief_period, percent, table_of, upper_triangle
 from micromouse.recording.collector import UNSEEN_PERCENT, Changes
-from micromouse.recording.recording import Event, Kind, Recording, newest
+from micromouse.recording.recording import Event, Kind, Recording
 from micromouse.robot.description import Robot, Sensor
+
+_SAME_TIME = 1e-6  # s between stamps that differ only by rounding
 
 
 def rerun(recording: Recording, robot: Robot | None = None, mapper: Any = Mapper) -> Recording:
@@ -35,73 +38,82 @@ def rerun(recording: Recording, robot: Robot | None = None, mapper: Any = Mapper
         recording = _recalibrated(recording, robot)
     with closing(Session()) as session, session.active():
         made = make_mapper(mapper, recording.course, recording.setup.robot, monitored=False)
-        return _mapped_by(made, recording)
+        again = _Rerun(Estimator(made, recording.setup.robot), recording)
+        _play(recording, Synchroniser(recording.setup.robot, again.tick))
+        return again.result()
 
 
-def _mapped_by(mapper: Mapper, recording: Recording) -> Recording:
-    robot, maze, times = recording.setup.robot, recording.course, recording.odometry.t
-    stamps, ranges = _readings(recording)
-    rates, restarts, repeats = _yaw_rates(recording), _restarts(recording), Repeats(robot)
-    poses, covariances, hazard, look_at = [], {}, NO_FAULT, -math.inf
-    walls, beliefs = Changes(), Changes(UNSEEN_PERCENT)
-    walls.add(times[0], maze.lattice)
-    events = [event for event in recording.events if event.kind is not Kind.HAZARD]
-    for i, (now, *odometry) in enumerate(recording.odometry[["t", "x", "y", "yaw"]].tolist()):
-        if i in restarts:
+def _play(recording: Recording, inputs: Synchroniser) -> None:
+    """Hand over every reading in the order of the stamps, with each tick's odometry last."""
+    tables = enumerate(recording.ranges.values())
+    streams = [(partial(inputs.add_range, i), table[["t", "range"]], 0.0) for i, table in tables]
+    if recording.setup.robot.gyro:
+        streams.append((partial(inputs.add_yaw_rate), recording.gyro, 0.0))
+    streams.append((partial(inputs.add_odometry), recording.odometry, _SAME_TIME))
+    readings = [(add, row) for add, table, _ in streams for row in table.tolist()]
+    order = np.concatenate([table["t"] + later for _, table, later in streams]).argsort(
+        kind="stable"
+    )
+    for add, row in map(readings.__getitem__, order.tolist()):
+        add(*row)
+    inputs.flush()
+
+
+class _Rerun:
+    """Steps a mapper, and notes what a recording keeps of one."""
+
+    def __init__(self, estimator: Estimator, recording: Recording) -> None:
+        self._estimator, self._recording = estimator, recording
+        self._restarts, self._maze = _restarts(recording), recording.course
+        self._poses: list[tuple[float, ...]] = []
+        self._covariances: dict[float, Floats] = {}
+        self._hazard, self._look_at = NO_FAULT, -math.inf
+        self._walls, self._beliefs = Changes(), Changes(UNSEEN_PERCENT)
+        self._walls.add(recording.odometry.t[0], self._maze.lattice)
+        self._events = [event for event in recording.events if event.kind is not Kind.HAZARD]
+
+    def tick(self, now: float, odometry: Pose, rate: float, stamps: Floats, ranges: Floats) -> None:
+        mapper = self._estimator.mapper
+        if now in self._restarts:
             mapper.restart()
-        mapper.move(now, *repeats.drop(now, odometry), rates[i])
-        mapper.sense(stamps[i], ranges[i])
-        poses.append(mapper.pose)
-        if mapper.maze is not maze:
-            maze = mapper.maze
-            walls.add(now, maze.lattice)
-        if now >= look_at:
-            look_at, covariances[now] = now + belief_period(robot), mapper.covariance
-            beliefs.add(now, percent(mapper.probabilities))
-        before, hazard = hazard, mapper.hazard(now)
+        estimate = self._estimator.step(now, odometry, rate, stamps, ranges)
+        self._poses.append((now, *estimate.pose))
+        if mapper.maze is not self._maze:
+            self._maze = mapper.maze
+            self._walls.add(now, mapper.maze.lattice)
+        if now >= self._look_at:
+            self._look_at = now + belief_period(self._recording.setup.robot)
+            self._covariances[now] = mapper.covariance
+            self._beliefs.add(now, percent(mapper.probabilities))
+        before, hazard = self._hazard, estimate.hazard
         if hazard.cause in USER_FAULTS:
             raise Failure(hazard)
         if hazard and hazard != before and hazard.cause is not Cause.STARTING:
-            events.append(Event(now, Kind.HAZARD, hazard.text, hazard.cause))
-    x, y, yaw = np.transpose(poses)
-    triangles = upper_triangle(np.array([*covariances.values()]))
-    return replace(
-        recording,
-        estimate=table_of(t=times, x=x, y=y, yaw=np.unwrap(yaw)),
-        covariance=table_of(t=[*covariances], **triangles),
-        walls=walls.table(),
-        beliefs=beliefs.table(),
-        events=sorted(events, key=lambda event: event.time),
-    )
+            self._events.append(Event(now, Kind.HAZARD, hazard.text, hazard.cause))
+        self._hazard = hazard
+
+    def result(self) -> Recording:
+        t, x, y, yaw = np.reshape(self._poses, (-1, 4)).T
+        triangles = upper_triangle(np.reshape([*self._covariances.values()], (-1, 3, 3)))
+        return replace(
+            self._recording,
+            estimate=table_of(t=t, x=x, y=y, yaw=np.unwrap(yaw)),
+            covariance=table_of(t=[*self._covariances], **triangles),
+            walls=self._walls.table(),
+            beliefs=self._beliefs.table(),
+            events=sorted(self._events, key=lambda event: event.time),
+        )
 
 
-def _readings(recording: Recording) -> tuple[Floats, Floats]:
-    """At each odometry, a row of the sensors' newest stamps, and one of their ranges."""
-    times, tables = recording.odometry.t, recording.ranges.values()
-    stamps = np.column_stack([newest(table, "t", times) for table in tables])
-    stamps[np.isnan(stamps)] = -np.inf
-    return stamps, np.column_stack([newest(table, "range", times) for table in tables])
-
-
-def _yaw_rates(recording: Recording) -> list[float]:
-    """At each odometry, as the mapper's node takes them."""
-    gyro, rates, taken = Gyro(), [], 0
-    samples = recording.gyro.tolist() if recording.setup.robot.gyro else []
-    for now in recording.odometry.t.tolist():
-        while taken < len(samples) and samples[taken][0] <= now + 1e-6:
-            gyro.add(*samples[taken])
-            taken += 1
-        rates.append(gyro.take(now))
-    return rates
-
-
-def _restarts(recording: Recording) -> set[int]:
-    """The rows of odometry at which the robot had been carried back: its estimate leapt there."""
+def _restarts(recording: Recording) -> set[float]:
+    """The stamps of odometry at which the robot had been carried back: its estimate leapt there."""
     estimate, course, pitch = recording.estimate, recording.course, recording.setup.robot.cell
     x, y, _ = cell_pose(course.start, course.heading, pitch)
     leapt = np.hypot(np.diff(estimate.x), np.diff(estimate.y)) > pitch / 2
     home = np.hypot(estimate.x - x, estimate.y - y)[1:] < pitch / 4
-    return set(np.searchsorted(recording.odometry.t, estimate.t[1:][leapt & home] - 1e-6).tolist())
+    times = recording.odometry.t
+    rows = np.searchsorted(times, estimate.t[1:][leapt & home] - _SAME_TIME)
+    return set(times[rows[rows < len(times)]].tolist())
 
 
 def _recalibrated(recording: Recording, robot: Robot) -> Recording:

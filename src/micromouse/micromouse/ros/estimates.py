@@ -1,16 +1,20 @@
 """Where the mapper believes the robot to be: as a pose, with its covariance, and in the TF tree."""
 
 import math
+from functools import partial
 
 import numpy as np
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
+from micromouse_msgs import msg
 from nav_msgs.msg import Odometry
 from std_msgs.msg import Float64
 from tf2_msgs.msg import TFMessage
 
+from micromouse.estimate import Estimate
 from micromouse.mapping.mapper import Mapper
 from micromouse.maze.geometry import Pose
 from micromouse.ros.conversions import convert
+from micromouse.ros.conversions.estimate import estimate_message, estimate_topic
 from micromouse.ros.drive_topics import TF_RATE
 from micromouse.ros.node import LATCHED, NEWEST, WARN, RobotNode
 from micromouse.ros.topics import Throttle
@@ -25,21 +29,24 @@ class Estimates:
         self._base_frame, self._odom_frame = node.frame("base", "base_link"), ""
         self._pose = PoseStamped(header=convert.header(0.0, self.frame))
         self._estimate = PoseWithCovarianceStamped(header=self._pose.header)
+        write = partial(estimate_message, frame=self.frame)
+        self._whole = node.outlet(msg.Estimate, estimate_topic(node), 10, write)
         self._pose_topic = node.outlet(PoseStamped, "pose", 10, self._pose_message)
         kind = PoseWithCovarianceStamped
-        self._every_tick = node.outlet(kind, "pose_with_covariance", 100, self._estimate_message)
-        self._latched = node.outlet(kind, "estimate", LATCHED, self._estimate_message)
+        self._every_tick = node.outlet(kind, "pose_with_covariance", 100, self._covariance_message)
+        self._latched = node.outlet(kind, "estimate", LATCHED, self._covariance_message)
         self._uncertainty = node.outlet(Float64, "mapper/uncertainty", LATCHED)
         self._tf = node.create_publisher(TFMessage, "tf", 100)
         self._latched_throttle, self._tf_throttle = Throttle(10.0), Throttle(TF_RATE)
         self._first_odometry = node.create_subscription(Odometry, "odom", self._name_frames, NEWEST)
         node.add_chore(self._stop_listening)
 
-    def publish(self, time: float, mapper: Mapper, wheels: Pose) -> None:
+    def publish(self, time: float, estimate: Estimate, mapper: Mapper, wheels: Pose) -> None:
         if self._latched_throttle.is_due(time):
             self._latched.send((time, mapper))
-            self._uncertainty.send(Float64(data=float(mapper.uncertainty)))
-        x, y, yaw = self._newest = mapper.pose
+            self._uncertainty.send(Float64(data=float(estimate.uncertainty)))
+        self._whole.send((time, estimate))
+        x, y, yaw = self._newest = estimate.pose
         self._pose_topic.send((time, x, y, convert.oriented(yaw)))
         self._every_tick.send((time, mapper))
         if self._tf_throttle.is_due(time) and self._tf.get_subscription_count():
@@ -50,7 +57,7 @@ class Estimates:
         convert.write_pose(self._pose.pose, *self._newest)
         return self._pose
 
-    def _estimate_message(self, stamped: tuple[float, Mapper]) -> PoseWithCovarianceStamped:
+    def _covariance_message(self, stamped: tuple[float, Mapper]) -> PoseWithCovarianceStamped:
         (time, mapper), message = stamped, self._estimate
         message.header.stamp = convert.stamp(time)
         convert.write_pose(message.pose.pose, *mapper.pose)

@@ -8,7 +8,6 @@ from rclpy.action.server import ServerGoalHandle
 from rclpy.task import Future
 
 from micromouse.ros.node import RobotNode
-from micromouse.ros.topics import Action
 
 
 class Goal:
@@ -61,7 +60,7 @@ def serve_goals(
         cancel(handle.request)
         return CancelResponse.ACCEPT
 
-    node.topics.actions[node.resolve_topic_name(name)] = Action(begin, cancel)
+    node.topics.calls[node.resolve_topic_name(name)] = begin
     ActionServer(
         node,
         kind,

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from micromouse_msgs import srv
@@ -11,32 +11,38 @@ from rclpy.action import ActionClient
 from rclpy.action.client import ClientGoalHandle
 from rclpy.task import Future
 
-from micromouse.contest.pilot import Drive, PendingRequest
-from micromouse.contest.race import Doubt, Halt, Order, Race
-from micromouse.faults import Cause, Fault
+from micromouse.contest.pilot import PendingRequest
+from micromouse.contest.race import Race
+from micromouse.faults import NO_FAULT, Cause, Fault
+from micromouse.pipeline.dispatcher import Dispatcher
 from micromouse.ros.conversions import convert
 from micromouse.ros.conversions.legs import read_leg, request_message
 from micromouse.ros.goals import LocalGoal
 from micromouse.ros.node import WARN, RobotNode
+from micromouse.trajectory.trajectory import Trajectory
 
 _LATE = 0.25  # s, after which the planner is reported
 _ANSWERS_KEPT = 4  # a planner that has died leaves its requests unanswered for good
 
 
-class Orders:
-    def __init__(self, node: RobotNode, now: Callable[[], float], answered: Callable[[], None]):
-        """`answered` is called after each answer from another node has been dealt with."""
-        self._node, self._now, self._answered = node, now, answered
+class Orders(Dispatcher):
+    def __init__(self, node: RobotNode, now: Callable[[], float], replied: Callable[[], None]):
+        """`replied` is called after each answer from another node has been dealt with."""
+        self._node, self._now, self._replied = node, now, replied
         self.frame = node.frame("map", "map")
         self._planner = node.create_client(srv.PlanLeg, "planner/leg")
         self._mapper = node.create_client(srv.Doubt, "mapper/doubt")
         self._motion = ActionClient(node, FollowTrajectory, "motion/follow")
-        self._beside = node.topics.actions.get(node.resolve_topic_name("motion/follow"))
-        self._handed_over: FollowTrajectory.Goal | None = None
+        self._brake = node.create_client(srv.Halt, "motion/halt")
+        # Both are None unless motion is in this process.
+        self._follow_here, self._halt_here = (
+            node.topics.calls.get(node.resolve_topic_name(f"motion/{name}"))
+            for name in ("follow", "halt")
+        )
         self._requests: deque[Future] = deque()
         self._awaited: dict[Future, tuple[str, float]] = {}  # from whom, and since when
         self._goals: dict[bytes, ClientGoalHandle] = {}
-        self._halts = 0
+        self._halts, self._halted_for = 0, NO_FAULT
 
     def absent(self) -> list[str]:
         present = {
@@ -55,42 +61,14 @@ class Orders:
             name for name, since in self._awaited.values() if since > oldest and name not in absent
         ]
 
-    def obey(self, race: Race, orders: list[Order]) -> None:
-        for order in orders:
-            if isinstance(order, PendingRequest):
-                self._request(race, order)
-            elif isinstance(order, Drive):
-                self._drive(race, order)
-            elif isinstance(order, Halt):
-                self._halts += 1
-                if self._beside:
-                    self._beside.cancel(self._handed_over)
-                while self._goals:
-                    self._cancel(self._goals.popitem()[1])
-            elif isinstance(order, Doubt):
-                self._expect(
-                    "mapper", self._mapper.call_async(srv.Doubt.Request(level=order.level))
-                )
+    def now(self) -> float:
+        return self._now()
 
-    def _expect(self, name: str, future: Future, take: Callable[[Any], None] | None = None) -> None:
-        def done(_: Future) -> None:
-            self._awaited.pop(future, None)
-            if take:
-                take(future.result())
-            self._answered()
-
-        # Only the newest is waited for, or one that is lost would be remembered for ever.
-        self._awaited = {old: owed for old, owed in self._awaited.items() if owed[0] != name}
-        self._awaited[future] = name, time.monotonic()
-        future.add_done_callback(done)
-
-    def _request(self, race: Race, pending: PendingRequest) -> None:
+    def plan(self, race: Race, pending: PendingRequest) -> None:
         def take(response: srv.PlanLeg.Response) -> None:
-            now = self._now()
-            self._node.report(
-                "planner", "answers late" if now - pending.sent_at > _LATE else "", WARN
-            )
-            self.obey(race, race.answer(now, pending, read_leg(response)))
+            is_late = self._now() - pending.sent_at > _LATE
+            self._node.report("planner", "answers late" if is_late else "", WARN)
+            self.answered(race, pending, read_leg(response))
 
         if not self._planner.service_is_ready():
             self._node.report("planner", "is absent: the robot waits for it", WARN)
@@ -102,12 +80,12 @@ class Orders:
         self._requests.append(self._planner.call_async(request_message(pending.request)))
         self._expect("planner", self._requests[-1], take)
 
-    def _drive(self, race: Race, drive: Drive) -> None:
+    def drive(self, race: Race, trajectory: Trajectory) -> None:
         halts = self._halts
 
         def accepted(handle: ClientGoalHandle) -> None:
             if halts != self._halts:  # a halt was ordered while the goal was on its way
-                self._cancel(handle)
+                self._stop([handle])
             elif handle.accepted:
                 key = bytes(handle.goal_id.uuid)
                 self._goals[key] = handle
@@ -121,21 +99,46 @@ class Orders:
 
         # A stamp of zero would mean "when it arrives", and these times are meant as they are.
         header = convert.header(max(self._now(), 1e-9), self.frame)
-        goal = FollowTrajectory.Goal(
-            trajectory=convert.trajectory_message(header, drive.trajectory)
-        )
-        if not self._beside:
+        goal = FollowTrajectory.Goal(trajectory=convert.trajectory_message(header, trajectory))
+        if not self._follow_here:
             self._expect("motion", self._motion.send_goal_async(goal), accepted)
             return
-        self._beside.begin(local := LocalGoal(goal))
-        if local.result is None:
-            self._handed_over = goal
-        else:
+        self._follow_here(local := LocalGoal(goal))
+        if local.result is not None:
             self._heed(race, local.result)
+
+    def halt(self, reason: Fault) -> None:
+        self._halts, self._halted_for = self._halts + 1, reason
+        goals, self._goals = self._goals, {}
+        if self._halt_here:
+            self._halt_here(reason)
+        elif goals:
+            self._stop(goals.values())
+
+    def doubt(self, level: int) -> None:
+        self._expect("mapper", self._mapper.call_async(srv.Doubt.Request(level=level)))
+
+    def _expect(self, name: str, future: Future, take: Callable[[Any], None] | None = None) -> None:
+        def done(_: Future) -> None:
+            self._awaited.pop(future, None)
+            if take:
+                take(future.result())
+            self._replied()
+
+        # Only the newest is waited for, or one that is lost would be remembered for ever.
+        self._awaited = {old: owed for old, owed in self._awaited.items() if owed[0] != name}
+        self._awaited[future] = name, time.monotonic()
+        future.add_done_callback(done)
 
     def _heed(self, race: Race, result: FollowTrajectory.Result) -> None:
         if result.outcome == result.REFUSED:
-            self.obey(race, race.refused(self._now(), Fault(Cause(result.cause), result.message)))
+            self.refused(race, Fault(Cause(result.cause), result.message))
 
-    def _cancel(self, handle: ClientGoalHandle) -> None:
-        self._expect("motion", handle.cancel_goal_async())
+    def _stop(self, goals: Iterable[ClientGoalHandle]) -> None:
+        """A cancellation cannot carry the reason, but it is all that a user's own motion has."""
+        if self._brake.service_is_ready():
+            request = srv.Halt.Request(reason=convert.fault_message(self._halted_for))
+            self._expect("motion", self._brake.call_async(request))
+        else:
+            for goal in goals:
+                self._expect("motion", goal.cancel_goal_async())

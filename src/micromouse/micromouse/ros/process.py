@@ -37,7 +37,7 @@ def run(*kinds: Any) -> None:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:  # such as a parameters file that is not YAML
         _refuse(error)
-    shared = Topics()
+    shared = Topics(deferred=True)
     try:
         nodes: list[RobotNode] = [kind(topics=None if kind.thinks else shared) for kind in kinds]
     except (InputError, OSError, ParameterException) as error:
@@ -47,11 +47,11 @@ def run(*kinds: Any) -> None:
     executor, closed = Executor(), _closed(prompt)
     thinkers = [_Thinker(node, prompt[0]) for node in nodes if node not in prompt]
     try:
+        shared.subscribe()
         for node in prompt:
             executor.add_node(node)
         for node in nodes:
             node.get_logger().info("ready")
-        shared.discard_backlog()
         _spin(executor, closed)
     finally:
         on_signals(signal.SIG_IGN)

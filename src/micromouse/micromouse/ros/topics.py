@@ -5,11 +5,11 @@ and one from among them is handed over by a call, as in rclcpp's intra-process c
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from rclpy.subscription import Subscription
+from rclpy.qos import DurabilityPolicy, QoSProfile
 
 Callback = Callable[[Any], None]
 
@@ -35,19 +35,13 @@ class Outlet:
             listener(value)
 
 
-class Action(NamedTuple):
-    """The callbacks of an action server in this process."""
-
-    begin: Callback
-    cancel: Callback
-
-
 class Topics:
-    def __init__(self) -> None:
+    def __init__(self, deferred: bool = False) -> None:
+        """If `deferred`, nothing from outside is listened to until `subscribe`."""
         self._outlets: dict[str, Outlet] = {}
         self._listeners: dict[str, list[Callback]] = {}
-        self._subscriptions: list[Subscription] = []
-        self.actions: dict[str, Action] = {}
+        self._deferred: list[Callable[[], object]] | None = [] if deferred else None
+        self.calls: dict[str, Callback] = {}  #: services and actions that a call can reach
 
     def outlet(
         self,
@@ -97,20 +91,21 @@ class Topics:
                     listener(value)
 
             raw = raw and read is not None
-            self._subscriptions.append(node.create_subscription(kind, topic, take, qos, raw=raw))
+            subscribe = partial(node.create_subscription, kind, topic, take, qos, raw=raw)
+            if self._deferred is None:
+                subscribe()
+            else:
+                self._deferred.append(subscribe)
 
-    def discard_backlog(self) -> None:
-        """Drop the readings that came while the nodes were being made. Call it before spinning.
+    def subscribe(self) -> None:
+        """Call it just before spinning, so that no readings pile up while the nodes are made.
 
         The executor would hand them over one whole topic after another, so that the sensors
         seemed to be on a clock ahead of the odometry's.
         """
-        for each in self._subscriptions:
-            qos = each.qos_profile
-            if qos.reliability == ReliabilityPolicy.BEST_EFFORT and qos.depth > 1:
-                with each.handle:
-                    for _ in range(qos.depth):
-                        each.handle.take_message(each.msg_type, True)
+        waiting, self._deferred = self._deferred or [], None
+        for subscribe in waiting:
+            subscribe()
 
 
 class Throttle:

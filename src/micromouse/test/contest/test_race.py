@@ -8,7 +8,7 @@ import pytest
 
 from micromouse import fastest_trajectory, load_maze, load_robot
 from micromouse.contest.failure import wrong_walls
-from micromouse.contest.pilot import PendingRequest, Pilot
+from micromouse.contest.pilot import Pilot
 from micromouse.contest.race import Phase
 from micromouse.contest.rules import RULES
 from micromouse.contest.stopwatch import Stopwatch
@@ -169,7 +169,7 @@ def test_a_sealed_goal_ends_at_rest_with_no_route(explorer):
 def test_a_false_wall_that_seals_the_route_is_looked_at_again():
     maze = corridor(8)
     contest = ContestRun(maze, CLUB)
-    contest.stack.mapper = Mapper(with_walls(maze, [((0, 4), NORTH)]), CLUB)
+    contest.stack.estimator.mapper = Mapper(with_walls(maze, [((0, 4), NORTH)]), CLUB)
     assert_clean(contest)
 
 
@@ -247,10 +247,7 @@ class SlowPlanner(Stack):
     def __init__(self, delay):
         super().__init__(SMALL.unexplored(), CLUB)
         self.delay, self.pending, self.count = delay, [], 0
-
-    def _obey(self, race, orders):
-        self.pending += [order for order in orders if isinstance(order, PendingRequest)]
-        super()._obey(race, [order for order in orders if not isinstance(order, PendingRequest)])
+        self.dispatcher.plan = lambda race, pending: self.pending.append(pending)
 
     def step(self, now, *readings):
         command = super().step(now, *readings)
@@ -258,7 +255,7 @@ class SlowPlanner(Stack):
             pending, self.count = self.pending.pop(0), self.count + 1
             if self.count % 7:
                 leg = self.navigator.plan(pending.request)
-                self._obey(self.race, self.race.answer(now, pending, leg))
+                self.dispatcher.answered(self.race, pending, leg)
         return command
 
 

@@ -72,7 +72,7 @@ def test_braking_begins_soon_after_silence_and_the_race_resumes(ros, source, mon
     elif source == "IR":
         rig.sim.spoil = lambda true: [replace(true, stamps=[], ranges=[])]
     else:
-        monkeypatch.setattr(rig.nodes["mapper"]._estimates._pose_topic, "send", lambda _: None)
+        monkeypatch.setattr(rig.nodes["mapper"]._estimates, "publish", lambda *_: None)
     rig.until_at_rest()
     assert 0 < rig.braking_began(silent_from) <= 0.2
     assert rig.cell not in rig.maze.goals

@@ -18,8 +18,8 @@ from micromouse import load_maze
 from micromouse.errors import InputError
 from micromouse.exploration import legs
 from micromouse.faults import Cause
-from micromouse.mapping.gyro import Gyro
 from micromouse.maze.grid import OccupancyGrid
+from micromouse.pipeline.gyro import Gyro
 from micromouse.planning.result import PlanStatus
 from micromouse.ros.conversions import convert, packed
 from micromouse.ros.conversions.course import blank_maze, course_parameters, with_ends

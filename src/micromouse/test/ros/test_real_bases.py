@@ -9,7 +9,6 @@ from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
 from micromouse_msgs.msg import MotionState, RaceStatus
 from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import SetParameters
-from rclpy.duration import Duration
 from rclpy.parameter import Parameter
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Range
@@ -217,12 +216,11 @@ def test_readings_that_piled_up_during_start_up_raise_no_alarm(ros):
     robot = load_robot("tof")
     wheels = ros.node.create_publisher(Odometry, "odom", 10)
     sensors = [ros.node.create_publisher(Range, f"ir/{each.name}", 10) for each in robot.sensors]
-    topics, ticks = Topics(), []
+    topics, ticks = Topics(deferred=True), []
     node = MapperNode(
         topics=topics, context=ros.context, parameter_overrides=[Parameter("robot", value="tof")]
     )
     topics.listen(node, PoseStamped, "pose", lambda pose: ticks.append(pose[0]), 1)
-    ros.wait_until(wheels.get_subscription_count, "the mapper")
 
     def publish(time):
         for sensor in sensors:
@@ -231,9 +229,9 @@ def test_readings_that_piled_up_during_start_up_raise_no_alarm(ros):
 
     for tick in range(20):
         publish(100 + tick / 100)
-    ros.wait_until(lambda: wheels.wait_for_all_acked(Duration(seconds=1)), "delivery")
-    topics.discard_backlog()
+    topics.subscribe()
     ros.add(node)
+    ros.wait_until(lambda: all(each.get_subscription_count() for each in sensors), "the mapper")
     publish(100.2)
     assert ros.wait_until(lambda: ticks, "a tick") == [100.2]
     ros.wait_for_report("mapper", "")

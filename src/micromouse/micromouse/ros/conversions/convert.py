@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from std_msgs.msg import Header
 
 from micromouse.errors import InputError
+from micromouse.faults import Cause, Fault
 from micromouse.maze.geometry import Floats, Pose
 from micromouse.maze.grid import OccupancyGrid, check_pixels
 from micromouse.maze.walls import Maze
@@ -43,6 +44,14 @@ def oriented(yaw: float) -> float:
 
 def header(time: float, frame: str = "") -> Header:
     return Header(stamp=stamp(time), frame_id=frame)
+
+
+def fault_message(fault: Fault) -> msg.Fault:
+    return msg.Fault(cause=int(fault.cause), text=fault.text)
+
+
+def read_fault(message: msg.Fault) -> Fault:
+    return Fault(Cause(message.cause), message.text)
 
 
 def read_pose(message: PoseMessage) -> Pose:

@@ -49,7 +49,11 @@ def read_request(message: PlanLeg.Request) -> Request:
 def leg_message(leg: Leg) -> PlanLeg.Response:
     trajectory = convert.trajectory_message(Header(), leg.trajectory)
     return PlanLeg.Response(
-        outcome=int(leg.outcome), trajectory=trajectory, message=leg.message, cause=int(leg.cause)
+        outcome=int(leg.outcome),
+        trajectory=trajectory,
+        message=leg.message,
+        cause=int(leg.cause),
+        each_cell=leg.each_cell,
     )
 
 
@@ -59,4 +63,5 @@ def read_leg(message: PlanLeg.Response) -> Leg:
         convert.read_trajectory(message.trajectory),
         message.message,
         cause=Cause(message.cause),
+        each_cell=message.each_cell,
     )

@@ -1,7 +1,7 @@
 """The `mapper` node: the map and the pose, from the robot's sensors.
 
-Takes `ir/NAME`, `odom` and `imu`. Gives `pose` for each `odom`, the transform from map to odom,
-and, latched, `estimate`, `map`, `maze`, `hazard` and `mapper/hazard`, which has its code too.
+Takes `ir/NAME`, `odom` and `imu`. Gives `pose` and `pose/estimate` for each `odom`, the transform
+from map to odom, and, latched, `estimate`, `map`, `maze`, `hazard` and `mapper/hazard`.
 Services: `mapper/save`, `load`, `reset` and `restart`.
 """
 
@@ -17,13 +17,15 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from micromouse import outputs, warm_up
-from micromouse.control.differences import Repeats
 from micromouse.errors import InputError
 from micromouse.faults import Cause, Fault
+from micromouse.mapping.mapper import Mapper
 from micromouse.mapping.plugin import make_mapper
 from micromouse.maze.formats import SAVED_MAZE, load_maze, save_map
-from micromouse.maze.geometry import Pose, cell_at
+from micromouse.maze.geometry import Floats, Pose, cell_at
 from micromouse.maze.walls import UNKNOWN, Maze
+from micromouse.pipeline.estimator import Estimator
+from micromouse.pipeline.synchroniser import Synchroniser
 from micromouse.plugins.registry import MAPPER
 from micromouse.resources import user_path
 from micromouse.ros.conversions import convert
@@ -46,7 +48,6 @@ class MapperNode(RobotNode):
         warm_up.mapping(self.robot)
         self._hazard: Fault | None = None
         self._gyro_at = math.inf  # the last tick that had its reading, or else the first
-        self._repeats = Repeats(self.robot)
         self._estimates = Estimates(self)
         self._maze_topic = self.outlet(msg.Maze, "maze", LATCHED)
         self._hazard_topic = self.create_publisher(String, "hazard", LATCHED)
@@ -54,7 +55,8 @@ class MapperNode(RobotNode):
         self._shown = MapDisplays(self, self._estimates.frame)
         self._begin(course)
 
-        self._sensors = Sensors(self, self._tick)
+        self._inputs = Synchroniser(self.robot, self._tick)
+        self._sensors = Sensors(self, self._inputs)
         self.serve(MapFile, "mapper/save", _service(self._save))
         self.serve(MapFile, "mapper/load", _service(self._load))
         self.serve(Trigger, "mapper/reset", _service(self._reset))
@@ -72,7 +74,11 @@ class MapperNode(RobotNode):
 
     def settled(self) -> bool:
         odom = self.resolve_topic_name("odom")
-        return not self._sensors.moving or not self.count_publishers(odom)
+        return not self._inputs.moving or not self.count_publishers(odom)
+
+    @property
+    def _mapper(self) -> Mapper:
+        return self._estimator.mapper
 
     def _course(self) -> Maze:
         declare = self.parameter
@@ -95,34 +101,33 @@ class MapperNode(RobotNode):
         return replace(maze, heading=read_heading(heading)) if heading else maze
 
     def _begin(self, course: Maze) -> None:
-        self._mapper = make_mapper(self._choice, course, self.robot)
+        self._estimator = Estimator(make_mapper(self._choice, course, self.robot), self.robot)
         self._publish_map()
         self._shown.begin()
 
-    def _tick(self, time: float, wheels: Pose, yaw_rate: float) -> None:
-        mapper, readings = self._mapper, self._sensors
-        restarts = mapper.restarts
-        mapper.move(time, *self._repeats.drop(time, wheels), yaw_rate)
+    def _tick(self, time: float, wheels: Pose, rate: float, stamps: Floats, ranges: Floats) -> None:
+        mapper, restarts = self._mapper, self._mapper.restarts
+        estimate = self._estimator.step(time, wheels, rate, stamps, ranges)
         if mapper.restarts != restarts:
             self.get_logger().info("the clock and odometry went back to zero: the world was reset")
             self._shown.begin()
-        mapper.sense(readings.stamps, readings.ranges)
+        if hazard := _CLOSING if self.closing else self._sensors.odom_clock.fault:
+            estimate = estimate._replace(hazard=hazard)
 
-        # The pose goes last: whoever acts on it has then heard what else this tick brought.
+        # The estimate goes last: whoever acts on it has then heard what else this tick brought.
         if mapper.revision != self._revision:
             self._publish_map()
-        hazard = self._sensors.clock_fault or mapper.hazard(time)
-        self._publish_hazard(_CLOSING if self.closing else hazard)
-        self._estimates.publish(time, mapper, wheels)
+        self._publish_hazard(estimate.hazard)
+        self._estimates.publish(time, estimate, mapper, wheels)
 
-        self._shown.robot(time, mapper, readings.ranges)
-        self._gyro_at = min(self._gyro_at, time) if math.isnan(yaw_rate) else time
+        self._shown.robot(time, mapper, ranges)
+        self._gyro_at = min(self._gyro_at, time) if math.isnan(rate) else time
 
     def _publish_hazard(self, hazard: Fault) -> None:
         if hazard != self._hazard:
             self._hazard = hazard
             self._hazard_topic.publish(String(data=hazard.text))
-            self._hazard_cause_topic.send(msg.Fault(cause=int(hazard.cause), text=hazard.text))
+            self._hazard_cause_topic.send(convert.fault_message(hazard))
             self.report("hazard", hazard.text, _LEVELS.get(hazard.cause, ERROR))
 
     def _publish_map(self) -> None:
@@ -134,8 +139,10 @@ class MapperNode(RobotNode):
         self._shown.walls(header, self._mapper)
 
     def _check_sensors(self) -> None:
-        time = self._sensors.time
-        silent = _SILENCE < self.now() - time < math.inf and not self._sensors.clock_fault
+        time = self._inputs.time
+        silent = _SILENCE < self.now() - time < math.inf and not self._sensors.odom_clock.fault
+        clocks = self._sensors.odom_clock, *self._estimator.clocks, self._sensors.imu_clock
+        self.report("stamps", next((each.fault.text for each in clocks if each.fault), ""), WARN)
         self.report("odom", "is silent" if silent else "")
         if unheard := self._sensors.why_silent("odom"):  # and so no tick will come to say it
             self._publish_hazard(Fault(Cause.ODOMETRY_SILENT, unheard))
@@ -179,7 +186,7 @@ class MapperNode(RobotNode):
         return response
 
     def _require_rest(self) -> None:
-        if self._sensors.moving:
+        if self._inputs.moving:
             raise InputError("the robot is moving: call motion/stop first")
 
 

@@ -1,8 +1,8 @@
 """The `motion` node: follows trajectories, and brings the robot to rest whatever happens.
 
-Takes `pose`, `odom`, `mapper/hazard`, `mapper/uncertainty` and the action `motion/follow`. Gives
-`cmd_vel`, `cmd_horizon` and `motion/state` each tick,
-`motion/profile` (latched) and the service `motion/stop`.
+Takes `odom`, the action `motion/follow`, and the mapper's `pose/estimate`, or else its parts:
+`pose`, `mapper/hazard` and `mapper/uncertainty`. Gives `cmd_vel`, `cmd_horizon` and `motion/state`
+each tick, `motion/profile` (latched), and the services `motion/stop` and `motion/halt`.
 """
 
 import math
@@ -11,6 +11,7 @@ from typing import Any
 from geometry_msgs.msg import PoseStamped
 from micromouse_msgs import msg
 from micromouse_msgs.action import FollowTrajectory
+from micromouse_msgs.srv import Halt
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Float64
@@ -22,11 +23,13 @@ from micromouse.control.follower import Refused
 from micromouse.control.plugin import own_controller
 from micromouse.control.supervisor import Supervisor, check_speed_scale
 from micromouse.errors import InputError
+from micromouse.estimate import Estimate
 from micromouse.faults import NO_FAULT, Cause, Fault
 from micromouse.mapping.pose_filter import CLOCK_JUMP
 from micromouse.plugins.registry import CONTROLLER
 from micromouse.ros.commands import CommandTopic
 from micromouse.ros.conversions import convert, packed
+from micromouse.ros.conversions.estimate import Stamped, estimate_topic, read_estimate
 from micromouse.ros.conversions.motion_state import MotionState, state_message
 from micromouse.ros.goals import Goal, serve_goals
 from micromouse.ros.horizons import HorizonTopic
@@ -58,9 +61,15 @@ class MotionNode(RobotNode):
         self.live_parameter("speed_scale", 1.0, about, check_speed_scale, scale)
         self._period = 1 / self.robot.control_rate
         self._frame = self.frame("map", "map")
-        self._pose = (math.nan, math.nan, math.nan)
+        self._estimate = Estimate(-math.inf, (math.nan, math.nan, math.nan))
+        self._hazard, self._uncertainty = NO_FAULT, 0.0  # as their own topics have them
+        self._whole_at = -math.inf  # when an estimate last came in one message
+        self._ordered = NO_FAULT  # the last reason that `motion/halt` was given
         self._goal: Goal | None = None
-        self._repeats, self._is_repeat = Repeats(self.robot), False
+        self._repeats, self._fresh_at = (
+            Repeats(self.robot),
+            -math.inf,
+        )  # odometry that was no repeat
         self._fed_back_at = self._ticked_at = self._wheels_at = self._posed_at = -math.inf
         self._acted_on = -math.inf  # the stamp of the last pose that set off a tick
         self._gaps = self._period, self._period  # between the last three poses
@@ -75,8 +84,13 @@ class MotionNode(RobotNode):
         self.listen(Odometry, "odom", self._take_odometry, SENSOR, packed.read_odometry)
         self.listen(msg.Fault, "mapper/hazard", self._take_hazard, LATCHED)
         self.listen(Float64, "mapper/uncertainty", self._take_uncertainty, LATCHED)
+        self.listen(
+            msg.Estimate, estimate_topic(self), self._take_whole, SENSOR, read_estimate, raw=False
+        )
         self.listen(PoseStamped, "pose", self._take_pose, SENSOR, packed.read_pose)
         self.create_service(Trigger, "motion/stop", self._stop)
+        self.serve(Halt, "motion/halt", self._serve_halt, lambda _: Halt.Response())
+        self.topics.calls[self.resolve_topic_name("motion/halt")] = self._brake
         serve_goals(self, FollowTrajectory, "motion/follow", self._begin, self._cancel)
         self.every(1.0, self._look_for_listener)
         if self.simulated:
@@ -91,7 +105,7 @@ class MotionNode(RobotNode):
         return {"driving": self._follower.busy, "worst error (m)": error, "speed scale": scale}
 
     def begin_closing(self) -> None:
-        self._halt(Fault(Cause.SHUTTING_DOWN, "shutting down"))
+        self._stop_for(Fault(Cause.SHUTTING_DOWN, "shutting down"))
 
     def settled(self) -> bool:
         return not self._follower.busy or not self.count_publishers(self.resolve_topic_name("odom"))
@@ -109,7 +123,7 @@ class MotionNode(RobotNode):
         stamp = odometry[0]
         if not 0 <= self._wheels_at - stamp < CLOCK_JUMP:
             x, y, yaw = self._repeats.drop(stamp, odometry[1:4])
-            self._wheels_at, self._is_repeat = stamp, math.isnan(x)
+            self._wheels_at, self._fresh_at = stamp, self._fresh_at if math.isnan(x) else stamp
             self._follower.observe_odometry(stamp, x, y, yaw)
         if self._unused_pose is not None:
             self._act_on(self._unused_pose)
@@ -121,7 +135,8 @@ class MotionNode(RobotNode):
         self._racing = status.running
 
     def _take_hazard(self, message: msg.Fault) -> None:
-        self._supervisor.observe_hazard(Fault(Cause(message.cause), message.text))
+        self._hazard = convert.read_fault(message)
+        self._supervisor.observe_hazard(self._hazard)
 
     def _look_for_listener(self) -> None:
         if self.has_met_the_others() and not self._follower.busy:
@@ -133,15 +148,24 @@ class MotionNode(RobotNode):
                 f"the node {name} may be a real robot, and would obey this simulation:"
                 " give one of them another namespace or ROS_DOMAIN_ID"
             )
-            self._halt(Fault(Cause.SHUTTING_DOWN, reason))
+            self._stop_for(Fault(Cause.SHUTTING_DOWN, reason))
             self.ended.set_result(reason)
 
     def _take_uncertainty(self, message: Float64) -> None:
-        self._supervisor.observe_uncertainty(message.data)
+        self._uncertainty = message.data
+
+    def _take_whole(self, stamped: Stamped) -> None:
+        self._whole_at = stamped[0]
+        self._take_estimate(*stamped)
 
     def _take_pose(self, stamped: tuple[float, float, float, float]) -> None:
+        """From a localiser that gives no more. The mapper's own is a copy of what has just come."""
+        if abs((stamp := stamped[0]) - self._whole_at) > CLOCK_JUMP:
+            self._take_estimate(stamp, Estimate(stamp, stamped[1:], self._uncertainty))
+
+    def _take_estimate(self, stamp: float, estimate: Estimate) -> None:
         """A fresh pose sets off the tick, so that no time passes between sensing and acting."""
-        stamp, self._pose = stamped[0], stamped[1:]
+        self._estimate = estimate
         gap, self._posed_at = stamp - self._posed_at, stamp
         self._gaps = self._gaps[1], min(gap, _LONGEST_GAP)
         if stamp > self._wheels_at + 1e-5:  # it has overtaken the odometry that it was made from
@@ -150,8 +174,12 @@ class MotionNode(RobotNode):
             self._act_on(stamp)
 
     def _act_on(self, stamp: float) -> None:
-        if not self._is_repeat:
-            self._follower.observe_pose(stamp, *self._pose)
+        estimate = self._estimate
+        if self._fresh_at < self._wheels_at:  # odometry that is a repeat gives no newer pose
+            estimate = estimate._replace(time=min(estimate.time, self._fresh_at))
+        if self._hazard and not estimate.hazard:  # some other node may publish hazards too
+            estimate = estimate._replace(hazard=self._hazard)
+        self._supervisor.observe(estimate)
         self._unused_pose, self._on_timer, now = None, False, self.now()
         if self.simulated and (0 < stamp - now < 0.14 or not now):  # /clock is behind
             now = stamp
@@ -189,9 +217,10 @@ class MotionNode(RobotNode):
             self._zeros_left -= 1
             self._command(now, v, w)
         stopped, self._stopped = self._stopped, False
-        self._state_topic.send(MotionState(now, self._pose, self._supervisor.status(), stopped))
+        status = self._supervisor.status()
+        self._state_topic.send(MotionState(now, self._estimate.pose, status, stopped))
 
-        requested = fault.cause in _REQUESTED
+        requested = fault.cause in _REQUESTED or fault is self._ordered
         self.report("braked", fault.text, WARN if requested else ERROR)
         if self._goal and not busy:
             failure = Result.STOPPED if requested else Result.FAULT
@@ -259,11 +288,20 @@ class MotionNode(RobotNode):
         if self._goal and self._goal.request is request:
             self._follower.stop(Fault(Cause.CANCELLED, "the trajectory was cancelled"))
 
-    def _stop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        response.success, response.message = True, "braking" if self._follower.busy else "at rest"
-        self._halt(Fault(Cause.STOPPED, "the stop service was called"))
+    def _serve_halt(self, request: Halt.Request, response: Halt.Response) -> Halt.Response:
+        self._brake(convert.read_fault(request.reason))
         return response
 
-    def _halt(self, reason: Fault) -> None:
+    def _brake(self, reason: Fault) -> None:
+        if not self._follower.fault:
+            self._ordered = reason or Fault(Cause.CANCELLED, "halted")
+            self._follower.stop(self._ordered)
+
+    def _stop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        response.success, response.message = True, "braking" if self._follower.busy else "at rest"
+        self._stop_for(Fault(Cause.STOPPED, "the stop service was called"))
+        return response
+
+    def _stop_for(self, reason: Fault) -> None:
         self._supervisor.stop(self._now(), reason)
         self._stopped, self._zeros_left = True, _ZEROS

@@ -2,7 +2,7 @@ import pytest
 
 from micromouse import load_robot
 from micromouse.faults import Cause
-from micromouse.mapping.timing import ClockCheck
+from micromouse.pipeline.clock_check import ClockCheck
 
 CLUB = load_robot("club")
 

@@ -1,0 +1,1 @@
+"""How a control tick passes between the parts: the same for `Stack`, the nodes and `replay`."""
