@@ -75,17 +75,29 @@ class Stack:
         `odometry` is the wheels' (x, y, yaw) at `time`, and `yaw_rate` is NaN without a gyro.
         `stamps` and `ranges` hold each sensor's newest reading, in the description's order.
         """
-        estimator, supervisor, follower = self.estimator, self.supervisor, self.follower
-        self.dispatcher.time = time = float(time)
-        # The three paragraphs are the nodes mapper, motion and race.
-        estimate = estimator.step(time, odometry, yaw_rate, stamps, ranges)
-
-        follower.observe_odometry(time, *estimator.odometry)
-        supervisor.observe(estimate)
-        command = follower.command(time)
-
-        self.manager.update(time, estimate.pose, estimator.mapper.verified, supervisor.status())
+        command = self.steer(time, odometry, yaw_rate, stamps, ranges)
+        self.decide()
         return command
+
+    def steer(
+        self,
+        time: float,
+        odometry: Sequence[float],
+        yaw_rate: float,
+        stamps: ArrayLike,
+        ranges: ArrayLike,
+    ) -> tuple[float, float]:
+        """The first half of `step`, which is quick: the work of the nodes mapper and motion."""
+        self.dispatcher.time = time = float(time)
+        estimate = self.estimator.step(time, odometry, yaw_rate, stamps, ranges)
+        self.follower.observe_odometry(time, *self.estimator.odometry)
+        self.supervisor.observe(estimate)
+        return self.follower.command(time)
+
+    def decide(self) -> None:
+        """The second half, which may plan. A real robot is sent its command before this."""
+        mapper, motion = self.estimator.mapper, self.supervisor.status()
+        self.manager.update(self.dispatcher.time, mapper.pose, mapper.verified, motion)
 
     def observe(
         self,
@@ -99,7 +111,7 @@ class Stack:
         self.estimator.step(float(time), odometry, yaw_rate, stamps, ranges)
 
     def horizon(self) -> Horizon:
-        """The last `step`'s command and those that would follow it, down to a stop on the path."""
+        """After `steer`: its command and those that would follow, down to a stop on the path."""
         return self.follower.horizon()
 
     def resume(self, horizon: Horizon, time: float) -> None:

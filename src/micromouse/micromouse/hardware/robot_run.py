@@ -113,11 +113,12 @@ class RobotRun:
             stack.resume(driver.protocol.running, readings.time)
         if self._stopping and not stack.done:
             stack.stop()
-        v, w = stack.step(*readings.for_stack)
+        v, w = stack.steer(*readings.for_stack)
         if buffers:
             driver.follow(stack.horizon())
         else:
             driver.command(v, w)
+        stack.decide()
         if self.observer:
             self.observer(v, w)
         return not stack.done
