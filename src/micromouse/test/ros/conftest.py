@@ -6,6 +6,11 @@ from importlib.util import find_spec
 
 import pytest
 
+from micromouse_testing.required import (  # noqa: F401
+    pytest_make_collect_report,
+    pytest_runtest_makereport,
+)
+
 # With ROS's own packages, an int in a float field aborts the process; other builds let it pass.
 os.environ.setdefault("ROS_PYTHON_CHECK_FIELDS", "1")
 
