@@ -6,7 +6,7 @@ import pytest
 from micromouse import flood, load_maze, load_robot, race
 
 EXAMPLES = Path(__file__).parents[4] / "examples"
-RACES = [path for path in sorted(EXAMPLES.glob("*.py")) if path.stem != "learning"]
+RACES = [path for path in sorted(EXAMPLES.glob("*.py")) if path.stem not in ("learning", "mpc")]
 
 
 @pytest.mark.parametrize("path", RACES, ids=lambda path: path.stem)
@@ -14,6 +14,16 @@ def test_it_finishes_its_race(path, capsys):
     runpy.run_path(str(path), run_name="__main__")
     printed = capsys.readouterr().out
     assert "finished=True, contacts=0" in printed or printed.startswith("finished after")
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name", ["club", "racer", "lab"])
+def test_the_predictive_controller_tracks_about_as_well_as_the_bundled_one(name):
+    maze, robot = load_maze("small-1"), load_robot(name)
+    own, bundled = race(maze, robot, controller=str(EXAMPLES / "mpc.py")), race(maze, robot)
+    assert own.finished, own.message
+    assert own.tracking_error_m < 1.5 * bundled.tracking_error_m
+    assert own.best_run_s < 1.05 * bundled.best_run_s
 
 
 @pytest.mark.long
