@@ -48,7 +48,7 @@ class RaceResult(Result):
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles and keys apart from the notebook's, and from other pages.
         return (
-            '<iframe title="Replay" sandbox="allow-scripts" style="width: 100%; height: 640px; '
+            '<iframe title="Replay" sandbox="allow-scripts" style="width: 100%; height: 720px; '
             f'border: 0" srcdoc="{html.escape(self.replay_html())}"></iframe>'
         )
 

@@ -20,7 +20,8 @@ from micromouse.viz.shapes import Boxes, cell_boxes, solid_runs, wall_runs
 
 MAP_INCHES = 7.0
 _MOST_PIXELS = 1000  # a side: a larger grid is drawn coarser, with no obstacle lost
-_MOST_SEGMENTS = 3000  # of a coloured line, each of which is an element of an SVG
+# Each segment of a coloured line is an element of an SVG, but too few would cut through the walls.
+_SEGMENTS, _SEGMENTS_A_METRE = 3000, 100
 
 
 def new_figure(width: float, height: float, title: str = "") -> Figure:
@@ -49,7 +50,9 @@ def draw_map(axes: Axes, world: Maze | OccupancyGrid, robot: Robot, labels: bool
 
 
 def draw_by_speed(axes: Axes, run: Trajectory, colorbar: bool = True) -> None:
-    keep = np.unique(np.linspace(0, len(run.t) - 1, _MOST_SEGMENTS).astype(int))
+    length = np.hypot(np.diff(run.x), np.diff(run.y)).sum()
+    count = min(max(_SEGMENTS, int(_SEGMENTS_A_METRE * length)), len(run.t))
+    keep = np.linspace(0, len(run.t) - 1, count).round().astype(int)
     points = np.column_stack((run.x, run.y))[keep]
     line = LineCollection(
         list(np.stack((points[:-1], points[1:]), axis=1)),

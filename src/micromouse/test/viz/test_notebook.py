@@ -72,6 +72,15 @@ def test_a_result_shows_as_the_replay_page(result):
     assert page.startswith("&lt;!DOCTYPE html")
 
 
+def test_a_long_path_is_not_thinned_into_chords():
+    turns = np.linspace(0, 2000, 60_000)
+    circles = Trajectory.from_columns(
+        turns, *[0.09 * f(turns) for f in (np.cos, np.sin)], *[turns] * 3
+    )
+    (line,) = draw(circles, ax=Figure().subplots()).collections
+    assert np.hypot(*np.mean(line.get_segments(), axis=1).T).min() > 0.089
+
+
 def test_drawing_onto_ones_own_axes(result):
     left, middle, right = (figure := Figure()).subplots(1, 3)
     route = fastest_route(MAZE, CLUB)
