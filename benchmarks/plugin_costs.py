@@ -87,6 +87,9 @@ def main():
     for robot in ("club", "racer", "halfsize", "lab"):
         rate = steps_a_second("Wheels", np.array([0.05, 0.05], np.float32), robot=robot)
         print(f"{'Wheels-v0, ' + robot:24}{rate:10,.0f} steps a second")
+    for name, action in (("Cells", 1), ("Wheels", np.array([0.05, 0.05], np.float32))):
+        rate = steps_a_second(name, action, show=("goal", "map"))
+        print(f"{name + '-v0, goal and map':24}{rate:10,.0f} steps a second")
 
 
 if __name__ == "__main__":
