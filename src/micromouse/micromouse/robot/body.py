@@ -1,7 +1,7 @@
 """A robot as rigid parts, worked out from its description.
 
-`base_link` is on the floor under the middle of the axle. The robot stands on its two wheels and a
-skid under the nose: three points, so that it cannot rock and the wheels always carry its weight.
+`base_link` is on the floor under the middle of the axle. The wheels carry nearly all of the weight.
+The robot rests on a skid under its nose, and leans on one under its tail as it speeds up.
 """
 
 import math
@@ -15,7 +15,6 @@ Vector = tuple[float, float, float]
 Colour = tuple[float, float, float, float]
 
 GRAVITY = 9.81
-WHEEL_SHARE = 0.05  #: of the robot's mass, in each wheel
 BOARD, TYRE, METAL = (0.05, 0.55, 0.25, 1.0), (0.15, 0.15, 0.15, 1.0), (0.7, 0.72, 0.75, 1.0)
 
 
@@ -55,12 +54,54 @@ def mass_height(robot: Robot) -> float:
     return 0.6 * robot.wheel_radius
 
 
+def mass_ahead(robot: Robot) -> float:
+    """Of the centre of mass from the axle: just enough that the robot rests on its nose."""
+    return robot.front / 50
+
+
+def skids(robot: Robot) -> tuple[float, Vector, Vector]:
+    """The radius of two frictionless balls, and their centres. The tail's is clear of the floor."""
+    radius = min(robot.wheel_radius, robot.front, robot.rear) / 4
+    nose, tail = robot.front - radius, radius - robot.rear
+    return radius, (nose, 0, radius), (tail, 0, radius - tail / 200)
+
+
+def yaw_inertia(robot: Robot) -> float:
+    """Of the whole robot, about the middle of its axle.
+
+    If none is described, it is an even box's, or as much less as lets the tyres that give the
+    robot's other limits give its `yaw_accel` too.
+    """
+    by_limits = _hardest(robot) / robot.yaw_accel * robot.track / 2
+    return robot.inertia or robot.mass * min(robot.gyration, by_limits or math.inf)
+
+
+def least_friction(robot: Robot, reserve: float) -> float:
+    """The coefficient with which the tyres give `reserve` times each limit alone."""
+    _, (nose, _, _), (tail, _, _) = skids(robot)
+    straight = max(robot.accel, robot.braking or 0)
+    spinning = robot.yaw_accel * yaw_inertia(robot) / (robot.mass * robot.track / 2)
+    # The shares of the weight on the wheels: a skid bears some, and more as the robot leans on it.
+    resting = 1 - mass_ahead(robot) / nose
+    leaning = resting - reserve * straight * mass_height(robot) / (GRAVITY * min(nose, -tail))
+    turning = max(robot.lateral, spinning)
+    return reserve / GRAVITY * max(straight / max(leaning, 0.5), turning / resting)
+
+
+def wheel_mass(robot: Robot) -> float:
+    """Of each: 5% of the robot's, unless both would then have over half of its inertia."""
+    reach = (robot.track / 2) ** 2 + robot.wheel_radius**2 / 3
+    return min(0.05 * robot.mass, yaw_inertia(robot) / (4 * reach))
+
+
 def chassis(robot: Robot) -> Link:
-    length, radius = robot.front + robot.rear, robot.wheel_radius
-    mass = robot.mass * (1 - 2 * WHEEL_SHARE)
-    height = mass_height(robot)
-    # Far enough ahead of the axle that twice the robot's acceleration does not lift the nose.
-    ahead = min(max(2 * robot.accel * height / GRAVITY, robot.front / 10), robot.front / 2)
+    length, radius, (wheel, _) = robot.front + robot.rear, robot.wheel_radius, wheels(robot)
+    mass = robot.mass - 2 * wheel.mass
+    # With the wheels, which are on the axle, it has the whole robot's centre of mass and inertia.
+    ahead = mass_ahead(robot) * robot.mass / mass
+    height = (mass_height(robot) * robot.mass - 2 * wheel.mass * radius) / mass
+    of_wheels = 2 * (wheel.moments[2] + wheel.mass * (robot.track / 2) ** 2)
+    upright = yaw_inertia(robot) - of_wheels - mass * ahead**2
     inner = robot.track - 1.2 * _tyre_width(robot)
     middle = robot.front - length / 2
     shapes = (
@@ -68,14 +109,14 @@ def chassis(robot: Robot) -> Link:
         _box((radius, robot.width, radius / 6), (robot.front - radius / 2, 0, radius / 3), BOARD),
         _box((1.2 * radius, inner, radius), (0, 0, 0.9 * radius), METAL),
     )
-    x2, y2, z2 = (mass * side**2 / 12 for side in (length, inner, radius))
-    moments = (y2 + z2, x2 + z2, x2 + y2)
+    x2, y2, z2 = (side**2 for side in (length, inner, radius))  # in a box's proportions
+    moments = (upright * (y2 + z2) / (x2 + y2), upright * (x2 + z2) / (x2 + y2), upright)
     return Link("base_link", (0, 0, 0), 0, mass, (ahead, 0, height), moments, shapes)
 
 
 def wheels(robot: Robot) -> list[Link]:
     """Left, then right. Each turns about its y axis."""
-    mass, radius, width = robot.mass * WHEEL_SHARE, robot.wheel_radius, _tyre_width(robot)
+    mass, radius, width = wheel_mass(robot), robot.wheel_radius, _tyre_width(robot)
     across = mass * (3 * radius**2 + width**2) / 12
     tyre = Shape(
         "cylinder", {"radius": radius, "length": width}, (0, 0, 0), (math.pi / 2, 0, 0), TYRE
@@ -102,6 +143,11 @@ def fixed_links(robot: Robot) -> list[Link]:
     """Every link on base_link, as ROS sees them: no node reports the wheels' angles."""
     imu = [Link("imu_link", (0, 0, robot.wheel_radius))] if robot.gyro else []
     return wheels(robot) + ir_frames(robot) + imu
+
+
+def _hardest(robot: Robot) -> float:
+    """The greatest acceleration that the tyres are asked for, in any direction."""
+    return max(robot.accel, robot.braking or 0, robot.lateral)
 
 
 def _tyre_width(robot: Robot) -> float:

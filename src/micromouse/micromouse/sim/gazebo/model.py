@@ -5,17 +5,19 @@ from xml.etree.ElementTree import Element
 
 from micromouse.maze.geometry import Pose
 from micromouse.robot.body import (
-    GRAVITY,
-    WHEEL_SHARE,
     Link,
     Shape,
     Vector,
     chassis,
     ir_frames,
+    least_friction,
+    skids,
+    wheel_mass,
     wheels,
 )
 from micromouse.robot.description import Robot, Sensor
 from micromouse.robot.markup import Value, fields, group, system, tag
+from micromouse.sim.body import GRIP_RESERVE
 from micromouse.sim.gazebo.scans import NEAR_CLIP
 from micromouse.sim.optics import fan_angles
 
@@ -33,7 +35,9 @@ def physics_step(robot: Robot) -> float:
     Every step is also a `/clock` message to every node, so no shorter than need be.
     """
     longest = min(LONGEST_STEP, 0.5 * robot.wheel_radius / robot.speed)
-    longest = min(longest, WHEEL_SHARE / 2 * _time_constant(robot))  # see `_motor`
+    longest = min(
+        longest, wheel_mass(robot) / robot.mass / 2 * _time_constant(robot)
+    )  # see `_motor`
     return 1 / (robot.control_rate * math.ceil(1 / (robot.control_rate * longest)))
 
 
@@ -55,7 +59,7 @@ def robot_model(robot: Robot, pose: Pose, prefix: str = "", lidars: bool = True)
             base.append(_lidar(robot, sensor, frame, prefix))
     x, y, yaw = pose
     model = tag("model", *fields(pose=(x, y, 0, 0, 0, yaw)), base, name="mouse")
-    grip = max(1.0, 2 * _hardest(robot) / GRAVITY)
+    grip = least_friction(robot, GRIP_RESERVE)
     for wheel in wheels(robot):
         link = _link(wheel)
         # A ball meets the floor at one point, so the track is exact and the tyre does not scrub.
@@ -96,15 +100,10 @@ def collision(name: str, shape: Element, position: Vector, bits: int, grip: floa
     )
 
 
-def _hardest(robot: Robot) -> float:
-    """The greatest acceleration that the tyres are asked for, in any direction."""
-    return max(robot.accel, robot.braking or 0, robot.lateral)
-
-
 def _motor(robot: Robot) -> list[Element]:
     """A DC motor is its stall torque, less a drag that cancels that at the no-load speed."""
     # The stall force is what is left to push the robot, after the wheels have been spun up.
-    torque = (1 + WHEEL_SHARE) * robot.stall_force / 2 * robot.wheel_radius
+    torque = (1 + wheel_mass(robot) / robot.mass) * robot.stall_force / 2 * robot.wheel_radius
     rate = robot.no_load_speed / robot.wheel_radius
     if _time_constant(robot) < math.inf:
         # DART takes a joint's drag implicitly, as if the wheel spun free, which loses some of it.
@@ -138,9 +137,9 @@ def _link(link: Link) -> Element:
 
 
 def _hull(robot: Robot) -> list[Element]:
-    """The body's whole outline, just clear of the floor, and the skid under its nose."""
+    """The body's whole outline, just clear of the floor, and the skids."""
     length, width, radius = robot.front + robot.rear, robot.width, robot.corner_radius
-    skid, middle = robot.wheel_radius / 4, robot.front - length / 2
+    (skid, nose, tail), middle = skids(robot), robot.front - length / 2
     # With round corners, the outline is a cross of two boxes and a cylinder in each corner.
     sizes = sorted({(length, width - 2 * radius), (length - 2 * radius, width)})
     parts = [(group("box", size=(*size, 4 * skid)), 0.0, 0.0) for size in sizes if min(size) > 0]
@@ -153,9 +152,8 @@ def _hull(robot: Robot) -> list[Element]:
             collision(f"body_{number}", shape, (middle + x, y, 2.5 * skid), FLOOR | WALLS, 0.2)
             for number, (shape, x, y) in enumerate(parts)
         ),
-        collision(
-            "skid", group("sphere", radius=skid), (robot.front - 2 * skid, 0, skid), FLOOR, 0
-        ),
+        collision("nose_skid", group("sphere", radius=skid), nose, FLOOR, 0),
+        collision("tail_skid", group("sphere", radius=skid), tail, FLOOR, 0),
     ]
 
 
@@ -199,7 +197,8 @@ def _imu(robot: Robot, prefix: str) -> Element:
 def _systems(robot: Robot, prefix: str) -> list[Element]:
     # Both plugins wait a full period after each message: a hair less keeps them on the tick.
     rate = robot.control_rate * 1.001
-    push, twist = 1.5 * _hardest(robot), 1.5 * robot.yaw_accel
+    push = GRIP_RESERVE * max(robot.accel, robot.braking or 0)
+    twist = GRIP_RESERVE * robot.yaw_accel
     drive = system(
         "diff-drive",
         left_joint="left_wheel_joint",
