@@ -9,7 +9,7 @@ import mujoco
 import numpy as np
 
 from micromouse.maze.geometry import wrap
-from micromouse.robot.body import GRAVITY, mass_height
+from micromouse.robot.body import least_friction, mass_ahead, mass_height, skids, yaw_inertia
 from micromouse.sim.arena import within
 from micromouse.sim.body import GRIP_RESERVE
 from micromouse.sim.contest_run import ContestRun
@@ -29,8 +29,8 @@ _MODEL = """
     <body>
       <freejoint/>
       <inertial pos="{ahead} 0 {height}" mass="{mass}" diaginertia="{tilt} {tilt} {yaw}"/>
-      <geom size="{skid}" pos="{front} 0 {skid}" condim="1"/>
-      <geom size="{skid}" pos="-{rear} 0 {raised}" condim="1"/>
+      <geom size="{skid}" pos="{nose[0]} 0 {nose[2]}" condim="1"/>
+      <geom size="{skid}" pos="{tail[0]} 0 {tail[2]}" condim="1"/>
       {wheels}
     </body>
   </worldbody>
@@ -54,9 +54,6 @@ class RigidWorld(Simulator):
     """Friction is the least that lets each limit alone hold with a quarter to spare.
 
     So is the motors' torque for odd seeds, where a wheel falls behind. For even ones it skids.
-
-    The inertia is the description's. Without one it is an even box's, or as much less as keeps
-    `yaw_accel` from earning the other limits more friction.
     """
 
     def __init__(self, maze, robot, conditions="standard", seed=0):
@@ -64,16 +61,9 @@ class RigidWorld(Simulator):
         super().__init__(maze, robot, conditions, seed)
         drive, limits, tick = self._drive, Limits.of(robot), 1 / robot.control_rate
         hardest = max(limits.accel, limits.braking)
-        lever = limits.lever
-        if not robot.inertia:
-            lever = min(lever, max(hardest, limits.lateral) / limits.yaw_accel)
-        height, skid = mass_height(robot), robot.wheel_radius / 4
-        ahead, front, rear = robot.front / 50, robot.front - skid, robot.rear - skid
-        # A skid bears some weight, and more of it as the robot speeds up or brakes.
-        resting = 1 - ahead / front
-        braking = resting - GRIP_RESERVE * hardest * height / (GRAVITY * min(front, rear))
-        turning = max(limits.lateral, lever * limits.yaw_accel)
-        friction = GRIP_RESERVE / GRAVITY * max(hardest / max(braking, 0.5), turning / resting)
+        lever = yaw_inertia(robot) / (robot.mass * limits.arm)
+        skid, nose, tail = skids(robot)
+        friction = least_friction(robot, GRIP_RESERVE)
 
         radius, wheel_mass = robot.wheel_radius, _WHEEL_MASS * robot.mass
         felt = robot.mass * radius**2 / 2  # at each wheel, of the robot's mass
@@ -85,22 +75,21 @@ class RigidWorld(Simulator):
         torque = (GRIP_RESERVE if seed % 2 else 3) * (push + spinning) * felt / radius
         self._steps = math.ceil(tick / min(0.002, 0.3 / natural, 0.25 * radius / robot.speed))
         step, arm = tick / self._steps, drive.body.track / 2
-        yaw = robot.mass * lever * limits.arm - 2 * wheel_mass * (arm**2 + 0.4 * radius**2)
+        yaw = yaw_inertia(robot) - 2 * wheel_mass * (arm**2 + 0.4 * radius**2)
         sides = {"left": (arm, drive.wheel_scale[0]), "right": (-arm, drive.wheel_scale[1])}
         wheel = {"rotor": _ROTOR * felt, "mass": wheel_mass, "friction": friction}
         self._model = mujoco.MjModel.from_xml_string(
             _MODEL.format(
                 step=step,
                 give=2 * step,
-                ahead=ahead,
-                height=height,
+                ahead=mass_ahead(robot),
+                height=mass_height(robot),
                 mass=robot.mass - 2 * wheel_mass,
                 tilt=0.6 * yaw,
                 yaw=yaw,
                 skid=skid,
-                raised=skid + robot.cell / 1000,  # so that the wheels always touch
-                front=front,
-                rear=rear,
+                nose=nose,
+                tail=tail,
                 wheels="".join(
                     _WHEEL.format(side=side, y=y, radius=radius * scale, **wheel)
                     for side, (y, scale) in sides.items()
