@@ -1,9 +1,10 @@
-"""Racing lines with real motors, against IPOPT's solution of the same problem (needs casadi).
+"""Racing lines against IPOPT's solution of the same problem (needs casadi).
 
 The model shares nothing with the planner's. It is in time, where that one is in distance: the state
 (x, y, yaw, v, w) is integrated over equal steps, driven by the two accelerations, and the margin
 is kept at the end of each step. IPOPT starts from the planner's route at 70% of its
-speed, so it finds the best line round the same posts.
+speed, so it finds the best line round the same posts. Half of the robots are as bundled, and half
+have random motors, brakes and inertia.
 """
 
 import argparse
@@ -69,6 +70,25 @@ def keep_clear(problem, maze: Maze, robot: Robot, states, guess: np.ndarray) -> 
         problem.subject_to((gap - robot.margin) / robot.cell >= 0)
 
 
+def keep_budget(problem, robot: Robot, v, w, speeding, slowing, alpha) -> None:
+    """Each wheel pushes with m a / 2 ± I α / b, within its tyre's grip and its motor's force."""
+    braking, inertia = robot.braking or robot.accel, robot.mass * robot.gyration
+    spin_grip = robot.yaw_accel
+    if robot.inertia:
+        push = robot.mass * min(robot.accel, braking) / 2
+        spin_grip = max(spin_grip, push * robot.track / inertia)
+    for side in 1, -1:
+        along = speeding / robot.accel + slowing / braking + side * alpha / spin_grip
+        for end in slice(0, -1), slice(1, None):
+            problem.subject_to(along**2 + (v[end] * w[end] / robot.lateral) ** 2 <= 1)
+        if robot.stall_force < np.inf:
+            # At a step's mean speed, which is fair to both: its ends differ by 1% of the force.
+            rim = v + side * w * robot.track / 2
+            force = robot.mass * (speeding - slowing) / 2 + side * inertia * alpha / robot.track
+            mean = (rim[:-1] + rim[1:]) / 2
+            problem.subject_to(2 * force / robot.stall_force + mean / robot.no_load_speed <= 1)
+
+
 def ipopt_run(maze: Maze, robot: Robot, run: SpeedRun) -> tuple[float, Trajectory]:
     """The least time to the goal, and the run that takes it."""
     finish = STEPS * len(run.cells)
@@ -111,12 +131,7 @@ def improve(maze: Maze, robot: Robot, run: SpeedRun, start: Trajectory) -> tuple
         ends = v[:-1] * part(yaw[:-1]) + v[1:] * part(yaw[1:])
         middle = 2 * (v[:-1] + v[1:]) * part(halfway)
         problem.subject_to(casadi.diff(place) == (ends + middle) * durations / 6)
-    along = speeding / robot.accel + slowing / robot.braking
-    for end in slice(0, count), slice(1, count + 1):
-        problem.subject_to(along**2 + (v[end] * w[end] / robot.lateral) ** 2 <= 1)
-    # At a step's mean speed, which is fair to both: its two ends would differ by 1% of the force.
-    mean = (v[:-1] + v[1:]) / 2
-    problem.subject_to(speeding * robot.mass / robot.stall_force + mean / robot.no_load_speed <= 1)
+    keep_budget(problem, robot, v, w, speeding, slowing, casadi.diff(w) / durations)
 
     # The clock stops on the goal's edge. The robot stops level with the middle of its last cell.
     way, last = run.cells[-1] - run.cells[-2], [run.cells[-1], *run_out(maze, run.cells)][-1]
@@ -138,24 +153,29 @@ def improve(maze: Maze, robot: Robot, run: SpeedRun, start: Trajectory) -> tuple
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_collection(parser)
-    parser.add_argument("--count", type=int, default=10)
+    parser.add_argument("--count", type=int, default=8)
+    parser.add_argument("--longest", type=int, default=70, help="moves; IPOPT is slow on more")
     args = parser.parse_args()
 
     warnings.simplefilter("ignore", FutureWarning)  # casadi's, about NumPy's functions
     rng = random.Random(0)
     mazes = solvable_mazes(args.mazes)
-    names = [name for name, maze in mazes.items() if 20 < flood(maze)[maze.start[::-1]] < 70]
+    moves = {name: flood(maze)[maze.start[::-1]] for name, maze in mazes.items()}
+    names = [name for name in mazes if 20 < moves[name] < args.longest]
     print(
         f"{'maze':40}{'robot':7}{'ours':>8}{'IPOPT':>8}{'ratio':>8}{'motors':>8}{'gap':>6}{'CPU':>6}"
     )
     for number, name in enumerate(rng.sample(names, args.count)):
         maze, robot = mazes[name], load_robot(("club", "racer")[number % 2])
-        robot = replace(
-            robot,
-            stall_force=robot.mass * robot.accel * rng.uniform(0.7, 1.5),
-            no_load_speed=robot.speed * rng.uniform(0.8, 1.5),
-            braking=robot.accel * rng.uniform(0.7, 1.4),
-        )
+        if number % 4 >= 2:
+            robot = replace(
+                robot,
+                name=robot.name + "*",
+                stall_force=robot.mass * robot.accel * rng.uniform(0.7, 1.5),
+                no_load_speed=robot.speed * rng.uniform(0.8, 1.5),
+                braking=robot.accel * rng.uniform(0.7, 1.4),
+                inertia=robot.mass * robot.gyration * rng.uniform(0.4, 1),
+            )
         run, began = fastest_trajectory(maze, robot), time.process_time()
         best, line = ipopt_run(maze, robot, run)
         figures = f"{run.time:8.3f}{best:8.3f}{run.time / best:8.4f}"
