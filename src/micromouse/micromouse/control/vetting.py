@@ -6,6 +6,7 @@ from enum import IntEnum
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats
 from micromouse.robot.description import Robot
+from micromouse.trajectory.check import limits_of, within_budget
 from micromouse.trajectory.limits import Limits, motor_use, tyre_use
 from micromouse.trajectory.trajectory import YAW, T, Trajectory, V, W, X, Y
 
@@ -34,12 +35,19 @@ _OBJECTIONS = {
 }
 
 
-def objection(trajectory: Trajectory, robot: Robot) -> str:
+def objection(trajectory: Trajectory, robot: Robot, alone: bool = False) -> str:
     """What is wrong with the trajectory, or "" if nothing is. Walls are the planner's concern."""
     if len(trajectory.table) < 2:
         return "the trajectory has fewer than two samples"
-    found = _first_flaw(trajectory.table, Limits.of(robot))
+    found = _first_flaw(trajectory.table, limits_of(robot, alone))
     return f"the trajectory {_OBJECTIONS[found]}" if found else ""
+
+
+def from_rest(trajectory: Trajectory, robot: Robot) -> Trajectory:
+    """For a robot at rest: evenly slower, if all that is wrong is to ask for limits together."""
+    if objection(trajectory, robot) and not objection(trajectory, robot, alone=True):
+        return within_budget(trajectory, robot)
+    return trajectory
 
 
 @kernel

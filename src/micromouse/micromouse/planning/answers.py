@@ -12,7 +12,7 @@ from micromouse.maze.geometry import cell_at, cell_pose, clearance, wrap
 from micromouse.maze.walls import STEPS, WALL, Cell, Maze, heading_between
 from micromouse.plugins.guard import SIDES, BadAnswer
 from micromouse.robot.description import Robot
-from micromouse.trajectory.check import least_gap, limit_use
+from micromouse.trajectory.check import least_gap, limit_use, slowing, within_budget
 from micromouse.trajectory.trajectory import COLUMNS, Trajectory, V, X
 
 MOST_CELLS = 200_000
@@ -42,7 +42,10 @@ def checked_cells(answer: Any, maze: Maze, first: Cell) -> list[Cell]:
 
 
 def checked_trajectory(answer: Trajectory, maze: Maze, robot: Robot) -> Trajectory:
-    """From rest at the start to rest in the goal, clear of walls and within the robot's limits."""
+    """From rest at the start to rest in the goal, clear of walls and within the robot's limits.
+
+    One that keeps each limit, but asks a wheel for several at once, comes back evenly slower.
+    """
     table = np.array(answer.table, np.float64, order="C")
     if table.ndim != 2 or len(table) < 2 or table.shape[1] != len(COLUMNS):
         raise BadAnswer(f"returned a trajectory that is not two or more rows of {COLUMNS}")
@@ -52,7 +55,7 @@ def checked_trajectory(answer: Trajectory, maze: Maze, robot: Robot) -> Trajecto
     run = Trajectory(table).starting_at(0.0)
     if problem := _problem(run, maze, robot):
         raise BadAnswer(f"returned a trajectory that {problem}")
-    return run
+    return within_budget(run, robot, slowing(limit_use(run, robot)))
 
 
 def _problem(run: Trajectory, maze: Maze, robot: Robot) -> str:
@@ -79,7 +82,7 @@ def _problem(run: Trajectory, maze: Maze, robot: Robot) -> str:
         return "does not begin and end at rest"
     if (end := cell_at(*run.end_pose[:2], robot.cell)) not in maze.goals:
         return f"ends in {end}, which is not a goal"
-    name, share = max(limit_use(run, robot).items(), key=lambda use: use[1])
+    name, share = max(limit_use(run, robot, alone=True).items(), key=lambda use: use[1])
     return f"needs {share:.0%} of the robot's limit on {name}" if share > _ALLOWANCE else ""
 
 

@@ -21,7 +21,7 @@ from micromouse.planning.stop_and_turn import (
     stop_and_turn_route,
 )
 from micromouse.robot.description import Robot
-from micromouse.trajectory.check import ROUNDING, faults, limit_use
+from micromouse.trajectory.check import ROUNDING, faults, limit_use, slowing
 from micromouse.trajectory.limits import Limits
 from micromouse.trajectory.sampling import spinning
 from micromouse.trajectory.straights import spin
@@ -92,10 +92,7 @@ def trajectory_along(maze: Maze, robot: Robot, cells: Ints) -> SpeedRun | None:
 def _checked(maze: Maze, robot: Robot, timing: Timing, cells: Ints) -> SpeedRun | None:
     """The run, evenly slower if it just breaks a limit, or None if it fails the exact check."""
     run = _drive(maze, robot, timing, cells)
-    use = limit_use(run, robot)
-    over = max(
-        use["speed"], use["yaw_rate"], use["motors"], use["grip"] ** 0.5, use["yaw_accel"] ** 0.5
-    )
+    over = slowing(limit_use(run, robot))
     if not over < _MOST_SLOWING:
         return None
     if over > 1 + ROUNDING / 2:

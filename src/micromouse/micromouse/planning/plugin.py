@@ -21,7 +21,8 @@ class Planner(Protocol):
     def __call__(self, maze: Maze, robot: Robot, /) -> Sequence[Cell] | Trajectory | None:
         """A way from `maze.start` to one of `maze.goals`, or None if there is none.
 
-        Cells are driven as straights and spins. A trajectory is driven as it is.
+        Cells are driven as straights and spins. A trajectory is driven as it is, or evenly slower
+        if it asks a wheel for several limits at once.
         """
 
 

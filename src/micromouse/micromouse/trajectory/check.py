@@ -13,6 +13,7 @@ from micromouse.trajectory.sampling import BATCH
 from micromouse.trajectory.trajectory import YAW, Trajectory, X, Y
 
 ROUNDING = 1e-3  #: the share by which a limit may seem exceeded, from taking differences
+_SLIGHT = 0.01  # a share of the pace that is not worth slowing for
 
 
 def faults(trajectory: Trajectory, maze: Maze, robot: Robot, margin: float = 0.0) -> list[str]:
@@ -26,19 +27,43 @@ def faults(trajectory: Trajectory, maze: Maze, robot: Robot, margin: float = 0.0
     return found
 
 
-def limit_use(trajectory: Trajectory, robot: Robot) -> dict[str, float]:
+def limit_use(trajectory: Trajectory, robot: Robot, alone: bool = False) -> dict[str, float]:
     """The peak share of each limit that is used, from the poses alone.
 
-    `slide` is sideways speed, as a share of 2 mm/s plus 1% of the speed ahead.
+    `slide` is sideways speed, as a share of 2 mm/s plus 1% of the speed ahead. With `alone`, the
+    force that turning takes is left out of `grip` and `motors`.
     """
-    table = trajectory.table
+    table, limits = trajectory.table, limits_of(robot, alone)
     firsts = range(0, len(table), BATCH)
-    uses = [_limit_use(Trajectory(table[i : i + BATCH + 2]), robot) for i in firsts]
+    uses = [_limit_use(Trajectory(table[i : i + BATCH + 2]), robot, limits) for i in firsts]
     return {name: float(np.max([use[name] for use in uses])) for name in uses[0]}
 
 
-def _limit_use(trajectory: Trajectory, robot: Robot) -> dict[str, float]:
-    t, yaw, limits = trajectory.t, trajectory.yaw, Limits.of(robot)
+def limits_of(robot: Robot, alone: bool) -> Limits:
+    limits = Limits.of(robot)
+    return limits._replace(spin_grip=math.inf, lever=0.0, arm=0.0) if alone else limits
+
+
+def slowing(use: dict[str, float]) -> float:
+    """How many times slower a trajectory of that `limit_use` must go. Forces go with the square."""
+    forces = max(use["grip"], use.get("yaw_accel", 0))
+    return max(use.get("speed", 0), use.get("yaw_rate", 0), use["motors"], math.sqrt(forces))
+
+
+def within_budget(trajectory: Trajectory, robot: Robot, at_least: float = 1.0) -> Trajectory:
+    """Evenly slower from the same moment, if its speeds ask too much of a wheel."""
+    steps, v, w = np.diff(trajectory.t), trajectory.v, trajectory.w
+    a, alpha = np.diff(v) / steps, np.diff(w) / steps
+    v, w = (v[1:] + v[:-1]) / 2, (w[1:] + w[:-1]) / 2
+    grip, motors = _peak_use(Limits.of(robot), v, w, a, v * w, alpha)
+    times = max(slowing({"grip": grip, "motors": motors}), at_least)
+    if times <= 1 + _SLIGHT:
+        return trajectory
+    return trajectory.slowed(1 / times).starting_at(trajectory.t[0])
+
+
+def _limit_use(trajectory: Trajectory, robot: Robot, limits: Limits) -> dict[str, float]:
+    t, yaw = trajectory.t, trajectory.yaw
     steps = np.diff(t)
     spans = (steps[1:] + steps[:-1]) / 2
     velocity, w = np.diff(trajectory.x + 1j * trajectory.y) / steps, np.diff(yaw) / steps

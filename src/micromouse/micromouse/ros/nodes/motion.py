@@ -22,6 +22,7 @@ from micromouse.control.differences import Repeats
 from micromouse.control.follower import Refused
 from micromouse.control.plugin import own_controller
 from micromouse.control.supervisor import Supervisor, check_speed_scale
+from micromouse.control.vetting import from_rest
 from micromouse.errors import InputError
 from micromouse.estimate import Estimate
 from micromouse.faults import NO_FAULT, Cause, Fault
@@ -252,7 +253,9 @@ class MotionNode(RobotNode):
         if self.simulated and not self._follower.busy:
             self._look_for_real_base()
         try:
-            trajectory = self._read(message, now)
+            trajectory = sent = self._read(message, now)
+            if not self._follower.busy:
+                trajectory = from_rest(sent, self.robot)
             if not self._follower.busy and (unheard := self._commands.why_unheard()):
                 raise Refused(Fault(Cause.NOT_MOVING, unheard))
             self._supervisor.follow(trajectory, now)
@@ -265,6 +268,8 @@ class MotionNode(RobotNode):
         if self._goal:
             self._end_goal(Result.REPLACED, NO_FAULT._replace(text="a newer trajectory took over"))
         self._goal, self._end, self._fed_back_at = goal, float(trajectory.t[-1]), now
+        if trajectory is not sent:
+            message = convert.trajectory_message(convert.header(now, self._frame), trajectory)
         self._profile_topic.publish(message)
 
     def _read(self, message: msg.Trajectory, now: float) -> Trajectory:
