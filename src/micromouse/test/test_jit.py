@@ -1,7 +1,12 @@
-"""A kernel is compiled anew when its cache is damaged, or a file that it baked in is edited."""
+"""Compiling changes only speed, and is done anew if the cache is damaged or out of date."""
 
+import json
+import os
 import runpy
+import subprocess
+import sys
 
+import numpy as np
 import pytest
 
 from micromouse import jit, warm_up
@@ -45,6 +50,35 @@ def test_every_part_runs():
     with warm_up.on_all_cores():
         assert len(jit.before_compiling) == 1
     assert not jit.before_compiling
+
+
+@pytest.mark.long
+@pytest.mark.skipif(jit.numba is None, reason="there is nothing to compare without numba")
+def test_a_race_is_the_same_uncompiled(tmp_path):
+    """But for rounding, which can change the step at which a line's optimiser stops."""
+
+    def race(uncompiled):
+        trace = tmp_path / f"{uncompiled}.csv"
+        command = [
+            sys.executable,
+            "-m",
+            "micromouse",
+            "race",
+            "small-1",
+            "--json",
+            "--trace",
+            trace,
+        ]
+        environment = os.environ | {"NUMBA_DISABLE_JIT": uncompiled}
+        output = subprocess.run(command, env=environment, capture_output=True, check=True).stdout
+        return json.loads(output), np.loadtxt(trace, delimiter=",", skiprows=1)
+
+    (result, path), (plain_result, plain_path) = race("0"), race("1")
+    assert result["finished"] and plain_result["finished"]
+    assert plain_result["search_moves"] == result["search_moves"]
+    searching = np.searchsorted(path[:, 0], result["search_s"])
+    np.testing.assert_allclose(plain_path[:searching], path[:searching], rtol=0, atol=1e-4)
+    assert plain_result["best_run_s"] == pytest.approx(result["best_run_s"], rel=0.005)
 
 
 KERNELS = """

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from micromouse.driving.corner import QUARTER
-from micromouse.jit import kernel, numba
+from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats, Pose, cell_at, cell_pose, wrap
 from micromouse.maze.walls import OPEN, STEPS, Cell, Maze, neighbour
 from micromouse.robot.description import Robot
@@ -34,8 +34,8 @@ class Lane:
 
 
 def cuts_corners(robot: Robot) -> bool:
-    """Off the centre line it needs a gyro to hold its heading by, and numba to plan in time."""
-    return robot.gyro and numba is not None
+    """Off the centre line it needs a gyro to hold its heading by."""
+    return robot.gyro
 
 
 def find_lane(maze: Maze, robot: Robot, pose: Pose, speed: float) -> Lane | None:

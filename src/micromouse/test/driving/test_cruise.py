@@ -10,7 +10,6 @@ from micromouse.driving.cruise import Cruise
 from micromouse.driving.lanes import Lane, find_lane, joins, last_turn, turning_lane
 from micromouse.exploration.navigator import cruise_for
 from micromouse.exploration.travel import places, travel
-from micromouse.jit import numba
 from micromouse.maze.generator import generate
 from micromouse.maze.walls import (
     EAST,
@@ -29,7 +28,6 @@ CLUB, RACER = load_robot("club"), load_robot("racer")
 STAIRS = [(0, 0), (1, 0), (2, 0), (2, 1), (3, 1), (3, 2), (4, 2), (4, 3), (5, 3), (6, 3), (7, 3)]
 HOOK = [(0, 0), (1, 0), (2, 0), (3, 0), (3, 1), (2, 1), (1, 1), (1, 2), (1, 3)]
 AT_REST = Lane((0, 0), EAST, 0.0, 0.0)
-needs_bends = pytest.mark.skipif(numba is None, reason="there are no bends without numba")
 
 
 def corridor(cells):
@@ -58,7 +56,6 @@ def random_robot(random):
     )
 
 
-@needs_bends
 @pytest.mark.parametrize("robot", [CLUB, RACER], ids=lambda robot: robot.name)
 def test_a_known_zigzag_is_cut_with_room_to_spare(robot):
     maze = corridor(STAIRS)
@@ -110,7 +107,7 @@ def test_a_new_cell_is_entered_so_that_the_robot_can_turn_in_it(robot, cells, kn
     # Its walls are known by its edge on a straight, and a quarter of a cell before that in a turn.
     turn = last_turn(driven.table, robot.cell)
     is_turning = len(turn) and (turn[-1, X : X + 2] // robot.cell == cells[known]).all()
-    is_turning = is_turning and turn[-1, T] > joins(driven.table, robot.cell)[0, T] and numba
+    is_turning = is_turning and turn[-1, T] > joins(driven.table, robot.cell)[0, T]
     rows = turn if is_turning else joins(driven.table, robot.cell)
     distances = np.hypot(*(rows[:, X : X + 2] - driven.end_pose[:2]).T) / robot.cell
     row = rows[np.argmin(abs(distances - (0.75 if is_turning else 0.5)))]
@@ -122,7 +119,6 @@ def test_a_new_cell_is_entered_so_that_the_robot_can_turn_in_it(robot, cells, kn
     assert cruise.drive(maze, lane, cells[known:]).v[:-1].min() > 0
 
 
-@needs_bends
 @pytest.mark.parametrize("seed", range(20))
 def test_any_robot_goes_on_from_the_middle_of_a_turn_without_a_jump(seed):
     random = np.random.default_rng(seed)
@@ -149,7 +145,6 @@ def test_any_robot_goes_on_from_the_middle_of_a_turn_without_a_jump(seed):
     assert taken_over
 
 
-@needs_bends
 def test_a_bend_that_comes_back_to_the_row_where_it_began_ends_on_a_centre_line():
     cells = [(1, 3), (1, 2), (1, 1), (2, 1), (2, 2), (3, 2), (3, 3), (4, 3), (5, 3)]
     maze = corridor([(2, 2), (2, 3), *cells])
