@@ -22,11 +22,11 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MAKER = "micromouse"  #: in the metadata of pictures and pages, by which they are known again
-_GLANCE = 65_536  # bytes: the file in an output's place may be of any size
+_HEAD_SIZE = 65_536  # bytes: the file in an output's place may be of any size
 
 
 @dataclass(frozen=True)
-class Kind:
+class OutputKind:
     """A kind of output."""
 
     name: str  #: completes "it is not ..."
@@ -37,7 +37,7 @@ class Kind:
 def head(path: Path) -> bytes:
     """The start of a file: enough to tell what it is."""
     with path.open("rb") as file:
-        return file.read(_GLANCE)
+        return file.read(_HEAD_SIZE)
 
 
 def begins(pattern: str) -> Callable[[Path], bool]:
@@ -49,7 +49,7 @@ def _is_our_picture(path: Path) -> bool:
     # Each pattern is tied to the file's start, since a user's document may embed our picture.
     if begins(r"%PDF-1\.4\n%\xac\xdc")(path):  # as matplotlib begins; its metadata comes last
         with path.open("rb") as file:
-            file.seek(max(path.stat().st_size - _GLANCE, 0))
+            file.seek(max(path.stat().st_size - _HEAD_SIZE, 0))
             return f"/Creator ({MAKER})".encode() in file.read()
     png = rf"\x89PNG.{{,100}}tEXtSoftware\x00{MAKER}"
     svg = rf"<\?xml.{{,1000}}<dc:title>{MAKER}</dc:title>"
@@ -57,18 +57,18 @@ def _is_our_picture(path: Path) -> bool:
     return begins(f"{png}|{svg}|{gif}")(path)
 
 
-TRAJECTORY = Kind("a trajectory or a trace", begins(r"t,x,y,yaw,v,w\r?\n"))
-PICTURE = Kind(f"a picture that {MAKER} drew", _is_our_picture)
-PAGE = Kind(
+TRAJECTORY = OutputKind("a trajectory or a trace", begins(r"t,x,y,yaw,v,w\r?\n"))
+PICTURE = OutputKind(f"a picture that {MAKER} drew", _is_our_picture)
+PAGE = OutputKind(
     f"a page that {MAKER} made",
     begins(rf'<!DOCTYPE html>.{{,500}}<meta name="generator" content="{MAKER}">'),
 )
 #: Mazes, worlds and robot descriptions: nothing tells one that we wrote from one a user has edited.
-EDITABLE = Kind("known to be an earlier output", lambda path: False)
+EDITABLE = OutputKind("known to be an earlier output", lambda path: False)
 
 
 def check(
-    *outputs: tuple[Path | None, Kind],
+    *outputs: tuple[Path | None, OutputKind],
     inputs: Iterable[Path] = (),
     force: bool = False,
     remedy: str = "choose another name, or add --force",

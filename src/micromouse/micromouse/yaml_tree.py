@@ -15,7 +15,7 @@ from micromouse.errors import InputError
 MAX_BYTES = 100_000
 
 
-class Entry(NamedTuple):
+class KeyValue(NamedTuple):
     """One `key: value` of a mapping."""
 
     key: Node
@@ -67,18 +67,18 @@ def compose(text: str) -> Node:
     return root
 
 
-def entries(node: Node, what: str) -> dict[str, Entry]:
+def entries(node: Node, what: str) -> dict[str, KeyValue]:
     """A mapping's key and value nodes by name, with those that `<<: *anchor` brings in."""
     if not isinstance(node, MappingNode):
         raise Mistake(node, f"{what} must be lines of `key: value`")
-    found: dict[str, Entry] = {}
+    found: dict[str, KeyValue] = {}
     seen = set()
     sources = [node]
     while sources:  # depth first, and earlier sources win
         if id(source := sources.pop(0)) in seen:
             continue
         seen.add(id(source))
-        own: dict[str, Entry] = {}
+        own: dict[str, KeyValue] = {}
         merges: list[MappingNode] = []
         for key, value in source.value:
             name = one_value(key, "a key")
@@ -89,7 +89,7 @@ def entries(node: Node, what: str) -> dict[str, Entry]:
                 first = own[name].key.start_mark.line + 1
                 raise Mistake(key, f"{name} is given twice, first on line {first}")
             else:
-                own[name] = Entry(key, value)
+                own[name] = KeyValue(key, value)
         found, sources = own | found, merges + sources
     return found
 

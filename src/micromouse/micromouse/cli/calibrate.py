@@ -129,7 +129,7 @@ class _Job:
         if not out and not user_path(robot).is_file():
             raise InputError(f"{robot} is a bundled robot: name your own copy with --out")
         in_place = self._target.exists() and self._target.samefile(self._source)
-        description = outputs.Kind("the robot given as --robot", lambda path: in_place)
+        description = outputs.OutputKind("the robot given as --robot", lambda path: in_place)
         outputs.check((self._target, description), (plot, outputs.PICTURE), force=force)
 
     @contextmanager

@@ -43,8 +43,8 @@ class Bend:
     end: Pose
     limits: Limits
     step: float  #: between samples
-    wary_length: float = 0.0  #: at its end, in which it may yet have to turn again
-    wary_speed: float = math.inf
+    slow_length: float = 0.0  #: at its end, in which it may yet have to turn again
+    slow_speed: float = math.inf
 
     @cached_property
     def _ceiling(self) -> Floats:
@@ -55,8 +55,8 @@ class Bend:
         around[:-1] = np.maximum(around[:-1], size[1:])
         limits = self.limits
         ceiling = _SPARE * np.minimum(limits.yaw_rate / around, np.sqrt(limits.lateral / size))
-        wary = 1 + int(np.searchsorted(self.lengths[::-1].cumsum(), self.wary_length))
-        ceiling[-wary:] = np.minimum(ceiling[-wary:], self.wary_speed)
+        slow = 1 + int(np.searchsorted(self.lengths[::-1].cumsum(), self.slow_length))
+        ceiling[-slow:] = np.minimum(ceiling[-slow:], self.slow_speed)
         if self.curvature[0]:  # it takes over from another bend, and may use what that one spared
             ceiling[:2] = math.inf
         return ceiling

@@ -18,14 +18,14 @@ _ABOUT = 2  # quarter turns
 _EASE = 1.0  # the most before its first turn and after its last that a bend takes up
 _BLIND_TAIL = 0.4  # into the last known cell, where a bend that leads there ends
 _SHORT_TAIL = 0.26  # the same, once that cell has proved a dead end
-_WARY_LENGTH = 0.2  # before that cell, from which the bend is slow enough to go on turning
+_SLOW_LENGTH = 0.2  # before that cell, from which the bend is slow enough to go on turning
 _USUAL_LEAD = 0.375  # before a new cell, at which diagonal sensors have shown a turn in it
 _LEAST_LEAD = 0.3  # with less, and no tail, a turn or two are quicker each within its cell
 _LEAD_STEP = 1 / 16  # coarse, so that a plan made a little later has the same bend
 _LONGEST_BEND = 24  # in which the robot cannot change its mind
 
-_WARY_PACE = 1.05  # times a corner's speed
-_LEAST_WARY = 0.8  # share of the speed for a tight bend, below which a wide one is not worth it
+_SLOW_PACE = 1.05  # times a corner's speed
+_LEAST_WIDE = 0.8  # share of the speed for a tight bend, below which a wide one is not worth it
 
 
 class Shape(IntEnum):
@@ -91,17 +91,17 @@ class Turns:
         edge, stop = middle - self._pitch / 2, Turn(middle, middle, 0.0)
         if outlook is Outlook.NO_TURN or self._corner is None:
             return [*turns, stop]
-        wary = self._wide_speed if outlook is Outlook.WOULD_TURN else self._tight_speed
+        slow = self._wide_speed if outlook is Outlook.WOULD_TURN else self._tight_speed
         if not turns:  # it may be too late to slow to that: then brake all the way
             least = math.sqrt(max(lane.speed**2 - 2 * self._ramps.braking * edge, 0.0))
-            return [Turn(edge, edge, max(wary, least)), stop] if edge > ROUNDING else [stop]
+            return [Turn(edge, edge, max(slow, least)), stop] if edge > ROUNDING else [stop]
         last = turns[-1]
         if last.ends < edge + ROUNDING:
-            return [*turns, Turn(edge, edge, wary), stop]
+            return [*turns, Turn(edge, edge, slow), stop]
         if isinstance(last.shape, Bend):
-            length = last.ends - edge + _WARY_LENGTH * self._pitch
-            speed = _WARY_PACE * self._corner.speed
-            last = last._replace(shape=replace(last.shape, wary_length=length, wary_speed=speed))
+            length = last.ends - edge + _SLOW_LENGTH * self._pitch
+            speed = _SLOW_PACE * self._corner.speed
+            last = last._replace(shape=replace(last.shape, slow_length=length, slow_speed=speed))
         return [*turns[:-1], last, stop]
 
     def can_slow(self, speed: float, to: float, length: float) -> bool:
@@ -118,7 +118,7 @@ class Turns:
         if wide is None:
             return most, most
         squared = entry_speed(wide, wide.speed) ** 2 - 2 * self._ramps.braking * lead
-        return most, min(math.sqrt(max(squared, (_LEAST_WARY * most) ** 2)), most)
+        return most, min(math.sqrt(max(squared, (_LEAST_WIDE * most) ** 2)), most)
 
     def _add(
         self,

@@ -13,7 +13,7 @@ from micromouse.faults import NO_FAULT, Cause
 from micromouse.maze.walls import Maze
 from micromouse.recording.block import Block, Table, table_of
 from micromouse.recording.messages import REFERENCE_FIELDS, STATUS_FIELDS
-from micromouse.recording.recording import Event, Kind, Recording
+from micromouse.recording.recording import Event, EventKind, Recording
 from micromouse.recording.setup import Setup
 from micromouse.recording.topics import COVARIANCE, RANGE, STREAMS
 from micromouse.trajectory.trajectory import Trajectory
@@ -72,7 +72,7 @@ class Collector:
         self._plans += block.plans
         for time, fault, hazard in block.faults:
             for kind, new, old in zip(
-                (Kind.FAULT, Kind.HAZARD), (fault, hazard), self._faults, strict=True
+                (EventKind.FAULT, EventKind.HAZARD), (fault, hazard), self._faults, strict=True
             ):
                 if new and new != old and new.cause is not Cause.STARTING:
                     self._events.append(Event(time, kind, new.text, new.cause))
@@ -81,7 +81,7 @@ class Collector:
             for problem in problems:
                 subject = problem.partition(":")[0]
                 if problem not in self._problems.get(node, []) and subject not in _TOLD_ALREADY:
-                    kind = Kind.CONTACT if subject == CONTACT else Kind.PROBLEM
+                    kind = EventKind.CONTACT if subject == CONTACT else EventKind.PROBLEM
                     self._events.append(Event(time, kind, f"{node}, {problem}"))
             self._problems[node] = problems
         for time, status in block.statuses:
@@ -124,11 +124,11 @@ class Collector:
         before, self._status = self._status, status
         for number in range(len(before.run_times) if before else 0, len(status.run_times)):
             text = f"run {number + 1}: {status.run_times[number]:.3f} s"
-            self._events.append(Event(time, Kind.RUN, text))
+            self._events.append(Event(time, EventKind.RUN, text))
         if status.running and not (before and before.phase == status.phase):
-            self._events.append(Event(time, Kind.PHASE, status.phase))
+            self._events.append(Event(time, EventKind.PHASE, status.phase))
         if before and before.running and not status.running:
-            kind = Kind.FINISHED if status.finished else Kind.FAILED
+            kind = EventKind.FINISHED if status.finished else EventKind.FAILED
             self._events.append(Event(time, kind, status.message))
 
     def _table(self, topic: str, columns: dict[str, str] | None = None, *, epoch: float) -> Table:

@@ -14,8 +14,8 @@ DRAFT = "unfinished.mcap"  #: a recording that is to replace another, until it i
 SIMULATED, REAL = f"{outputs.MAKER} simulation", f"{outputs.MAKER} robot"  #: in a file's header
 _WHAT = "the recording of a simulated race"  # a real robot's cannot be made again
 _IS_SIMULATED = outputs.begins(rf"\x89MCAP0.{{,40}}{SIMULATED}")
-_DRAFT = outputs.Kind(_WHAT, _IS_SIMULATED)
-_BAG = outputs.Kind(_WHAT, _IS_SIMULATED, lambda path: [path.with_name(METADATA)])
+_DRAFT = outputs.OutputKind(_WHAT, _IS_SIMULATED)
+_BAG = outputs.OutputKind(_WHAT, _IS_SIMULATED, lambda path: [path.with_name(METADATA)])
 #: `ros2 bag` splits a long recording into 0_NAME_TIME and so on or, before Lyrical, NAME_0.
 _PART = re.compile(r"(\d+)_(.*)_[\d_]{10}-[\d_]{8}\.mcap|(.*)_(\d+)\.mcap")
 

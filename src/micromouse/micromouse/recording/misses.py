@@ -9,7 +9,7 @@ from micromouse.contest.failure import CONTACT, wrong_walls
 from micromouse.maze.geometry import Floats
 from micromouse.maze.walls import WALL
 from micromouse.recording.block import Table, table_of
-from micromouse.recording.recording import Kind, Recording, sample
+from micromouse.recording.recording import EventKind, Recording, sample
 
 
 def at_impact(recording: Recording) -> Recording:
@@ -54,14 +54,14 @@ def tracking_errors(recording: Recording, times: Floats) -> tuple[Floats, Floats
 def figures(recording: Recording) -> dict[str, float | None]:
     """By which to judge a mapper, up to any contact. Those that need the truth may be None."""
     maze, true_maze, shown = recording.maze_at(), recording.setup.true_maze, at_impact(recording)
-    end = min((e.time for e in recording.events if e.kind is Kind.CONTACT), default=math.inf)
+    end = min((e.time for e in recording.events if e.kind is EventKind.CONTACT), default=math.inf)
     errors = distance(shown.estimate, shown.truth, shown.estimate.t[shown.estimate.t < end + 1e-6])
     known = bool(len(errors) and np.isfinite(errors).all())
     walls = maze.lattice == WALL
     return {
         "walls": int(walls[1::2, ::2].sum() + walls[::2, 1::2].sum()),
         "wrong_walls": wrong_walls(maze, true_maze) if true_maze else None,
-        "hazards": sum(event.kind is Kind.HAZARD for event in recording.events),
+        "hazards": sum(event.kind is EventKind.HAZARD for event in recording.events),
         "pose_error_rms_m": round(float(np.sqrt(np.mean(errors**2))), 6) if known else None,
         "pose_error_max_m": round(float(errors.max()), 6) if known else None,
     }

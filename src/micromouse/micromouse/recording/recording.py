@@ -24,7 +24,7 @@ from micromouse.recording.setup import Setup
 from micromouse.trajectory.trajectory import Trajectory
 
 
-class Kind(Enum):
+class EventKind(Enum):
     PHASE = "phase"  #: one begins
     RUN = "run"  #: the goal is entered, and a run is timed
     FAULT = "fault"  #: motion gives up a trajectory
@@ -37,7 +37,7 @@ class Kind(Enum):
 
 class Event(NamedTuple):
     time: float
-    kind: Kind
+    kind: EventKind
     text: str
     cause: Cause = Cause.NONE
 
@@ -74,19 +74,23 @@ class Recording:
     @property
     def ending(self) -> str:
         """How the last race ended, in words."""
-        if self._events(Kind.CONTACT):
+        if self._events(EventKind.CONTACT):
             return TOUCHED
-        marks = [e for e in self.events if e.kind in (Kind.PHASE, Kind.FINISHED, Kind.FAILED)]
+        marks = [
+            e
+            for e in self.events
+            if e.kind in (EventKind.PHASE, EventKind.FINISHED, EventKind.FAILED)
+        ]
         if not marks:
             return "no race began"
         last = marks[-1]
-        return f"cut short in the {last.text}" if last.kind is Kind.PHASE else last.text
+        return f"cut short in the {last.text}" if last.kind is EventKind.PHASE else last.text
 
     @property
     def failure(self) -> Diagnosis | None:
         """The first contact explained or, if there was none, the last race that failed."""
         robot, true_maze = self.setup.robot, self.setup.true_maze
-        contacts, failed = (self._events(kind) for kind in (Kind.CONTACT, Kind.FAILED))
+        contacts, failed = (self._events(kind) for kind in (EventKind.CONTACT, EventKind.FAILED))
         if contacts and true_maze and len(self.truth):
             time = contacts[0].time
             row = max(int(np.searchsorted(self.truth.t, time - 1e-6)) - 1, 0)
@@ -97,18 +101,18 @@ class Recording:
         # A fault counts if the robot never set off again.
         end = failed[-1].time
         set_off = max((time for time, _ in self.plans if time <= end), default=-np.inf)
-        faults = [fault for fault in self._events(Kind.FAULT) if set_off <= fault.time <= end]
+        faults = [fault for fault in self._events(EventKind.FAULT) if set_off <= fault.time <= end]
         time, cause = (faults[0].time, faults[0].cause.name.lower()) if faults else (end, GAVE_UP)
         return explain_stop(self._moment(time), cause, robot)
 
     @property
     def failure_message(self) -> str:
         """What `failure` explains; empty if there is none."""
-        if self._events(Kind.CONTACT):
+        if self._events(EventKind.CONTACT):
             return TOUCHED
-        return "".join(event.text for event in self._events(Kind.FAILED)[-1:])
+        return "".join(event.text for event in self._events(EventKind.FAILED)[-1:])
 
-    def _events(self, kind: Kind) -> list[Event]:
+    def _events(self, kind: EventKind) -> list[Event]:
         return [event for event in self.events if event.kind is kind]
 
     def _moment(self, time: float) -> Moment:
@@ -116,7 +120,7 @@ class Recording:
             values = [float(sample(table, name, time)) for name in ("x", "y", "yaw")]
             return values if np.isfinite(values).all() else None
 
-        phases = [event.text for event in self._events(Kind.PHASE) if event.time < time]
+        phases = [event.text for event in self._events(EventKind.PHASE) if event.time < time]
         speed = float(sample(self.truth if len(self.truth) else self.odometry, "v", time))
         estimate = pose(self.estimate) or list(self.estimate[0])[1:]
         phase = phases[-1] if phases else "race"

@@ -22,7 +22,7 @@ from micromouse.pipeline.synchroniser import Synchroniser
 from micromouse.plugins.session import Session
 from micromouse.recording.block import Table, belief_period, percent, table_of, upper_triangle
 from micromouse.recording.collector import UNSEEN_PERCENT, Changes
-from micromouse.recording.recording import Event, Kind, Recording
+from micromouse.recording.recording import Event, EventKind, Recording
 from micromouse.robot.description import Robot, Sensor
 
 _SAME_TIME = 1e-6  # s between stamps that differ only by rounding
@@ -70,7 +70,7 @@ class _Rerun:
         self._hazard, self._look_at = NO_FAULT, -math.inf
         self._walls, self._beliefs = Changes(), Changes(UNSEEN_PERCENT)
         self._walls.add(recording.odometry.t[0], self._maze.lattice)
-        self._events = [event for event in recording.events if event.kind is not Kind.HAZARD]
+        self._events = [event for event in recording.events if event.kind is not EventKind.HAZARD]
 
     def tick(self, now: float, odometry: Pose, rate: float, stamps: Floats, ranges: Floats) -> None:
         mapper = self._estimator.mapper
@@ -89,7 +89,7 @@ class _Rerun:
         if hazard.cause in USER_FAULTS:
             raise Failure(hazard)
         if hazard and hazard != before and hazard.cause is not Cause.STARTING:
-            self._events.append(Event(now, Kind.HAZARD, hazard.text, hazard.cause))
+            self._events.append(Event(now, EventKind.HAZARD, hazard.text, hazard.cause))
         self._hazard = hazard
 
     def result(self) -> Recording:

@@ -6,7 +6,7 @@ from pathlib import Path
 from yaml import MappingNode, Node, ScalarNode
 
 from micromouse.resources import ROBOTS, bundled, user_path
-from micromouse.yaml_tree import Entry, Mistake, entries, one_value
+from micromouse.yaml_tree import KeyValue, Mistake, entries, one_value
 
 KEY = "based_on"
 
@@ -29,11 +29,11 @@ def merged(base: Node, own: Node) -> Node:
     found = entries(base, "the base")
     for name, (key, value) in entries(own, "the description").items():
         if name not in found:
-            found[name] = Entry(key, value)
+            found[name] = KeyValue(key, value)
         elif value.tag.endswith(":null") and value.value:  # a forgotten value is a mistake
             del found[name]
         else:
-            found[name] = Entry(key, merged(found[name].value, value))
+            found[name] = KeyValue(key, merged(found[name].value, value))
     return MappingNode(own.tag, list(found.values()), own.start_mark)
 
 

@@ -27,7 +27,7 @@ from micromouse.robot.description import (
     Wheel,
 )
 from micromouse.yaml_tree import (
-    Entry,
+    KeyValue,
     Mistake,
     compose,
     entries,
@@ -222,7 +222,7 @@ def _sensors(node: Node, name: str) -> tuple[Sensor, ...]:
     return tuple(sensors)
 
 
-def _check_robot(robot: Robot, given: dict[str, Entry]) -> None:
+def _check_robot(robot: Robot, given: dict[str, KeyValue]) -> None:
     """Values that are each possible, but not together."""
     corridor = robot.cell - robot.wall if robot.cell else math.inf
     room = f"a corridor is {corridor:g} m wide (for grids only, leave out cell, wall and sensors)"
@@ -251,7 +251,7 @@ def _check_robot(robot: Robot, given: dict[str, Entry]) -> None:
         _check_sensor(sensor, robot, entries(mounts[sensor.name].value, sensor.name))
 
 
-def _check_sensor(sensor: Sensor, robot: Robot, given: dict[str, Entry]) -> None:
+def _check_sensor(sensor: Sensor, robot: Robot, given: dict[str, KeyValue]) -> None:
     earlier = robot.sensors[: robot.sensors.index(sensor)]
     shared = sensor.pin is not None and any(
         (other.pin, other.emitter) == (sensor.pin, sensor.emitter) for other in earlier

@@ -39,7 +39,7 @@ class Estimates:
         self._tf = node.create_publisher(TFMessage, "tf", 100)
         self._latched_throttle, self._tf_throttle = Throttle(10.0), Throttle(TF_RATE)
         self._first_odometry = node.create_subscription(Odometry, "odom", self._name_frames, NEWEST)
-        node.add_chore(self._stop_listening)
+        node.add_periodic(self._stop_listening)
 
     def publish(self, time: float, estimate: Estimate, mapper: Mapper, wheels: Pose) -> None:
         if self._latched_throttle.is_due(time):

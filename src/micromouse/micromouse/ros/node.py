@@ -49,12 +49,12 @@ class RobotNode(Node):
         self.listen, self.outlet = partial(topics.listen, self), partial(topics.outlet, self)
         self.closing = False  #: asked to shut down, and staying on until `settled`
         self.ended = Future()  #: set it to a reason, to end the process at once with that error
-        self._chores: list[Callable[[], None]] = []
+        self._periodic: list[Callable[[], None]] = []
         self._problems: dict[str, tuple[bytes, str]] = {}
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self.every(1.0, self._publish_diagnostics)
-        self.every(0.2, self._do_chores)
+        self.every(0.2, self._run_periodic)
         self.simulated: bool = self.get_parameter("use_sim_time").value
         self._clock_time, self._running_since = 0.0, math.inf
         if self.simulated:
@@ -144,9 +144,9 @@ class RobotNode(Node):
         """A timer on the machine's own clock, which runs while a simulation is paused."""
         return self.create_timer(period, callback, clock=self._steady)
 
-    def add_chore(self, chore: Callable[[], None]) -> None:
-        """Call `chore` five times a second. All share a timer: the executor pays for each one."""
-        self._chores.append(chore)
+    def add_periodic(self, callback: Callable[[], None]) -> None:
+        """Call `callback` five times a second. All share one timer, since each has its cost."""
+        self._periodic.append(callback)
 
     def report(self, subject: str, problem: str, level: bytes = ERROR) -> None:
         """Set a standing problem, or clear it with "". Only a change costs anything.
@@ -198,13 +198,13 @@ class RobotNode(Node):
                 self.destroy_subscription(subscription)
         if not self.thinks:
             self.listen(ClockMessage, "/clock", self.set_simulated_time, NEWEST, packed.read_stamp)
-        self.add_chore(lambda: self.get_clock().set_ros_time_override(Time(seconds=self.now())))
+        self.add_periodic(lambda: self.get_clock().set_ros_time_override(Time(seconds=self.now())))
 
-    def _do_chores(self) -> None:
+    def _run_periodic(self) -> None:
         if now := self.now():  # a simulation's clock reads zero until it is heard from
             self._running_since = min(self._running_since, now)
-        for chore in self._chores:
-            chore()
+        for callback in self._periodic:
+            callback()
 
     def _publish_diagnostics(self) -> None:
         problems = self._problems

@@ -75,8 +75,8 @@ class _Thinker:
         self._node, self._ending, self._ended = node, False, Future()
         self._failure: BaseException | None = None
         sys.setswitchinterval(_TURN)
-        node.add_chore(self._end_if_asked)
-        host.add_chore(self._pass_failure_on)
+        node.add_periodic(self._end_if_asked)
+        host.add_periodic(self._pass_failure_on)
         self._thread = threading.Thread(target=self._run, name=node.get_name(), daemon=True)
         self._thread.start()
 
@@ -148,5 +148,5 @@ def _closed(nodes: list[RobotNode]) -> Future:
     timer = first.every(0.01, check)
     timer.cancel()
     on_signals(lambda *_: timer.reset())
-    first.add_chore(watch_parent)
+    first.add_periodic(watch_parent)
     return closed

@@ -36,7 +36,7 @@ class WorldPace:
         self._control = node.create_client(ControlWorld, CONTROL_SERVICE)
         self._stack = LockStep(node, self._advance, _PATIENCE)
         node.listen(PoseStamped, "pose", self._take_pose, NEWEST, packed.read_stamp)
-        node.add_chore(self._advance)
+        node.add_periodic(self._advance)
 
     def ticked(self, now: float, driving: bool) -> None:
         """Call this before publishing the odometry of each tick."""

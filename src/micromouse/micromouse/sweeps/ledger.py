@@ -54,7 +54,7 @@ def _is_sweep(path: Path) -> bool:
     return False
 
 
-RESULTS = outputs.Kind("a sweep's results, as CSV in UTF-8", _is_sweep)
+RESULTS = outputs.OutputKind("a sweep's results, as CSV in UTF-8", _is_sweep)
 
 
 class Ledger:

@@ -81,4 +81,4 @@ def _is_unedited(path: Path) -> bool:
     return False
 
 
-MARKS = outputs.Kind("a file of marks that nobody has edited", _is_unedited)
+MARKS = outputs.OutputKind("a file of marks that nobody has edited", _is_unedited)

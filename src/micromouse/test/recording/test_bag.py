@@ -20,7 +20,7 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, W
 from micromouse import InputError, load_maze, load_recording, load_robot
 from micromouse.recording.folder import DRAFT, FILE_NAME, METADATA, play_arguments
 from micromouse.recording.recorder import recording
-from micromouse.recording.recording import Kind
+from micromouse.recording.recording import EventKind
 from micromouse.recording.setup import Setup
 from micromouse.recording.topics import LATCHED, topic_types
 from micromouse.resources import ROBOTS, bundled
@@ -97,7 +97,7 @@ def test_a_bag_loads_as_what_was_recorded(bag):
     assert loaded.setup == kept.setup and loaded.maze_at() == contest.stack.maze
     assert loaded.maze_at(-1) == loaded.course == contest.maps[0][1]
     assert loaded.failure is None and loaded.ending == "finished"
-    phases = [event.text for event in loaded.events if event.kind is Kind.PHASE]
+    phases = [event.text for event in loaded.events if event.kind is EventKind.PHASE]
     assert phases == ["search", "return", "speed run"]
 
 

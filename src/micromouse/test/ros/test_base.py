@@ -25,7 +25,7 @@ from micromouse.hardware.emulator import Emulator
 from micromouse.maze.formats import draw_maze, parse_maze
 from micromouse.maze.geometry import cell_at, cell_pose
 from micromouse.recording.misses import distance
-from micromouse.recording.recording import Kind
+from micromouse.recording.recording import EventKind
 from micromouse.recording.rerun import rerun
 from micromouse.ros.conversions import convert
 from micromouse.ros.conversions.course import course_parameters
@@ -242,7 +242,7 @@ def test_lab_races_and_is_stopped_by_a_pulled_cable_or_a_killed_motion_node(rig)
     pytest.importorskip("rosbags")
     recording = micromouse.load_recording(ros.folder / "bag")
     kinds = {event.kind for event in recording.events}
-    assert {Kind.FINISHED, Kind.FAULT, Kind.PROBLEM, Kind.FAILED} <= kinds
+    assert {EventKind.FINISHED, EventKind.FAULT, EventKind.PROBLEM, EventKind.FAILED} <= kinds
     assert recording.failure.truth is None and recording.setup.robot == LAB
     again = rerun(recording)
     assert distance(again.estimate, recording.estimate, again.estimate.t[:300]).max() < 0.005

@@ -13,7 +13,7 @@ import micromouse
 from micromouse import load_maze, load_robot
 from micromouse.recording.folder import FILE_NAME
 from micromouse.recording.misses import figures
-from micromouse.recording.recording import Kind
+from micromouse.recording.recording import EventKind
 from micromouse.recording.rerun import rerun
 from micromouse.recording.topics import topic_types
 from micromouse.resources import ROBOTS, find
@@ -37,7 +37,7 @@ def check_the_race(bag, maze):
 
     recording = micromouse.load_recording(bag)
     assert recording.ending == "finished" and recording.setup.true_maze == load_maze(maze)
-    assert [event.kind for event in recording.events].count(Kind.RUN) == 2
+    assert [event.kind for event in recording.events].count(EventKind.RUN) == 2
     assert recording.plans and len(recording.beliefs) and len(recording.covariance)
     assert max(recording.reference.v[recording.reference.v > 0]) > 0.5
     for found in map(figures, (recording, rerun(recording))):

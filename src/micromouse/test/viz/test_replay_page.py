@@ -7,7 +7,7 @@ import pytest
 
 from micromouse import Mapper, load_robot
 from micromouse.recording.misses import figures
-from micromouse.recording.recording import Event, Kind
+from micromouse.recording.recording import Event, EventKind
 from micromouse.recording.rerun import rerun
 from micromouse.viz.replay.page import comparison_html, replay_html
 from micromouse_testing.browser import SCREENS, check_layout, picture, pixel_of
@@ -311,7 +311,7 @@ def test_a_real_robots_page_has_no_truth_and_its_text_stays_text(show, race):
         race,
         setup=replace(race.setup, maze_name=name, true_maze=None),
         truth=race.truth[:0],
-        events=[*race.events, Event(99.0, Kind.PROBLEM, name)],
+        events=[*race.events, Event(99.0, EventKind.PROBLEM, name)],
     )
     page = show(real, rerun(real))
     page.press("END", "f")

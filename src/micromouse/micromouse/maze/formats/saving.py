@@ -67,6 +67,6 @@ def _is_saved_maze(path: Path) -> bool:
         return False
 
 
-SAVED_MAZE = outputs.Kind(
+SAVED_MAZE = outputs.OutputKind(
     "part of a maze as micromouse saved it", _is_saved_maze, lambda path: [_image_path(path)]
 )

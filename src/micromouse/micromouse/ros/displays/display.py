@@ -20,7 +20,7 @@ class Display:
         self._period, self._essential = period, essential
         self._make: Callable[[], Any] | None = None
         self._due = 0.0
-        node.add_chore(self.flush_if_due)
+        node.add_periodic(self.flush_if_due)
 
     def show(self, make: Callable[[], Any]) -> None:
         self._make = make

@@ -62,7 +62,7 @@ class MapperNode(RobotNode):
         self.serve(Trigger, "mapper/reset", _service(self._reset))
         self.serve(Trigger, "mapper/restart", _service(self._restart))
         self.serve(Doubt, "mapper/doubt", self._doubt, lambda _: Doubt.Response())
-        self.add_chore(self._check_sensors)
+        self.add_periodic(self._check_sensors)
 
     def figures(self) -> dict[str, object]:
         deviation = np.sqrt(np.abs(np.diag(self._mapper.covariance)))

@@ -96,7 +96,7 @@ class MotionNode(RobotNode):
         self.every(1.0, self._look_for_listener)
         if self.simulated:
             self.listen(Clock, "/clock", self._take_clock, NEWEST, packed.read_stamp)
-            self.add_chore(self._look_for_real_base)
+            self.add_periodic(self._look_for_real_base)
         else:
             self.every(max(self._period, _LEAST_WATCH), self._watch)
 

@@ -59,7 +59,7 @@ class RecorderNode(RobotNode):
             latched = name in topics.LATCHED or name in _DISPLAYS
             topic = Topic(topics.name_in_bag(name), kind, _definition(kind), latched)
             self._subscribe(name, topic, about)
-        self.add_chore(self._write_if_due)
+        self.add_periodic(self._write_if_due)
 
     def settled(self) -> bool:
         commanders = self.count_publishers(self.resolve_topic_name("cmd_vel"))

@@ -38,7 +38,7 @@ class WatchdogNode(RobotNode):
         subscribe_commands(self, self._take)
         self.every(0.02, self._watch)
         if self._power:
-            self.add_chore(self._switch_motors)
+            self.add_periodic(self._switch_motors)
             self.create_subscription(RaceStatus, "race/status", self._note_race, LATCHED)
 
     def settled(self) -> bool:

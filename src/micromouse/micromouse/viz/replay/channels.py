@@ -11,11 +11,11 @@ from micromouse.maze.geometry import Floats
 from micromouse.maze.walls import WALL
 from micromouse.recording.block import Table
 from micromouse.recording.misses import at_impact, distance, heading_error, tracking_errors
-from micromouse.recording.recording import Kind, Recording, newest, sample
+from micromouse.recording.recording import EventKind, Recording, newest, sample
 
 MOST_FRAMES = 60_000  #: a longer recording is thinned, but not round its troubles
 _KEPT = 2.0  # s on either side of a trouble
-_TROUBLES = (Kind.FAULT, Kind.HAZARD, Kind.CONTACT, Kind.FAILED)
+_TROUBLES = (EventKind.FAULT, EventKind.HAZARD, EventKind.CONTACT, EventKind.FAILED)
 _LENGTH, _ANGLE, _SPEED, _TIME = 1e-4, 1e-3, 1e-3, 1e-4  # resolutions, in SI units
 _NAN = -(2**30)  # and the next two are -inf and +inf: see unpack.js
 Channels = dict[str, tuple[np.ndarray, float]]  #: by name, the values and their resolution

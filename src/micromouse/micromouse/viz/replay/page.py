@@ -7,7 +7,7 @@ from micromouse import outputs
 from micromouse.contest.gaps import body_outline
 from micromouse.contest.race import Phase
 from micromouse.errors import InputError
-from micromouse.recording.recording import Event, Kind, Recording
+from micromouse.recording.recording import Event, EventKind, Recording
 from micromouse.viz.replay.channels import drive_channels, mapper_channels, pack
 from micromouse.viz.replay.totals import race_totals, totals
 from micromouse.viz.web.page import assemble
@@ -98,11 +98,11 @@ def _events(recording: Recording) -> list[Event]:
     events: list[Event] = []
     end = math.inf
     for event in reversed(recording.events):
-        if event.kind is Kind.PHASE and event.text == Phase.SPEED_RUN.value:
+        if event.kind is EventKind.PHASE and event.text == Phase.SPEED_RUN.value:
             plans = [plan for time, plan in recording.plans if event.time - 1e-6 <= time < end]
             start = max(plans, key=lambda plan: plan.v.max()).t[0] if plans else event.time
             event = event._replace(time=float(start)) if event.time < start < end else event
-        if event.kind in (Kind.PHASE, Kind.CONTACT, Kind.FAILED):
+        if event.kind in (EventKind.PHASE, EventKind.CONTACT, EventKind.FAILED):
             end = event.time
         events.insert(0, event)
     return sorted(events, key=lambda event: event.time)
