@@ -1,7 +1,8 @@
 """The few fields that a control tick needs, read straight from serialised messages.
 
-rclpy takes over ten times as long to build an Odometry message as to hand over its bytes. Those are
-CDR: four bytes that give the byte order, and then the fields in turn, each aligned to its own size.
+rclpy takes longer to build one tick's messages than the whole stack takes to act on them: see
+benchmarks/ros_messages.py. The bytes are CDR: four that give the byte order, and then the fields in
+turn, each aligned to its own size.
 A string is its length, and then its bytes.
 """
 
