@@ -44,9 +44,8 @@ class Idle:
 
 
 def mapper_tick():
-    """Without the monitor's own work, which is the bundled mapper's tick."""
-    world, mapper = Simulator(MAZE, CLUB), make_mapper(Idle, MAZE.unexplored(), CLUB)
-    mapper._monitor.move = mapper._monitor.sense = lambda *readings: None
+    world = Simulator(MAZE, CLUB)
+    mapper = make_mapper(Idle, MAZE.unexplored(), CLUB, monitored=False)
 
     def tick():
         mapper.move(0.0, 0.0, 0.0, 0.0, 0.0)

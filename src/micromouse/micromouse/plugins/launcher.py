@@ -21,7 +21,7 @@ from typing import Any
 from micromouse.plugins import child
 from micromouse.plugins.process_tree import ProcessTree
 
-_PERIOD = 0.05  # s between looks at the memory
+_PERIOD = 0.1  # s between looks at the memory
 _TO_CONNECT = 60.0  # s
 _LIBRARIES = {"micromouse", "numpy", "scipy", "numba"}
 

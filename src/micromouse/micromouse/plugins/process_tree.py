@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import psutil
 
-_SEARCH_PERIOD = 0.25  # s between searches for new ones, which read every process's parent
+_SEARCH_PERIOD = 1.0  # s between searches for new ones, which read every process's parent
 _KILL = 9  # SIGKILL. Windows has no such name, and takes any such number to mean the same.
 
 

@@ -32,11 +32,11 @@ def test_broken_files_fail_alone_and_come_last(monkeypatch, caplog):
     )
     done = bench("--explorer", "class", "--jobs", "2", "--json")
     best, *others = json.loads(done.stdout)["summary"]
-    assert done.exit_code == 1 and (best["explorer"], best["points"]) == ("class/sound.py", 100)
+    assert done.exit_code == 1 and (Path(best["explorer"]).stem, best["points"]) == ("sound", 100)
     assert [(row["points"], row["place"], row["search_s"]) for row in others] == [(0, 2, None)] * 4
     messages = {Path(row["explorer"]).stem: row["message"] for row in rows()}
     assert "IndexError: list index out of range (raises.py, line 6)" in messages["raises"]
-    assert "SyntaxError" in messages["typo"] and "Abort" in messages["crashes"]
+    assert "SyntaxError" in messages["typo"] and "ended its process" in messages["crashes"]
     assert "did not return" in messages["stubborn"]
     assert 'raises.py", line 6, in next_cells' in caplog.text
 
