@@ -10,7 +10,7 @@ from typing import Any
 
 from micromouse.contest.rules import Rules
 from micromouse.maze.walls import WALL, Maze
-from micromouse.plugins.registry import PLUGIN_POINTS, STACK
+from micromouse.plugins.registry import PLUGIN_POINTS
 from micromouse.recording.collector import Collector
 from micromouse.recording.recorder import recording
 from micromouse.recording.recording import Recording
@@ -88,8 +88,7 @@ def race(
             `failure`; and the robot's `maze`, its true `trace` and the whole `recording`.
     """
     if record is None:  # a user's code may not do the same twice
-        points = (*PLUGIN_POINTS, STACK)
-        record = not all(p.is_built_in(plugins.get(p.kind, p.default)) for p in points)
+        record = not all(p.is_built_in(plugins.get(p.kind, p.default)) for p in PLUGIN_POINTS)
     note = f"seed {seed}" + (f", conditions {conditions}" if isinstance(conditions, str) else "")
     conditions = named_conditions(conditions)
     contest = ContestRun(
