@@ -52,8 +52,6 @@ class Mapper:
         view, found = np.zeros((association.ROWS, VIEW)), association.new_explanation()
         self._workspace = boxed(found), view, boxed(beam), slices, hits, walls
         self._silence = max(_SILENCE, *(3 * sensor.period for sensor in robot.sensors))
-        self._stamps: Floats = np.full(len(robot.sensors), -np.inf)
-        self._stamp_fault = BLIND
         #: The walls that the robot is sure of. It is the same object until the map changes.
         self.maze = course
         #: The same, less a saved map's openings that the robot has yet to see for itself
@@ -99,9 +97,8 @@ class Mapper:
     def sense(self, stamps: ArrayLike, ranges: ArrayLike) -> None:
         """Take in each sensor's newest reading. Those already seen are passed over."""
         stamps, ranges = np.ascontiguousarray(stamps, float), np.ascontiguousarray(ranges, float)
-        if not stamps.shape == ranges.shape == self._stamps.shape:
-            raise InputError(f"give a stamp and a range for each of {len(self._stamps)} sensors")
-        self._stamps = stamps
+        if not stamps.shape == ranges.shape == self._sensors.shape:
+            raise InputError(f"give a stamp and a range for each of {len(self._sensors)} sensors")
         findings = fusion.fuse(
             self._watch,
             *self._workspace,
@@ -144,7 +141,7 @@ class Mapper:
     def hazard(self, now: float) -> Fault:
         """Why the robot must not drive now, if it must not."""
         if abs(now - self._seen_at) > self._silence:
-            return self._why_blind(now)
+            return STARTING if self._grace and self._seen_at == -math.inf else BLIND
         if abs(now - self._alarm_at) < _LINGER:
             return _ALARMS[self._alarm]
         return NO_FAULT
@@ -190,18 +187,6 @@ class Mapper:
             self._log_odds, self._lattice, self._tentative, row, column
         )
         return forgotten > 0
-
-    def _why_blind(self, now: float) -> Fault:
-        offset = float(np.fmax.reduce(self._stamps)) - now
-        if self._seen_at > -math.inf:
-            return BLIND
-        if not _SILENCE < abs(offset) < math.inf:
-            return STARTING if self._grace else BLIND
-        if self._stamp_fault is BLIND:  # the same object each time, though the offset flickers
-            side = "ahead of" if offset > 0 else "behind"
-            text = f"the IR sensors' stamps are {abs(offset):.2f} s {side} the odometry's"
-            self._stamp_fault = Fault(Cause.BLIND, f"{text}: they must be on one clock")
-        return self._stamp_fault
 
     def _publish(self) -> None:
         """Make new values of `maze` and `verified`."""

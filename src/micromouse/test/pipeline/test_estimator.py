@@ -37,6 +37,12 @@ def test_sensors_on_another_clock_are_named_and_the_robot_stays(restamp, words):
     assert not has_driven
 
 
+def test_a_backlog_at_the_start_is_not_taken_for_another_clock():
+    """After a stall, a node gets the newest ranges first and then 0.2 s of old odometry."""
+    _, hazards, has_driven = hazards_with(lambda _, stamps: stamps.clip(min=100.2))
+    assert has_driven and {hazard.cause for hazard in hazards if hazard} <= {Cause.STARTING}
+
+
 def test_one_sensor_on_another_clock_is_named_but_is_no_hazard():
     stack, hazards, has_driven = hazards_with(lambda _, stamps: stamps - [5, 0, 0, 0, 0, 0])
     assert has_driven and not hazards[-1]

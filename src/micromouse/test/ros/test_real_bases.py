@@ -235,7 +235,7 @@ def test_readings_that_piled_up_during_start_up_raise_no_alarm(ros):
     publish(100.2)
     assert ros.wait_until(lambda: ticks, "a tick") == [100.2]
     ros.wait_for_report("mapper", "")
-    assert not [status for status in ros.diagnostics if "one clock" in status.message]
+    assert not [status for status in ros.diagnostics if "is stamped" in status.message]
 
 
 def test_topics_that_nobody_publishes_are_named_and_no_race_waits_for_them(ros):
