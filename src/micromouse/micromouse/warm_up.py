@@ -164,6 +164,15 @@ def compile_share(first: int, count: int) -> None:
             part(robot)
 
 
+def real_race(robot: Robot) -> None:
+    """A simulator waits for a kernel to load, and a real robot does not."""
+    from micromouse.exploration.navigator import Navigator
+
+    for part in (mapping, buffering, racing):
+        part(robot)
+    Navigator(robot).warm_up()
+
+
 def everything() -> None:
     """`ros2 run micromouse precompile`"""
     from micromouse.exploration.navigator import Navigator

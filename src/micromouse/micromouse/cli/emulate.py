@@ -64,7 +64,10 @@ def emulate(
     on_wifi = port.startswith(WifiPort.SCHEME)
     emulator = WifiEmulator(firmware, port) if on_wifi else Emulator(firmware, user_path(port))
     try:
-        click.echo(f"{body.name} is on {port}. Ctrl-C ends. To drive it:")
+        click.echo(f"{body.name} is on {port}. Ctrl-C ends. To drive it, either:")
+        ends = ["--start", "{:g},{:g}".format(*start)] if start else []
+        race = ["micromouse", "race", maze, "--robot", robot, "--port", port, *ends]
+        click.echo("  " + shlex.join(race))
         launch = ["ros2", "launch", "micromouse", "robot.launch.py"]
         launch += [f"robot:={robot}", f"maze:={maze}", f"port:={port}"]
         launch += ["start:={:g},{:g}".format(*start)] if start else []

@@ -23,6 +23,7 @@ COMMANDS = (
     "mms",
     "calibrate",
     "emulate",
+    "pair",
 )
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from micromouse import outputs
 from micromouse.cli.options import (
@@ -47,6 +48,8 @@ if TYPE_CHECKING:
     metavar="FILE",
     help="Simulate this robot, while the stack believes that it is --robot.",
 )
+@click.option("--port", help="Race a real robot: its board's serial port, or udp://ADDRESS.")
+@click.option("--hand-start", is_flag=True, help="With --port, set off when a hand is shown to it.")
 @start_option
 @goal_option
 @seed_option
@@ -73,6 +76,8 @@ def race(
     maze: str,
     robot: str,
     actual: str | None,
+    port: str | None,
+    hand_start: bool,
     start: Point | None,
     goals: tuple[Point, ...],
     seed: int,
@@ -88,10 +93,11 @@ def race(
     as_json: bool,
     **plugins: str,
 ) -> None:
-    """Race a whole contest in the built-in simulator.
+    """Race a whole contest, in the built-in simulator or on a real robot.
 
     The robot is told only the size, start and goal of MAZE, a file or a bundled name.
     """
+    _check_port(port, hand_start, plot)
     points = [point for point in PLUGIN_POINTS if plugins[point.kind] != point.default]
     chosen: dict[str, Any] = {point.kind: plugins[point.kind] for point in points}
     if own := sum(not point.is_built_in(chosen[point.kind]) for point in points):
@@ -127,6 +133,22 @@ def race(
         inputs=[find(maze, MAZES)],
         force=force,
     )
+    if port:
+        from micromouse.cli.race_robot import race_robot, report
+        from micromouse.sim.contest_run import course_of
+
+        course = course_of(truth, load_maze(known, mouse) if known else None)
+        setup = Setup(mouse, note=f"on {port}")
+        options = {"runs": runs, "rules": rules or "", **chosen}
+        run = race_robot(course, setup, port, hand_start, bag, collector, **options)
+        if save_map:
+            formats.save_map(run.stack.maze, save_map, mouse)
+        if plot and collector:
+            from micromouse.viz.replay.page import write_replay
+
+            write_replay(plot, collector.finish(setup))
+        click.echo(report(run, course, as_json))
+        raise SystemExit(0 if run.stack.finished else 1)
     # A status line would overwrite what a user's code prints, and a debugger's prompt.
     with Console(stderr=True, quiet=own > 0).status("getting ready") as status, on_all_cores():
 
@@ -161,6 +183,23 @@ def race(
         click.echo(_summary(contest, result, ends_in_words(truth)))
     if not result.finished:
         raise SystemExit(1)
+
+
+def _check_port(port: str | None, hand_start: bool, plot: Path | None) -> None:
+    if port is None:
+        if hand_start:
+            raise click.UsageError("--hand-start is for a real robot: give its --port")
+        return
+    if not port.strip():
+        raise click.UsageError("--port is empty")
+    source = click.get_current_context().get_parameter_source
+    if source("robot") is ParameterSource.DEFAULT:
+        raise click.UsageError("--port needs the --robot that is on it")
+    for name in ("actual", "seed", "conditions", "trace", "stack"):
+        if source(name) is not ParameterSource.DEFAULT:
+            raise click.UsageError(f"--{name} is for the simulator, and does not go with --port")
+    if plot and not plot.suffix.lower().startswith(".htm"):
+        raise click.UsageError("a picture needs the true path: with --port, give --plot race.html")
 
 
 def _draw(

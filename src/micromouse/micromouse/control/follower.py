@@ -192,8 +192,9 @@ class Follower:
         if self._mode == RESTING or not 1.5 * tick < now - self._now < math.inf:
             return
         if knots.shape[1] <= RATE:  # it never heard that it was to set off
-            knots = np.array([[0.0, 0.0, 0.0, self._table[0, 0], 0.0]])
-        self.behind = replay(self._tracker, *self._drive[:3], knots, horizon.time, now)
+            knots = np.zeros((1, RATE + 1))
+        start = self._table.item(0, 0)
+        self.behind = replay(self._tracker, *self._drive[:3], knots, horizon.time, start, now)
         self._now = now - tick
 
     def _for_controller(self, setpoint: Motion) -> Reference:

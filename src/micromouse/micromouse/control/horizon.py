@@ -12,7 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from micromouse.control.drive_model import command_for, issue, on_ground
-from micromouse.control.tracking import Tracker, _aim, _change_rate, _sample, _within_grip
+from micromouse.control.tracking import (
+    _MOST_TICKS_AHEAD,
+    Tracker,
+    _aim,
+    _change_rate,
+    _sample,
+    _within_grip,
+)
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats
 from micromouse.records import Record, Records
@@ -146,17 +153,21 @@ def replay(
     past: Floats,
     knots: Floats,
     began: float,
+    start: float,
     now: float,
 ) -> float:
-    """Go through the ticks missed before `now`, by those knots. Returns the seconds lost so far."""
+    """Go through the ticks missed before `now`, by knots that `began` then.
+
+    Returns the seconds that have been lost on the trajectory, whose first time is `start`.
+    """
     tracker, drive = boxed_tracker[0], boxed_drive[0]
     tick = drive.tick
     for ticks_ago in range(min(int((now - tracker.time) / tick - 0.5), len(past)), 0, -1):
         after = now - ticks_ago * tick - began
         tracker.v, tracker.w = _at(knots, after, SPEED), _at(knots, after, YAW_RATE)
         issue(drive, wheels, past, tracker.v, tracker.w)
-    gained = _at(knots, now - began, CLOCK) - tracker.clock
-    tracker.behind += now - tracker.time - gained - (1 - tracker.rate) * tick
+    clock = max(_at(knots, now - began, CLOCK), start)
+    tracker.behind = now + min(drive.delay, _MOST_TICKS_AHEAD) * tick - clock
     tracker.rate = _at(knots, now - tick - began, RATE)
     tracker.time, tracker.pose_time = now - tick, math.nan  # take the next pose whole
     return tracker.behind

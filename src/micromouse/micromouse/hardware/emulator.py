@@ -12,7 +12,7 @@ from threading import Event
 
 from micromouse.errors import InputError
 from micromouse.hardware.bridge.model import BridgeModel
-from micromouse.hardware.sketch.frames import Signer, Unframer, frame, read_key, udp_address
+from micromouse.hardware.sketch.frames import Signer, Unframer, frame, own_key, udp_address
 from micromouse.hardware.sketch.model import SketchModel
 from micromouse.maze.walls import Maze
 from micromouse.robot.description import Robot
@@ -119,7 +119,7 @@ class WifiEmulator(Server):
         if not isinstance(firmware, SketchModel):
             raise InputError(f"{firmware.robot.name} runs ros_arduino_bridge, which has no Wi-Fi")
         super().__init__(firmware)
-        self._signer, self._unframer = Signer(read_key()), Unframer()
+        self._signer, self._unframer = Signer(own_key()), Unframer()
         self._signer.nonce, firmware.awake_at = firmware.nonce, 0.0
         self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         self._host: tuple[str, int] | None = None

@@ -55,6 +55,7 @@ class RobotRun:
         #: Told each tick's command, while the readings and the stack are still at that tick
         self.observer: Callable[[float, float], None] | None = None
         self.trouble = ""  #: of the base, if that ended the race
+        self.longest_gap = 0.0  #: seconds between two commands, while it drove
         self._stopping = False
         self._heard_at = math.inf
 
@@ -78,20 +79,22 @@ class RobotRun:
         return False
 
     def run(self, progress: Callable[[Race], None] = lambda race: None) -> None:
-        """Race to the end, telling `progress` of each cell entered."""
-        race, cell = self.stack.race, None
+        """Race to the end, telling `progress` of each phase."""
+        race, phase = self.stack.race, None
         with closing(self.session):
             while self.tick():
-                if race.stopwatch.cell != cell:
-                    cell = race.stopwatch.cell
+                if race.phase is not phase and not race.done:
+                    phase = race.phase
                     progress(race)
 
     def tick(self) -> bool:
         """Wait for the next sample, and answer it. False once the race is over."""
         driver, stack, readings = self.driver, self.stack, self.readings
-        buffers = driver.protocol.buffers
+        buffers, was_moving = driver.protocol.buffers, driver.moving
         samples, now = driver.poll(wait=True), driver.port.clock()
         if samples:
+            if was_moving:
+                self.longest_gap = max(self.longest_gap, samples[-1].time - readings.time)
             self._heard_at = now
         elif now - self._heard_at > _PATIENCE or (self._stopping and not driver.connected):
             self.trouble = "; ".join(driver.errors()) or "the board is silent"

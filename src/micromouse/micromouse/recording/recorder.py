@@ -1,4 +1,4 @@
-"""Recording a race in the built-in simulator, a block of ticks at a time."""
+"""Recording a race that runs without ROS, a block of ticks at a time."""
 
 from array import array
 from collections.abc import Callable, Iterator
@@ -9,6 +9,7 @@ import numpy as np
 
 from micromouse.contest.failure import CONTACT
 from micromouse.contest.status import status_of
+from micromouse.hardware.robot_run import RobotRun
 from micromouse.maze.geometry import Floats
 from micromouse.recording.block import (
     Block,
@@ -33,7 +34,10 @@ _EACH_TICK = ("odom", "imu", "cmd_vel", "pose", "motion/state", "sim/truth")  # 
 
 @contextmanager
 def recording(
-    contest: ContestRun, setup: Setup, folder: Path | None, collector: Collector | None = None
+    contest: ContestRun | RobotRun,
+    setup: Setup,
+    folder: Path | None,
+    collector: Collector | None = None,
 ) -> Iterator[None]:
     """Record what the contest does meanwhile, however it ends: to a bag, in memory, or both."""
     with ExitStack() as ending:
@@ -50,8 +54,9 @@ def recording(
 
 
 class _Recorder:
-    def __init__(self, contest: ContestRun, sinks: list[Sink]) -> None:
-        self._stack, self._simulator, self._sinks = contest.stack, contest.simulator, sinks
+    def __init__(self, contest: ContestRun | RobotRun, sinks: list[Sink]) -> None:
+        self._stack, self._sinks = contest.stack, sinks
+        self._simulator = contest.readings if isinstance(contest, RobotRun) else contest.simulator
         robot = contest.stack.robot
         self._maze = contest.stack.maze  # with the next four, what was last noted
         self._plan: object = None
@@ -108,7 +113,8 @@ class _Recorder:
         times = next(columns)
         for name in _EACH_TICK:
             series[name] = table_of(t=times, **{key: next(columns) for key in STREAMS[name].fields})
-        series["imu"] = series["imu"][~np.isnan(series["imu"].w)]
+        for name in ("odom", "imu", "cmd_vel", "sim/truth"):  # which a real robot may lack
+            series[name] = series[name][~np.isnan(series[name].w)]
         pose = series["pose"][np.isin(times, [*covariances])]
         triangles = upper_triangle(np.frombuffer(b"".join(covariances.values())).reshape(-1, 3, 3))
         series["pose_with_covariance"] = table_of(
@@ -142,6 +148,6 @@ class _Recorder:
             self._block.problems.append((now, "mapper", problems))
 
     def _note_contact(self, now: float) -> None:
-        x, y, _ = self._simulator.pose
+        x, y, _ = self._simulator.truth[:3]
         contact = f"{CONTACT}: touched a wall at {x:.3f}, {y:.3f} at {now:.2f} s"
         self._block.problems.append((now, "sim", [contact]))

@@ -76,11 +76,7 @@ class ContestRun:
         `actual` is the robot to simulate, if it is not the one that the stack believes in.
         """
         robot.check_complete()
-        course = maze.unexplored()
-        if known is not None:
-            if known.lattice.shape != maze.lattice.shape:
-                raise InputError(f"the map is {known.width}x{known.height}, and the maze is not")
-            course = replace(course, lattice=known.lattice)
+        course = course_of(maze, known)
         self.timekeeper = Stopwatch(course, robot.cell)
         self.session = Session(seed, current_session().log, current_session().settings)
         with self.session.active():
@@ -197,6 +193,15 @@ class ContestRun:
             cause = fault.cause.name.lower() if fault else failure.GAVE_UP
             moment = self._moment(sim.time, sim.truth, phase)
             self._failure = failure.explain_stop(moment, cause, stack.robot)
+
+
+def course_of(maze: Maze, known: Maze | None) -> Maze:
+    """What a robot is told: the size, start and goal, and the walls of a saved map."""
+    if known is None:
+        return maze.unexplored()
+    if known.lattice.shape != maze.lattice.shape:
+        raise InputError(f"the map is {known.width}x{known.height}, and the maze is not")
+    return replace(maze.unexplored(), lattice=known.lattice)
 
 
 def _root_mean_square(errors: list[float]) -> float | None:

@@ -1,6 +1,8 @@
 """Carrying messages whole or not at all: checksummed on a serial line, and signed over Wi-Fi."""
 
 import hmac
+import os
+import secrets
 import select
 import socket
 from binascii import crc_hqx
@@ -11,7 +13,7 @@ import click
 
 from micromouse.errors import InputError
 from micromouse.hardware.ports import Port
-from micromouse.hardware.sketch.messages import Kind
+from micromouse.hardware.sketch.messages import MessageKind
 
 UDP_PORT = 4210
 KEY_SIZE = 16
@@ -54,7 +56,10 @@ class Signer:
         self._key, self.nonce = key, bytes(8)
 
     def sign(self, message: bytes) -> bytes:
-        greets = message[0] in (Kind.HELLO, Kind.IDENTITY)  # before the nonce is known
+        greets = message[0] in (
+            MessageKind.HELLO,
+            MessageKind.IDENTITY,
+        )  # before the nonce is known
         nonce = bytes(8) if greets else self.nonce
         return message + hmac.digest(self._key, nonce + message, "sha256")[:_TAG_SIZE]
 
@@ -80,11 +85,20 @@ def read_key() -> bytes:
     return key
 
 
+def own_key() -> bytes:
+    """This computer's key, which is drawn on first use and which only its user may read."""
+    if not (path := key_file()).exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with open(path, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(secrets.token_hex(KEY_SIZE) + "\n")
+    return read_key()
+
+
 def udp_address(name: str) -> tuple[str, int]:
     try:
         parts = urlsplit(name)
         if parts.hostname:
-            return parts.hostname, parts.port or UDP_PORT
+            return parts.hostname, UDP_PORT if parts.port is None else parts.port
     except ValueError:
         pass
     raise InputError(f"{name} is no address: write udp://192.168.1.20 or udp://mouse.local:4210")

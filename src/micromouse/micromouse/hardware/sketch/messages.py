@@ -9,6 +9,7 @@ from struct import Struct
 from typing import NamedTuple
 
 VERSION = 1
+BAUD = 500_000
 NO_PIN = 255
 MOST_SENSORS = 8
 FULL = 8192  #: a knot's value for full power, or for the speed that full power gives
@@ -16,7 +17,7 @@ SATURATED = 32767  #: the value of an analogue sensor whose input is at the top 
 NEVER = 255  #: the age of a sensor that has not measured for that many ticks, or ever
 
 
-class Kind(IntEnum):
+class MessageKind(IntEnum):
     # From the host
     HELLO, SETTINGS, PING, SPEEDS, POWERS, NETWORK = range(1, 7)
     # From the board
@@ -26,7 +27,8 @@ class Kind(IntEnum):
 class Problem(IntEnum):
     """A verdict on the settings. It comes with the pin or the sensor that it is about."""
 
-    NONE, NOT_A_PIN, NO_PWM, NOT_ANALOGUE, NOT_I2C, NO_LIBRARIES, NO_CHIP, NO_GYRO, FLAT = range(9)
+    NONE, NOT_A_PIN, NO_PWM, NOT_ANALOGUE, NOT_I2C = range(5)
+    NO_LIBRARIES, NO_CHIP, NO_GYRO, FLAT, NO_WIFI = range(5, 10)
 
 
 class Flag(IntEnum):

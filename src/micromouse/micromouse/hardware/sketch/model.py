@@ -25,7 +25,7 @@ from micromouse.hardware.sketch.messages import (
     VERSION,
     Flag,
     Gains,
-    Kind,
+    MessageKind,
     Problem,
     Settings,
 )
@@ -101,7 +101,7 @@ class SketchModel(Chassis):
         self.powers = [0, 0]  #: of 255, and forward if the settings are right
         self._settings: Settings | None = None
         self._tick = self._heard = self._stamp = self._began = self._gyro = self._faults = 0
-        self._kind, self._knots = Kind.SPEEDS, [(0, 0, 0)]
+        self._kind, self._knots = MessageKind.SPEEDS, [(0, 0, 0)]
         self._unframer = Unframer()
         self._incoming: deque[tuple[float, bytes]] = deque()
         self._outgoing: deque[tuple[float, bytes]] = deque()
@@ -147,7 +147,7 @@ class SketchModel(Chassis):
         start = max(start, line[-1][0]) if line else start
         line.append((start + len(data) * self._byte_time, data))
 
-    def _send(self, kind: Kind, body: bytes, start: float) -> None:
+    def _send(self, kind: MessageKind, body: bytes, start: float) -> None:
         self._queue(self._outgoing, frame(HEADER.pack(kind, self._tick) + body), start)
 
     def _obey(self, message: bytes) -> None:
@@ -155,18 +155,20 @@ class SketchModel(Chassis):
             return
         (kind, stamp), body = HEADER.unpack_from(message), message[HEADER.size :]
         age, settings = self._tick - stamp, self._settings
-        if kind == Kind.HELLO:
+        if kind == MessageKind.HELLO:
             identity = IDENTITY.pack(self.version, settings is not None, self.nonce, b"")
-            self._send(Kind.IDENTITY, identity, self.time)
-        elif kind == Kind.SETTINGS and self._heard <= stamp <= self._tick:
+            self._send(MessageKind.IDENTITY, identity, self.time)
+        elif kind == MessageKind.SETTINGS and self._heard <= stamp <= self._tick:
             self._heard = stamp
-            self._send(Kind.VERDICT, VERDICT.pack(*self._set_up(Settings.unpack(body))), self.time)
+            self._send(
+                MessageKind.VERDICT, VERDICT.pack(*self._set_up(Settings.unpack(body))), self.time
+            )
         elif settings and stamp >= self._heard and 0 <= age <= settings.general.patience:
             self._heard = stamp
-            if kind in (Kind.SPEEDS, Kind.POWERS):
+            if kind in (MessageKind.SPEEDS, MessageKind.POWERS):
                 self._kind, self._knots = kind, [*KNOT.iter_unpack(body)]
                 self._stamp, self._began = stamp, self._tick + 1
-                self._faults *= self._knots != [(0, 0, 0)]
+                self._faults *= len(self._knots) > 1
 
     def _set_up(self, settings: Settings) -> tuple[Problem, int]:
         self._settings, self.powers, self._faults = None, [0, 0], 0
@@ -223,7 +225,7 @@ class SketchModel(Chassis):
         battery = max(self._battery(settings), 0.5)
         for side, loop in enumerate(self._loops):
             counts = self._counts[side] - before[side]
-            if is_off or (self._kind == Kind.POWERS and over < 0):
+            if is_off or (self._kind == MessageKind.POWERS and over < 0):
                 loop.coast(counts)
                 power = 0.0 if is_off else commands[side]
             else:
@@ -262,4 +264,4 @@ class SketchModel(Chassis):
                 dark = 0 if switch == NO_PIN else self.analogue(pin, ())
                 lit = self.analogue(pin, (switch,))
                 body += READING.pack(lit - dark if lit < FULL_SCALE else SATURATED, 0)
-        self._send(Kind.SAMPLE, body, self.time + _WORK)
+        self._send(MessageKind.SAMPLE, body, self.time + _WORK)

@@ -34,15 +34,16 @@ from micromouse.hardware.sketch.messages import (
     VERDICT,
     VERSION,
     Flag,
-    Kind,
+    MessageKind,
 )
-from micromouse.hardware.sketch.settings import LAG, explain, gyro_unit, settings_for
+from micromouse.hardware.sketch.settings import LAG, explain, gyro_unit, settings_for, wrong_version
 from micromouse.hardware.wheels import BLOCKED, SIDES, free_speed, wrapped
 from micromouse.robot.description import Robot
 
 _SETUP_TIME = 2.0  # s that the board may take to start its chips
 _SPARE_TICKS = 3  # beyond the board's patience, since pings are not sent every tick
 _FILLED = 16  # samples that are made up for a gap, at most
+_PARTS = 8  # in which the travel of each is summed
 _KEPT = 256  # horizons, and ticks of samples that are held back
 _RUNAWAY = (
     "the {0} wheel runs away or counts backwards: see its motor_reversed and encoder_reversed"
@@ -83,11 +84,13 @@ class SketchProtocol(Protocol):
         self._sent[stamp] = horizon
         if len(self._sent) > _KEPT:
             del self._sent[next(iter(self._sent))]
-        self._send_knots(Kind.SPEEDS, stamp, rows)
+        self._send_knots(MessageKind.SPEEDS, stamp, rows)
 
     def power(self, left: float, right: float, hold: float) -> None:
         if self.connected:
-            self._send_knots(Kind.POWERS, self._tick, [(0.0, left, right), (hold, left, right)])
+            self._send_knots(
+                MessageKind.POWERS, self._tick, [(0.0, left, right), (hold, left, right)]
+            )
 
     def poll(self, wait: bool) -> list[Sample]:
         before = self._tick
@@ -98,7 +101,6 @@ class SketchProtocol(Protocol):
                 self._take(message)
         except LinkError as error:
             self.connected, self.error = False, str(error)
-            self._heard_at = self.port.clock()  # opening it again will reset the board
             if wait:
                 self.port.sleep(self.port.timeout)
             return []
@@ -110,7 +112,7 @@ class SketchProtocol(Protocol):
             self._estimate.observe(self._held[-1].time, now)
             self.offset = self._estimate.offset
             if self._answered < before or self._is_deaf:
-                self._send(Kind.PING, self._tick)
+                self._send(MessageKind.PING, self._tick)
         if self._is_deaf or not self._held:
             self._explain_silence(now)
             return []
@@ -120,9 +122,11 @@ class SketchProtocol(Protocol):
         return samples
 
     def _greet(self) -> None:
+        if not self.port.is_open:  # opening it resets the board
+            self._heard_at = self.port.clock()
         if self.port.clock() >= self._greet_at:
             self._greet_at = self.port.clock() + GREETING_PERIOD
-            self._frames.send(HEADER.pack(Kind.HELLO, 0))
+            self._frames.send(HEADER.pack(MessageKind.HELLO, 0))
 
     def _explain_silence(self, now: float) -> None:
         name, silence = self.port.name, now - self._heard_at
@@ -134,14 +138,16 @@ class SketchProtocol(Protocol):
         elif not self.connected and silence > BOOT_TIME and self._nonce is None:
             self.error = f"the sketch does not answer on {name}: {self._frames.hint}"
 
-    def _send(self, kind: Kind, stamp: int, body: bytes = b"") -> None:
+    def _send(self, kind: MessageKind, stamp: int, body: bytes = b"") -> None:
         self._answered = stamp
         try:
             self._frames.send(HEADER.pack(kind, stamp % 2**32) + body)
         except LinkError as error:
             self.connected, self.error = False, str(error)
 
-    def _send_knots(self, kind: Kind, stamp: int, rows: list[tuple[float, float, float]]) -> None:
+    def _send_knots(
+        self, kind: MessageKind, stamp: int, rows: list[tuple[float, float, float]]
+    ) -> None:
         body = [
             KNOT.pack(min(round(after / self.period), 0xFFFF), _share(left), _share(right))
             for after, left, right in rows
@@ -155,34 +161,34 @@ class SketchProtocol(Protocol):
         if len(message) <= HEADER.size:
             return
         (kind, tick), body = HEADER.unpack_from(message), message[HEADER.size :]
-        if kind == Kind.SAMPLE and self.connected and len(body) == self._layout.size:
+        if kind == MessageKind.SAMPLE and self.connected and len(body) == self._layout.size:
             if tick > self._tick:
                 self._take_sample(tick, *self._layout.unpack(body))
-        elif kind == Kind.IDENTITY:
+        elif kind == MessageKind.IDENTITY:
             self._take_identity(tick, body)
-        elif kind == Kind.VERDICT and self._offered and len(body) == VERDICT.size:
+        elif kind == MessageKind.VERDICT and self._offered and len(body) == VERDICT.size:
             self._take_verdict(tick, *VERDICT.unpack(body))
 
     def _take_identity(self, tick: int, body: bytes) -> None:
         now = self.port.clock()
         if body[0] != VERSION or len(body) != IDENTITY.size:
-            self._heard_at = now
-            self.error = (
-                f"the board on {self.port.name} has version {body[0]} of the sketch,"
-                f" and this program needs version {VERSION}: flash it again"
-            )
+            self._heard_at, self.error = now, wrong_version(self.port.name, body[0])
             return
         _, has_settings, nonce, _ = IDENTITY.unpack(body)
         self._frames.greeted(nonce)
         self.connected, self._heard_at = has_settings and nonce == self._nonce, now
+        if self.connected:
+            self._send(MessageKind.PING, tick)  # so that it knows where to send its samples
         if self.connected or (self._offered and now < self._offered_at + _SETUP_TIME):
             return
+        if self._offered and not self.error:
+            self.error = f"the board on {self.port.name} does not take its settings"
         if self._nonce is not None:
             self.odometer.restarts += 1
             self._astray, self._nonce = self._driven, None
             self._note_restart(self._astray)
         self._offered, self._offered_at = nonce, now
-        self._send(Kind.SETTINGS, tick, self._settings.pack())
+        self._send(MessageKind.SETTINGS, tick, self._settings.pack())
 
     def _take_verdict(self, tick: int, problem: int, subject: int) -> None:
         now = self._heard_at = self._delivered_at = self.port.clock()
@@ -249,8 +255,9 @@ class SketchProtocol(Protocol):
         count = min(max(round((end - at.time) / self.period / 2), 1), _FILLED)
         step = (end - at.time) / count
         times = at.time + step * np.arange(1, count + 1)
+        moments = np.arange(0.5, count * _PARTS) * step / _PARTS + at.time - LAG - began
         v, w = (
-            np.interp(times - step / 2 - LAG - began, knots[:, AFTER], knots[:, column]) * step
+            np.interp(moments, knots[:, AFTER], knots[:, column]).reshape(count, -1).mean(1) * step
             for column in (SPEED, YAW_RATE)
         )
         counts = np.array([v - w * robot.track / 2, v + w * robot.track / 2]) / robot.count_length

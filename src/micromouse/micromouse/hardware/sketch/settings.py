@@ -8,6 +8,7 @@ from micromouse.hardware.curves import require
 from micromouse.hardware.sketch.messages import (
     MOST_SENSORS,
     NO_PIN,
+    VERSION,
     Gains,
     General,
     Problem,
@@ -73,6 +74,13 @@ def gyro_unit(settings: Settings) -> float:
     return math.radians(2**settings.general.gyro_range / 131)
 
 
+def wrong_version(port: str, version: int) -> str:
+    return (
+        f"the board on {port} has version {version} of the sketch,"
+        f" and this program needs version {VERSION}: flash it again"
+    )
+
+
 def explain(robot: Robot, problem: int, subject: int) -> str:
     """The board's objection to the settings, in the description's own names."""
     uses = _analogue(robot) if problem == Problem.NOT_ANALOGUE else _digital(robot)
@@ -83,7 +91,7 @@ def explain(robot: Robot, problem: int, subject: int) -> str:
         case Problem.NO_PWM:
             return f"{pin} has no PWM on this board"
         case Problem.NOT_ANALOGUE:
-            return f"{pin} is no analogue input on this board"
+            return f"{pin} is not free as an analogue input on this board"
         case Problem.NOT_I2C:
             return f"{pin} cannot carry I²C on this board"
         case Problem.NO_LIBRARIES:
