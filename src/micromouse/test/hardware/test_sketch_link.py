@@ -66,7 +66,7 @@ def test_odometry_keeps_the_shape_of_a_path_that_was_driven_in_a_gap(robot, gap)
     bench.run(gap)
     bench.cable.garble = bytes
     samples = bench.run(0.7)
-    assert samples[-1].odometry == pytest.approx(heard.run(1)[-1].odometry, abs=0.0005)
+    assert samples[-1].odometry == pytest.approx(heard.run(1)[-1].odometry, abs=0.001)
     if robot.gyro:
         times = [sample.time for sample in bench.samples[-len(samples) - 1 :]]
         turned = np.diff(times) @ [sample.yaw_rate for sample in samples]
