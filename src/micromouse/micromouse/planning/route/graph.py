@@ -48,7 +48,7 @@ class Tree(NamedTuple):
     best: float  #: that route's time
     expanded: int
     time: Floats  #: of each state
-    parent: NDArray[np.int32]  #: of each state, or -1 at a root
+    parent: NDArray[np.int32]  #: of each state, or -1 at a root and where the search never came
     exits: Ints  #: of each cell
 
 
@@ -73,7 +73,7 @@ def search(
     states = STATES * len(exits)
     time, parent = np.empty(states), np.empty(states, np.int32)
     for state in range(states):
-        time[state] = math.inf
+        time[state], parent[state] = math.inf, -1
 
     # No edge is as short as a bucket, so the order within one does not matter.
     shortest_edge, straight_pace, zigzag_pace = _bounds(costs, backward)
