@@ -8,6 +8,7 @@ from micromouse.maze.geometry import Floats
 from micromouse.robot.description import Robot
 from micromouse.trajectory.check import limits_of, within_budget
 from micromouse.trajectory.limits import Limits, motor_use, tyre_use
+from micromouse.trajectory.profile import STEP
 from micromouse.trajectory.trajectory import YAW, T, Trajectory, V, W, X, Y
 
 _ALLOWANCE = 1.05  # for rates taken between samples
@@ -73,6 +74,10 @@ def _first_flaw(table: Floats, limits: Limits) -> Flaw:
         slide = math.hypot(
             (b[X] - a[X]) / dt - v * math.cos(yaw), (b[Y] - a[Y]) / dt - v * math.sin(yaw)
         )
-        if max(slide / limits.speed, abs((b[YAW] - a[YAW]) / dt - w) / limits.yaw_rate) > 0.1:
+        skew = abs((b[YAW] - a[YAW]) / dt - w)
+        # If a ramp ends between two samples, the mean of their speeds is out by up to this.
+        kink = min(dt, STEP) / 2
+        slide -= kink * max(limits.accel, limits.braking)
+        if max(slide / limits.speed, (skew - kink * limits.yaw_accel) / limits.yaw_rate) > 0.1:
             return Flaw.INCONSISTENT
     return Flaw.NOT_AT_REST if abs(table[-1, V]) + abs(table[-1, W]) > 1e-3 else Flaw.NONE
