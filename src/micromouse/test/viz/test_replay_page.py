@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from matplotlib import colormaps
 
 from micromouse import Mapper, load_robot
 from micromouse.recording.misses import figures
@@ -280,15 +281,14 @@ def test_the_speed_run_begins_as_the_robot_sets_off_on_a_line_coloured_by_speed(
     page.press("END", "p", "p")
     assert "speed run" in page.text("#event")
     assert time_of(page) == pytest.approx(set_off(race), abs=0.05)
-    plan, colours = race.plans[-1][1], []
+    plan, top = race.plans[-1][1], max(plan.v.max() for _, plan in race.plans)
     for row in (plan.v.argmax(), -1):
         pixel = f"...board.pixel({plan.x[row] / 0.18}, {plan.y[row] / 0.18})"
-        colours.append(
-            page.value(f"[...board.canvas.getContext('2d').getImageData({pixel}, 1, 1).data]")
-        )
-    (red, green, blue, _), (_, at_rest, _, _) = colours
-    assert min(red, green) > 150 > blue and at_rest < 120  # yellow, and dark
-    top = max(plan.v.max() for _, plan in race.plans)
+        drawn = page.value(f"[...board.canvas.getContext('2d').getImageData({pixel}, 1, 1).data]")
+        # The page has eight steps of the plots' colours.
+        misses = np.abs(colormaps["viridis"](range(256), bytes=True) - np.array(drawn)).sum(axis=1)
+        assert misses.min() < 60
+        assert misses.argmin() / 255 == pytest.approx(plan.v[row] / top, abs=1 / 7)
     assert f"0 to {top:.1f} m/s" in page.text("#key")
 
 

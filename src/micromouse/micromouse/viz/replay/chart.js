@@ -27,7 +27,7 @@ class Chart {
     const scrub = (event) => {
       const [from, to] = this.#span, across = event.clientX - canvas.getBoundingClientRect().left;
       const time = from + (to - from) * clamp((across - this.left) / (this.size[0] - this.left), 0, 1);
-      go(Math.max(countUpTo(this.times, time) - 1, countUpTo(this.times, from - 1e-9))); // within the span
+      go(Math.max(countUpTo(this.times, time) - 1, countUpTo(this.times, from))); // within the span
     };
     const moved = (event) => [event.clientX - start.clientX, event.clientY - start.clientY].map(Math.abs);
     canvas.onpointerdown = (event) => {

@@ -14,7 +14,8 @@ function drawCharts() {
   if (!(span && span[0] <= player.time && player.time <= span[1])) {
     // The charts turn like pages, counted from the end, which is where a crash is.
     const from = Math.max(last - (Math.floor((last - player.time) / length) + 1) * length, first);
-    span = length && length < last - first ? [from, from + length + 1e-6] : [first, last];
+    span = length && length < last - first ? [from, from + length] : [first, last];
+    span = [span[0] - 1e-6, span[1] + 1e-6]; // so that a frame on an edge is inside, however it was rounded
   }
   for (const chart of charts) chart.draw(player.frame, span);
 }
