@@ -3,7 +3,7 @@
     pytest  # what is left to do
     micromouse race small-2 --explorer mouse.py --plot race.html  # watch it
 
-This mouse wanders at random, which gets it to the goal. Change `next_cells` to pass all the tests.
+This mouse wanders at random, which will do in a small maze. Change `next_cells` to pass the rest.
 """
 
 import random
