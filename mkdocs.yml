@@ -64,6 +64,7 @@ nav:
       - Planning: planning.md
       - Search strategies: search.md
       - Robot descriptions: robot.md
+      - Firmware: firmware.md
       - Maze and map files: formats.md
       - ROS 2: ros.md
       - Python API: api.md

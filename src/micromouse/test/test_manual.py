@@ -22,7 +22,7 @@ from micromouse.maze.grid import OccupancyGrid
 TOP = Path(__file__).parents[3]
 BLOCK = re.compile(r"```(python|sh)\n(.*?)```", re.DOTALL)
 #: These need a serial port or another's program. The tests of hardware/ and mms/ have stand-ins.
-UNRUN = re.compile(r"micromouse (emulate|calibrate) |mms:")
+UNRUN = re.compile(r"micromouse (emulate|calibrate) |--port |mms:")
 EXTRAS = {"debugging.md": "rosbags", "gymnasium.md": "gymnasium"}
 
 

@@ -26,10 +26,12 @@ class SteppedBoard:
         self.port = str(self.emulator.port)
         self.lock = threading.RLock()
         self.now = 0.0
+        self._streams = robot.board.runs_sketch
+        self._period = 1 / robot.control_rate if self._streams else robot.board.frame
         self.awaited = set()  #: "odom" and "race/step", to hold each tick until they have come
         self.reached = {"odom": -1.0, "race/step": -1.0}
         self.each_tick = lambda: None
-        self.targets = []  #: the board's wheel speeds at each tick, with its time
+        self.targets = []  #: the board's wheel speeds or powers at each tick, with its time
         self._stepped_at = 0.0
         self._clock = ros.node.create_publisher(Clock, "/clock", 10)
         ros.node.create_subscription(Odometry, "odom", lambda m: self._heard("odom", m.header), 100)
@@ -78,11 +80,12 @@ class SteppedBoard:
             self._step()
 
     def _step(self):
-        self.now = round(self.now + self.firmware.robot.board.frame, 6)
+        self.now = round(self.now + self._period, 6)
         self._stepped_at = time.monotonic()
         with self.lock:
-            self._advance(self.now)
-            self.targets.append((self.now, self.firmware.targets))
+            self._advance(self.now + self._streams * self._period / 2)  # with its sample sent
+            asked = self.firmware.powers if self._streams else self.firmware.targets
+            self.targets.append((self.now, tuple(asked)))
             self.each_tick()
         self._clock.publish(Clock(clock=convert.stamp(self.now)))
 

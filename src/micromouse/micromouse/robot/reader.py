@@ -213,7 +213,9 @@ def _sensors(node: Node, name: str) -> tuple[Sensor, ...]:
             raise Mistake(key, f"the sensor's name {label!r} {cause}")
         sensor = _build(Sensor, _SENSOR, mount, f"sensor {label}", name=label)
         given = entries(mount, label)
-        if sensor.chip:
+        if sensor.pin is not None:  # as when a variant of `tof` has analogue sensors
+            sensor = replace(sensor, chip=None, xshut=None)
+        elif sensor.chip:
             curve, period = sensor.curve or CURVES["millimetres"], sensor.period or _CHIP_PERIOD
             sensor = replace(sensor, curve=curve, period=period)
         kind = sensor.kind if "kind" in given else _implied_kind(sensor)
@@ -261,7 +263,6 @@ def _check_sensor(sensor: Sensor, robot: Robot, given: dict[str, KeyValue]) -> N
         ("y", abs(sensor.y) <= robot.width / 2, "is outside the body's width"),
         ("max_range", sensor.max_range > sensor.min_range, "must be more than min_range"),
         ("pin", not shared, "is another sensor's too"),
-        ("pin", sensor.pin is None or not sensor.chip, "is of no use to a chip on the I²C bus"),
     ):
         if not possible:
             value = getattr(sensor, key)

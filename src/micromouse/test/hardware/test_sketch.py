@@ -1,6 +1,7 @@
 """The driver with the sketch: each test runs on its model, and on the sketch itself in simavr."""
 
 import math
+import os
 import random
 import re
 from dataclasses import replace
@@ -231,6 +232,16 @@ def test_a_wrong_pin_is_named_and_no_motor_is_driven(robot, words):
     bench.run(0.1, FORWARD)
     assert words in bench.said()
     assert [bench.board.level(pin) for pin in (7, 8, 9, 10)] == [-1] * 4
+
+
+@in_simavr
+@pytest.mark.skipif(
+    "ARDUINO_LIBRARIES" not in os.environ, reason="needs ARDUINO_LIBRARIES, a folder"
+)
+def test_with_its_libraries_it_names_a_chip_that_is_not_there(monkeypatch):
+    monkeypatch.setattr(AvrBoard, "libraries", os.environ["ARDUINO_LIBRARIES"])
+    bench = started(AvrBoard, replace(UKMARSBOT, gyro=True))
+    assert "the MPU6050 does not answer" in bench.said()
 
 
 @in_simavr

@@ -11,9 +11,9 @@ import pytest
 from ament_index_python.packages import get_package_share_directory
 from geometry_msgs.msg import Twist, TwistStamped
 from micromouse_msgs.action import Race
-from micromouse_msgs.msg import RaceStatus
+from micromouse_msgs.msg import Horizon, RaceStatus
 from nav_msgs.msg import Odometry
-from sensor_msgs.msg import Range
+from sensor_msgs.msg import Imu, Range
 from std_msgs.msg import Int32MultiArray
 from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
@@ -45,12 +45,12 @@ needs_launch = pytest.mark.skipif(not shutil.which("ros2"), reason="needs the ro
 
 
 @pytest.fixture
-def rig(tmp_path):
+def rig(tmp_path, request):
     """The board outlasts the nodes, so that they can stop it as they end."""
     board = None
     try:
         with Ros(tmp_path) as ros:
-            board = SteppedBoard(ros, MAZE, LAB)
+            board = SteppedBoard(ros, MAZE, load_robot(getattr(request, "param", "lab")))
             try:
                 yield ros, board
             finally:
@@ -181,7 +181,7 @@ def wait_and_race(ros, board):
     status = ros.result(race.get_result_async(), "the race").result.status
     assert (status.finished, len(status.run_times)) == (True, 2), status.message
     assert cell_at(*board.simulator.pose[:2], LAB.cell) in MAZE.goals
-    assert (board.simulator.contacts, board.firmware.targets) == (0, (0, 0))
+    assert (board.simulator.contacts, board.targets[-1][1]) == (0, (0, 0))
 
 
 @needs_launch
@@ -247,6 +247,59 @@ def test_lab_races_and_is_stopped_by_a_pulled_cable_or_a_killed_motion_node(rig)
     again = rerun(recording)
     assert distance(again.estimate, recording.estimate, again.estimate.t[:300]).max() < 0.005
     write_replay(ros.folder / "race.html", recording, again)
+
+
+@pytest.mark.parametrize("rig", ["tof"], indirect=True)
+def test_the_sketch_gives_its_gyro_and_drives_a_horizon_only_with_its_cmd_vel(rig):
+    ros, board = rig
+    ros.start("base", robot="tof", port=board.port, use_sim_time=True)
+    gyro, left = ros.listen(Imu, "imu"), ros.listen(Range, "ir/left")
+    wheel = ros.node.create_publisher(TwistStamped, "cmd_vel", 1)
+    ahead = ros.node.create_publisher(Horizon, "cmd_horizon", 1)
+    ros.wait_until(lambda: gyro and len(left) > 2 and ahead.get_subscription_count(), "the base")
+    assert sorted(m.range for m in left[:3])[1] == pytest.approx(0.054, abs=0.012)
+
+    def turned(with_command):
+        """The horizon is a turn of 0.6 rad. Its first command alone would turn by 0.02."""
+        with board.lock:  # so that the clock stands still until both have arrived
+            before, command = board.simulator.pose[2], TwistStamped()
+            command.twist.angular.z = 0.1
+            knots = {"t": [0.0, 0.2, 0.4], "v": [0.0] * 3, "w": [0.1, 2.95, 0.0]}
+            ahead.publish(Horizon(header=convert.header(board.now), **knots))
+            if with_command:
+                wheel.publish(command)
+            time.sleep(1)
+        pass_time(ros, board, 0.6)
+        return board.simulator.pose[2] - before
+
+    assert turned(with_command=False) == 0
+    assert turned(with_command=True) == pytest.approx(0.6, abs=0.05)
+    assert max(m.angular_velocity.z for m in gyro) == pytest.approx(2.8, abs=0.4)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rig", ["tof"], indirect=True)
+def test_tof_races_on_the_sketch_and_stops_on_its_path_when_motion_is_killed(rig):
+    ros, board = rig
+    settings = {"robot": "tof", "use_sim_time": True}
+    ros.start("base", port=board.port, **settings)
+    motion = ros.start("motion", **settings)
+    for kind in (MapperNode, PlannerNode, RaceNode):
+        ros.host(kind, **settings, **course_parameters(MAZE))
+    wait_and_race(ros, board)
+    with board.lock:
+        board.simulator.place(cell_pose(MAZE.start, MAZE.heading, LAB.cell))
+    ros.wait_until(lambda: ros.call(Trigger, "race/restart").success, "a restart")
+
+    def kill_in_the_turn():
+        if board.simulator.truth[3] > 0.3 and board.simulator.truth[4] < -1:
+            motion.signal(signal.SIGKILL)
+            board.awaited, board.each_tick = {"odom"}, lambda: None
+
+    board.each_tick = kill_in_the_turn
+    ros.wait_for_report("base", "commands ceased")
+    pass_time(ros, board, 0.6)
+    assert (board.simulator.contacts, board.targets[-1][1]) == (0, (0, 0))
 
 
 def publish_counts_until_ranges_come(ros, counts_topic, range_topic):

@@ -63,7 +63,7 @@ class SketchProtocol(Protocol):
         self._offered: bytes | None = None  # and of the one that has been sent them
         self._greet_at = self._offered_at = -math.inf
         self._heard_at = self._delivered_at = port.clock()
-        self._estimate = ClockEstimate(0.0, 0.0)
+        self._estimate: ClockEstimate | None = None
         self._epoch = 0.0  # the time of tick 0
         self._tick = self._answered = 0  # the newest stamps, heard and sent
         self._totals: tuple[int, ...] | None = None  # the encoders and the gyro, as last heard
@@ -109,6 +109,7 @@ class SketchProtocol(Protocol):
             self.notice("line", "frames were garbled, and were dropped")
         self.bad_replies = self._frames.damaged
         if self._held and self._tick != before:
+            self._estimate = self._estimate or ClockEstimate(self._held[-1].time, now)
             self._estimate.observe(self._held[-1].time, now)
             self.offset = self._estimate.offset
             if self._answered < before or self._is_deaf:
@@ -197,7 +198,7 @@ class SketchProtocol(Protocol):
             return
         self.connected, self.error, self._nonce, self._offered = True, "", self._offered, None
         self._epoch = max(now, self.odometer.time) - tick * self.period
-        self._estimate = ClockEstimate(self._epoch + tick * self.period, now)
+        self._estimate = None
         self._tick, self._answered, self._totals = tick, 0, None
         self._measured = [-1] * len(self._measured)
         self._sent.clear()

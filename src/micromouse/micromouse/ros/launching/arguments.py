@@ -67,9 +67,9 @@ ARGUMENTS = {
     ),
     # Real robots
     "base": Argument(
-        "serial", "A ros_arduino_bridge board, or none if your nodes drive it", ["serial", "none"]
+        "serial", "A board with the sketch or ros_arduino_bridge; or none", ["serial", "none"]
     ),
-    "port": Argument("", "The serial port, if not the one in the robot's file"),
+    "port": Argument("", "The serial port or udp://ADDRESS, if not the robot file's"),
     "hand_start": Argument("", "Race when a hand is shown to the front sensor and taken away"),
     "use_watchdog": Argument("true", "With base:=none, stop the motors if commands cease"),
     "motor_power": Argument("", "With base:=none, a SetBool service that switches the motors on"),
