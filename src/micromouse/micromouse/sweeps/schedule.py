@@ -3,7 +3,7 @@
 import logging
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence
+from collections.abc import Callable, Iterator, KeysView, Mapping, Sequence, ValuesView
 from importlib import invalidate_caches
 from itertools import chain, count, product
 from os import PathLike
@@ -26,7 +26,7 @@ from micromouse.sweeps.trial import Entrant, Heat, Trial
 
 MOST_RACES = 1_000_000
 _MAZE_SUFFIXES = {".txt", ".maz", ".num", ".map", ".maze", ".blocks", ".lay", ".yaml"}
-_SEVERAL = (list, tuple, set, Iterator, MappingView)
+_SEVERAL = (list, tuple, set, Iterator, KeysView, ValuesView)
 _log = logging.getLogger(__name__)
 
 
