@@ -121,3 +121,16 @@ def test_motion_can_be_fed_a_plain_pose_a_hazard_and_an_uncertainty(ros, pose_to
     (state,) = states
     assert state.pose == (0.09, 0.27, 1.0)
     assert (state.status.hazard.text, state.status.uncertainty) == ("a cat", 0.004)
+
+
+def test_a_second_publisher_of_pose_is_heard_beside_the_mapper(ros):
+    rig = Rig(ros, composed=False, absent=["race"], lock_step=False, real_time_factor=1.0)
+    states = ros.listen(msg.MotionState, "motion/state")
+    own = ros.node.create_publisher(PoseStamped, "pose", 1)
+
+    def answer(state):
+        later = convert.seconds(state.header.stamp) + 0.015
+        own.publish(convert.pose_message(convert.header(later, "map"), 0.1, 0.2, 0.0))
+
+    ros.node.create_subscription(Odometry, "odom", answer, 1)
+    rig.until(lambda: any((state.x, state.y) == (0.1, 0.2) for state in states[-5:]), "that pose")

@@ -65,6 +65,7 @@ class MotionNode(RobotNode):
         self._estimate = Estimate(-math.inf, (math.nan, math.nan, math.nan))
         self._hazard, self._uncertainty = NO_FAULT, 0.0  # as their own topics have them
         self._whole_at = -math.inf  # when an estimate last came in one message
+        self._has_other_poses = False  # than the mapper's
         self._ordered = NO_FAULT  # the last reason that `motion/halt` was given
         self._goal: Goal | None = None
         self._repeats, self._fresh_at = (
@@ -94,6 +95,7 @@ class MotionNode(RobotNode):
         self.topics.calls[self.resolve_topic_name("motion/halt")] = self._brake
         serve_goals(self, FollowTrajectory, "motion/follow", self._begin, self._cancel)
         self.every(1.0, self._look_for_listener)
+        self.add_periodic(self._count_localisers)
         if self.simulated:
             self.listen(Clock, "/clock", self._take_clock, NEWEST, packed.read_stamp)
             self.add_periodic(self._look_for_real_base)
@@ -160,9 +162,15 @@ class MotionNode(RobotNode):
         self._take_estimate(*stamped)
 
     def _take_pose(self, stamped: tuple[float, float, float, float]) -> None:
-        """From a localiser that gives no more. The mapper's own is a copy of what has just come."""
-        if abs((stamp := stamped[0]) - self._whole_at) > CLOCK_JUMP:
-            self._take_estimate(stamp, Estimate(stamp, stamped[1:], self._uncertainty))
+        """For a user's localiser. The mapper's own pose only repeats its estimate."""
+        stamp, pose = stamped[0], stamped[1:]
+        if abs(stamp - self._whole_at) > CLOCK_JUMP:
+            self._take_estimate(stamp, Estimate(stamp, pose, self._uncertainty))
+        elif self._has_other_poses:
+            self._take_estimate(stamp, self._estimate._replace(time=stamp, pose=pose))
+
+    def _count_localisers(self) -> None:
+        self._has_other_poses = self.count_publishers(self.resolve_topic_name("pose")) > 1
 
     def _take_estimate(self, stamp: float, estimate: Estimate) -> None:
         """A fresh pose sets off the tick, so that no time passes between sensing and acting."""
