@@ -18,7 +18,7 @@ Show = str | Collection[str]  #: "goal", "map", both or neither
 
 
 class View:
-    """One episode's. `course` is what a robot is told before a contest."""
+    """Make one for each episode. `course` is what a robot is told before a contest."""
 
     def __init__(self, course: Maze, show: Show) -> None:
         self.show = {show} if isinstance(show, str) else set(show)

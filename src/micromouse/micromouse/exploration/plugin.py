@@ -62,7 +62,7 @@ class GuardedExplorer:
         self._briefing: tuple[Robot, list[Cell]] | None = None
 
     def brief(self, robot: Robot, trail: Sequence[Cell]) -> None:
-        """It goes with the next question."""
+        """Keep the briefing, to send with the next question."""
         if self._wants_briefing:
             self._briefing = robot, list(trail)
 

@@ -24,7 +24,7 @@ _BEAT = 0.5  # s
 
 
 class Job(NamedTuple):
-    """With the caller's surroundings, which may have changed since the launcher was started."""
+    """What to run, and the caller's surroundings, which may differ from the launcher's."""
 
     recipe: Recipe
     seed: int

@@ -22,7 +22,7 @@ _log = logging.getLogger(__name__)
 
 
 class BadAnswer(Exception):
-    """Its text goes on from the culprit's name: "the explorer" ... "returned None"."""
+    """Its text follows the plug-in's name: "the explorer" ... "returned None"."""
 
 
 class Guard:

@@ -30,7 +30,7 @@ class Plugin:
         self._start()
 
     def restart(self, *given: Any) -> None:
-        """For another race. If the code can no longer be loaded, its calls fail."""
+        """Load it afresh for another race. If the code can no longer be loaded, its calls fail."""
         self._running.close()
         self._recipe = self._recipe._replace(given=given)
         try:

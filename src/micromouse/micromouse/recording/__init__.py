@@ -16,7 +16,7 @@ from micromouse.errors import InputError
 
 @contextmanager
 def needing_libraries() -> Iterator[None]:
-    """To put round their imports."""
+    """Put it round the imports of the optional libraries, to say how to install them."""
     try:
         yield
     except ModuleNotFoundError as error:

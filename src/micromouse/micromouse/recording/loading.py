@@ -49,7 +49,7 @@ def load_recording(
 
 
 def _our_name(topic: Topic) -> str:
-    """Of a topic that is no table, in whatever namespace it is; "" for one of no interest."""
+    """The plain name of a topic that is no table, in any namespace; "" if it is not ours."""
     names = (name for name, kind in OTHERS.items() if kind == topic.type and name not in _FOR_RVIZ)
     return next((name for name in names if f"/{topic.name}".endswith(f"/{name}")), "")
 

@@ -52,7 +52,7 @@ def tracking_errors(recording: Recording, times: Floats) -> tuple[Floats, Floats
 
 
 def figures(recording: Recording) -> dict[str, float | None]:
-    """By which to judge a mapper, up to any contact. Those that need the truth may be None."""
+    """A mapper's errors and hazards, up to any contact. Those that need the truth may be None."""
     maze, true_maze, shown = recording.maze_at(), recording.setup.true_maze, at_impact(recording)
     end = min((e.time for e in recording.events if e.kind is EventKind.CONTACT), default=math.inf)
     errors = distance(shown.estimate, shown.truth, shown.estimate.t[shown.estimate.t < end + 1e-6])

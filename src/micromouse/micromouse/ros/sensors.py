@@ -30,7 +30,7 @@ class Sensors:
         node.listen(Odometry, "odom", self._odometry, SENSOR, packed.read_odometry)
 
     def why_silent(self, topic: str) -> str:
-        """For one of its topics, if nothing has come on it in all this time."""
+        """Why nothing has ever come on that topic; "" if something has, or still may."""
         if topic in self._heard or not self._node.has_met_the_others():
             return ""
         return why_silent(self._node, topic, {"odom": Odometry, "imu": Imu}.get(topic, Range))

@@ -10,7 +10,7 @@ _ONLOOKERS = ("watchdog", "recorder")  # they take cmd_vel, and turn no wheel
 
 
 def why_silent(node: Node, topic: str, kind: type) -> str:
-    """For a topic of the node's on which nothing has ever come."""
+    """The likely reason that nothing has ever come on one of the node's topics."""
     name = node.resolve_topic_name(topic)
     if name not in (published := _topics(node, [kind], node.count_publishers)):
         ours = {subscription.topic_name for subscription in node.subscriptions}
@@ -19,7 +19,7 @@ def why_silent(node: Node, topic: str, kind: type) -> str:
 
 
 def why_unheard(node: Node, name: str, kinds: list[type]) -> str:
-    """For a topic of commands, by its full name: "" if some base takes them."""
+    """Why no base takes the commands on the topic of that full name; "" if one does."""
     if any(end.node_name not in _ONLOOKERS for end in node.get_subscriptions_info_by_topic(name)):
         return ""
     taken = _topics(node, kinds, node.count_subscribers)

@@ -172,7 +172,7 @@ def _names(cells: list[str]) -> tuple[str, ...]:
 
 
 def _is_race(row: dict[str, str]) -> bool:
-    """And not a user's note, a second heading, or the part of a row that a full disk has left."""
+    """False for a user's note, a second heading, or a row that a full disk cut short."""
     is_whole = bool(row.get("message")) or bool(row.get("simulated_s") and "message" in row)
     return is_whole and bool(re.fullmatch("x[0-9a-f]+", row.get("inputs", ""), re.IGNORECASE))
 

@@ -25,7 +25,7 @@ _POSE, _TWIST, _RANGE, _NUMBER = (
 
 
 def read_stamp(data: bytes) -> float:
-    """Of a Clock, a Header or any message that begins with one."""
+    """The time of a Clock, a Header or any message that begins with one."""
     sec, nanosec = _STAMP[data[1]].unpack_from(data, 4)
     return (sec * 10**9 + nanosec) / 1e9
 

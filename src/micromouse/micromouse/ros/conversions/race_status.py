@@ -11,7 +11,7 @@ from micromouse.ros.conversions import convert
 
 
 def status_message(header: Header, race: Race | None, ending: str = "") -> RaceStatus:
-    """With an `ending`, of a race that was never begun, for that reason."""
+    """Without a `race`, `ending` says why it was never begun."""
     if race is None:
         phase = Phase.FAILED.value
         return RaceStatus(

@@ -127,5 +127,5 @@ class BaseNode(RobotNode):
         self.odometry.publish(sample.time + offset, sample.odometry, sample.yaw_rate)
 
     def _offset(self) -> float:
-        """From the time of a sample to ROS's."""
+        """The seconds to add to a sample's time, to put it on ROS's clock."""
         return self.driver.protocol.offset + (0.0 if self.simulated else self.now() - self._time())

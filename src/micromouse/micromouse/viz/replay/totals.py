@@ -5,7 +5,7 @@ from micromouse.recording.recording import Recording
 
 
 def totals(recording: Recording) -> dict[str, str]:
-    """Those by which to judge a mapper, by their labels."""
+    """The totals that judge a mapper, by their labels."""
     found = figures(recording)
     wrong = "" if found["wrong_walls"] is None else f", {found['wrong_walls']} wrong"
     words = {"walls": f"{found['walls']} mapped{wrong}", "hazards": str(found["hazards"])}
@@ -16,7 +16,7 @@ def totals(recording: Recording) -> dict[str, str]:
 
 
 def race_totals(recording: Recording) -> dict[str, str]:
-    """Those that no other mapper can change, by the robot's own clock."""
+    """The totals that no other mapper can change, by the robot's own clock."""
     words, status = {"ending": recording.ending}, recording.status
     if status and status.search_moves:
         words["search"] = f"{status.search_moves} moves in {status.search_time:.1f} s"
