@@ -97,7 +97,7 @@ class Mapper:
     def sense(self, stamps: ArrayLike, ranges: ArrayLike) -> None:
         """Take in each sensor's newest reading. Those already seen are passed over."""
         stamps, ranges = np.ascontiguousarray(stamps, float), np.ascontiguousarray(ranges, float)
-        if not stamps.shape == ranges.shape == self._sensors.shape:
+        if not stamps.shape == ranges.shape == (len(self._sensors),):
             raise InputError(f"give a stamp and a range for each of {len(self._sensors)} sensors")
         findings = fusion.fuse(
             self._watch,
