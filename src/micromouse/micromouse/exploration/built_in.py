@@ -1,9 +1,10 @@
 """The bundled explorers, behind the same `next_cells` as a user's."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from micromouse.exploration.explorer import Explorer, Stage
-from micromouse.maze.walls import OPEN, Cell, Maze, neighbour
+from micromouse.maze.walls import OPEN, STEPS, Cell, Maze, neighbour
 from micromouse.planning.cells.walkers import WALKERS, NoRoute, Stuck
 from micromouse.robot.description import Robot
 
@@ -28,9 +29,16 @@ class Fastest:
     def next_cells(self, maze: Maze, cell: Cell, heading: int) -> list[Cell]:
         assert self._explorer, "call brief first"
         reached = not set(maze.goals).isdisjoint(self._trail)
-        step = self._explorer.step(maze, cell, heading, reached)
+        step = self._explorer.step(maze, cell, heading, reached, _turned(self._trail, heading))
         self.stage = step.stage
         return [] if step.stage is Stage.HOME and cell == maze.start else step.cells
+
+
+def _turned(trail: Sequence[Cell], heading: int) -> int:
+    """The quarter turns to the left in the last cell but one, unless the robot has spun since."""
+    steps = [(b[0] - a[0], b[1] - a[1]) for a, b in pairwise(trail[-3:])]
+    is_on_the_move = len(steps) == 2 and steps[0] in STEPS and steps[1] == STEPS[heading]
+    return heading - STEPS.index(steps[0]) if is_on_the_move else 0
 
 
 class Walking:

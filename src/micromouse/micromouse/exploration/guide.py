@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from micromouse.exploration.explorer import Stage, go_home
+from micromouse.exploration.move_costs import move_costs
 from micromouse.exploration.plugin import GuardedExplorer
 from micromouse.faults import Cause, Failure, Fault
 from micromouse.maze.walls import STEPS, UNKNOWN, Cell, Maze, heading_between, neighbour
@@ -111,7 +112,7 @@ class Guide:
         """Through these cells, and on to the start."""
         if len(cells) > 1:
             heading = heading_between(*cells[-2:])
-        home = go_home(maze, cells[-1], heading).cells
+        home = go_home(maze, move_costs(self._robot), cells[-1], heading).cells
         if not home or not _has_route(maze, maze.start, unknown_is_open=True):
             raise NoRoute
         return Way(Stage.HOME, cells[:-1] + home, early)

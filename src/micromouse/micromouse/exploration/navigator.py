@@ -14,6 +14,7 @@ from micromouse.errors import InputError
 from micromouse.exploration.explorer import UNKNOWN_PENALTY, Stage
 from micromouse.exploration.guide import Guide
 from micromouse.exploration.legs import Leg, LegStatus, Request, Task
+from micromouse.exploration.move_costs import move_costs
 from micromouse.exploration.travel import places, travel
 from micromouse.faults import Failure
 from micromouse.jit import numba
@@ -93,7 +94,8 @@ class Navigator:
         target = maze.start if request.task == Task.LINE_UP else request.target
         if not maze.contains(target):
             return Leg(LegStatus.NO_ROUTE, None, f"cell {target} is outside the maze")
-        cells = travel(maze, lane.cell, lane.heading, places((target,)), UNKNOWN_PENALTY)
+        costs = move_costs(self._racer)
+        cells = travel(maze, costs, lane.cell, lane.heading, places((target,)), UNKNOWN_PENALTY)
         leg = self._leg(request, lane, cells, True, f"going to cell {target}")
         if (
             request.task == Task.LINE_UP

@@ -3,15 +3,24 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from micromouse.exploration.move_costs import (
+    BACK,
+    HAIRPIN,
+    MOVE,
+    STRAIGHT,
+    TURN,
+    ZIGZAG,
+    MoveCosts,
+)
 from micromouse.jit import kernel
 from micromouse.maze.walls import OPEN, UNKNOWN, WALL, Cell, Lattice, Maze
 from micromouse.planning.bucket_queue import new_queue, pop, push, remove
 
-# What the search minimises: driving time, in tenths of a move straight on. These shares of it are
-# much the same for slow and for quick robots.
-MOVE, TURN, U_TURN = 10, 3, 30
-_TURNING = (0, TURN, U_TURN, TURN)  # by quarter turns
-_RULED_OUT = 60  # for a wall that the rules imply: nearly always there, but worth a look at last
+# For a wall that the rules imply: nearly always there, but worth a look at last
+_RULED_OUT = 6 * MOVE
+# For a turn in the first cell, which is late to be wide. Without it, a robot at rest could spin to
+# and fro between two ways on to a diagonal.
+_LATE = MOVE // 5
 _NEVER = 1 << 30
 
 #: For each, its row and column in the lattice, and a penalty that is added to the way there
@@ -19,14 +28,23 @@ Places = NDArray[np.int64]
 
 
 def travel(
-    maze: Maze, cell: Cell, heading: int, targets: Places, unknown_penalty: int = 0
+    maze: Maze,
+    costs: MoveCosts,
+    cell: Cell,
+    heading: int,
+    targets: Places,
+    unknown_penalty: int = 0,
+    turned: int = 0,
 ) -> list[Cell]:
-    """The cells from this one to the nearest target; none if walls shut them all off.
+    """The cells from this one to the nearest target in time; none if walls shut them all off.
 
     A target is a cell to enter, or a wall to cross. Each unknown wall on the way costs
-    `unknown_penalty`, which is negative if there is something to learn.
+    `unknown_penalty`, which is negative if there is something to learn. `turned` is the quarter
+    turns to the left in the cell before.
     """
-    cells = _travel(maze.lattice, *cell, heading, targets, unknown_penalty)
+    cells = _travel(
+        maze.lattice, costs, *cell, 4 * (turned % 4) + heading, targets, unknown_penalty
+    )
     return list(zip(cells[:, 0].tolist(), cells[:, 1].tolist(), strict=True))
 
 
@@ -36,20 +54,29 @@ def places(cells: tuple[Cell, ...]) -> Places:
 
 @kernel
 def _travel(
-    lattice: Lattice, x: int, y: int, facing: int, targets: Places, unknown_penalty: int
+    lattice: Lattice,
+    costs: MoveCosts,
+    x: int,
+    y: int,
+    entry: int,
+    targets: Places,
+    unknown_penalty: int,
 ) -> NDArray[np.int64]:
-    """Cheapest first, over states that are a cell and the heading on which it was entered."""
+    """Cheapest first, over states that are a cell, the turn before it, and the heading into it."""
     rows, columns = lattice.shape
     walls = lattice.reshape(-1)
     penalty = np.full(len(walls), _NEVER, np.int32)
     for i in range(len(targets)):
         penalty[targets[i, 0] * columns + targets[i, 1]] = targets[i, 2]
     steps = (1, columns, -1, -columns)
-    cost = np.full(4 * len(walls), _NEVER, np.int32)
+    # A cell's place in the lattice is even, so half of it is as good a number.
+    cost = np.full(8 * len(walls), _NEVER, np.int32)
     parent = np.empty(len(cost), np.int32)
-    queue, ring = new_queue(len(cost), float(MOVE + U_TURN + max(unknown_penalty, 0) + _RULED_OUT))
+    queue, ring = new_queue(
+        len(cost), float(costs.max() + _LATE + max(unknown_penalty, 0) + _RULED_OUT)
+    )
 
-    state = 4 * ((2 * y + 1) * columns + 2 * x + 1) + facing
+    state = 8 * ((2 * y + 1) * columns + 2 * x + 1) + entry
     cost[state], parent[state] = 0, -1
     waiting, level, last, best = 1, int(np.int64(0)), -1, _NEVER
     push(queue, ring, state, level)
@@ -59,21 +86,29 @@ def _travel(
             level += 1
             continue
         waiting -= 1
-        place, heading = state >> 2, state & 3
+        place, turned, heading = 2 * (state >> 4), (state >> 2) & 3, state & 3
         crossed = penalty[place - steps[heading]] if parent[state] >= 0 else _NEVER
         if level + min(penalty[place], crossed) < best:
             last, best = state, level + min(penalty[place], crossed)
+        sides = (
+            walls[place + 1] | walls[place - 1] | walls[place + columns] | walls[place - columns]
+        )
+        own = costs[1 if sides & UNKNOWN else 0]
         for way in range(4):
             wall = place + steps[way]
             row, column = divmod(wall, columns)
             if walls[wall] == WALL or not (0 < row < rows - 1 and 0 < column < columns - 1):
                 continue
-            total = level + MOVE + _TURNING[(way - heading) & 3]
+            turn = (way - heading) & 3
+            through = _way_through(turned, turn)
+            total = level + own[through]
+            if parent[state] < 0 and through != STRAIGHT and through != ZIGZAG:
+                total += _LATE
             if walls[wall] == UNKNOWN and penalty[wall] == _NEVER:
-                total += unknown_penalty
+                total = max(total + unknown_penalty, level)
                 if _is_implied(walls, wall, steps[way], steps[way ^ 1]):
                     total += _RULED_OUT
-            onward = 4 * (wall + steps[way]) + way
+            onward = 8 * (wall + steps[way]) + 4 * turn + way
             if total < cost[onward]:
                 if cost[onward] < _NEVER:
                     remove(queue, onward)
@@ -86,10 +121,20 @@ def _travel(
     first = len(cells)
     while last >= 0:  # back along the route, filling the cells from their end
         first -= 1
-        row, column = divmod(last >> 2, columns)
+        row, column = divmod(2 * (last >> 4), columns)
         cells[first, 0], cells[first, 1] = column // 2, row // 2
         last = parent[last]
     return cells[first:]
+
+
+@kernel
+def _way_through(turned: int, turn: int) -> int:
+    """Both are quarter turns to the left: in the cell before, and in this one."""
+    if turn % 2 == 0:
+        return BACK if turn else STRAIGHT
+    if turned % 2 == 0:
+        return TURN
+    return HAIRPIN if turn == turned else ZIGZAG
 
 
 @kernel

@@ -14,6 +14,8 @@ from micromouse.planning.route.fastest_route import fastest_route
 from micromouse.robot.description import Robot
 
 _GOAL, _VISITED, _ROUTE = "G", "B", "Y"  # dark green, blue and yellow: mms writes in grey
+# Its mouse turns on the spot, and is no quicker in cells that it knows: see `move_costs`.
+_COSTS = np.array([(20, 26, 26, 26, 80)] * 2)
 _TOO_OLD = (
     "this mms does not answer half-steps, so the mouse goes on without diagonals: "
     "update mms to have them, or add --no-diagonals"
@@ -45,7 +47,7 @@ class Mouse:
         self._mms.flush()
 
     def _search(self) -> None:
-        explorer, stage = Explorer(self._robot), None
+        explorer, stage = Explorer(self._robot, _COSTS), None
         while True:
             self._look()
             self._reached_goal |= self._cell in self._maze.goals

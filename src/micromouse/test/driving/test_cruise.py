@@ -8,6 +8,7 @@ from micromouse import load_robot
 from micromouse.control.vetting import objection
 from micromouse.driving.cruise import Cruise
 from micromouse.driving.lanes import Lane, find_lane, joins, last_turn, turning_lane
+from micromouse.exploration.move_costs import move_costs
 from micromouse.exploration.navigator import cruise_for
 from micromouse.exploration.travel import places, travel
 from micromouse.maze.generator import generate
@@ -126,14 +127,14 @@ def test_any_robot_goes_on_from_the_middle_of_a_turn_without_a_jump(seed):
     cruise, taken_over = cruise_for(robot), 0
     for _ in range(40):
         via, target = (tuple(cell) for cell in random.integers(0, 8, (2, 2)).tolist())
-        first = travel(maze, (0, 0), NORTH, places((via,)))
+        first = travel(maze, move_costs(robot), (0, 0), NORTH, places((via,)))
         driven = cruise.drive(maze, Lane((0, 0), NORTH, 0.0, 0.0), first)
         if driven is None or not len(rows := last_turn(driven.table, robot.cell)):
             continue
         row = random.choice(rows)
         lane = lane_in_the_turn(maze, robot, driven, row)
         assert lane.cell == via
-        cells = travel(maze, lane.cell, lane.heading, places((target,)))
+        cells = travel(maze, move_costs(robot), lane.cell, lane.heading, places((target,)))
         if (onward := cruise.drive(maze, lane, cells)) is None:
             continue
         taken_over += 1
@@ -170,7 +171,7 @@ def test_any_robot_keeps_its_limits_and_enters_every_cell_however_it_changes_its
     cruise, lane = cruise_for(robot), Lane((0, 0), NORTH, 0.0, 0.0)
     for _ in range(25):
         target = tuple(random.integers(0, 8, 2).tolist())
-        cells = travel(maze, lane.cell, lane.heading, places((target,)))
+        cells = travel(maze, move_costs(robot), lane.cell, lane.heading, places((target,)))
         if len(cells) < 2:
             continue
         driven = cruise.drive(maze, lane, cells)

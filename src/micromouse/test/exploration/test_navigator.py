@@ -10,6 +10,7 @@ from micromouse.control.vetting import objection
 from micromouse.driving.lanes import joins
 from micromouse.errors import InputError
 from micromouse.exploration.legs import LegStatus, Request, Task
+from micromouse.exploration.move_costs import move_costs
 from micromouse.exploration.navigator import Navigator
 from micromouse.exploration.travel import places, travel
 from micromouse.maze.generator import generate
@@ -19,12 +20,13 @@ from micromouse.trajectory.check import least_gap
 from micromouse.trajectory.trajectory import V, X
 
 CLUB = load_robot("club")
+COSTS = move_costs(CLUB)
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_travel_is_a_walk_through_open_walls_and_nearly_the_shortest(seed):
     maze = generate(12, 9, seed)
-    cells = travel(maze, maze.start, NORTH, places(maze.goals))
+    cells = travel(maze, COSTS, maze.start, NORTH, places(maze.goals))
     assert cells[0] == maze.start and cells[-1] in maze.goals
     assert all(maze.wall(a, heading_between(a, b)) == OPEN for a, b in pairwise(cells))
     assert len(cells) - 1 <= 1.2 * flood(maze)[0, 0]
@@ -33,9 +35,9 @@ def test_travel_is_a_walk_through_open_walls_and_nearly_the_shortest(seed):
 def test_travel_expects_a_wall_where_a_post_has_no_other():
     maze = Maze.filled(2, 2, OPEN, goals=[(1, 0)])
     maze.lattice[wall_index((0, 0), EAST)] = UNKNOWN
-    assert travel(maze, (0, 0), EAST, places(maze.goals)) == [(0, 0), (0, 1), (1, 1), (1, 0)]
+    assert travel(maze, COSTS, (0, 0), EAST, places(maze.goals)) == [(0, 0), (0, 1), (1, 1), (1, 0)]
     maze.lattice[wall_index((0, 0), NORTH)] = UNKNOWN
-    assert travel(maze, (0, 0), EAST, places(maze.goals)) == [(0, 0), (1, 0)]
+    assert travel(maze, COSTS, (0, 0), EAST, places(maze.goals)) == [(0, 0), (1, 0)]
 
 
 @pytest.mark.parametrize("name", ["club", "racer", "halfsize", "lab"])
