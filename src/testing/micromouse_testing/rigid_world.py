@@ -9,7 +9,7 @@ import mujoco
 import numpy as np
 
 from micromouse.maze.geometry import wrap
-from micromouse.robot.body import least_friction, mass_ahead, mass_height, skids, yaw_inertia
+from micromouse.robot.body import least_friction, mass_height, skid_radius, yaw_inertia
 from micromouse.sim.arena import within
 from micromouse.sim.body import GRIP_RESERVE
 from micromouse.sim.contest_run import ContestRun
@@ -29,8 +29,8 @@ _MODEL = """
     <body>
       <freejoint/>
       <inertial pos="{ahead} 0 {height}" mass="{mass}" diaginertia="{tilt} {tilt} {yaw}"/>
-      <geom size="{skid}" pos="{nose[0]} 0 {nose[2]}" condim="1"/>
-      <geom size="{skid}" pos="{tail[0]} 0 {tail[2]}" condim="1"/>
+      <geom size="{skid}" pos="{nose} 0 {skid}" condim="1"/>
+      <geom size="{skid}" pos="-{tail} 0 {raised}" condim="1"/>
       {wheels}
     </body>
   </worldbody>
@@ -62,8 +62,9 @@ class RigidWorld(Simulator):
         drive, limits, tick = self._drive, Limits.of(robot), 1 / robot.control_rate
         hardest = max(limits.accel, limits.braking)
         lever = yaw_inertia(robot) / (robot.mass * limits.arm)
-        skid, nose, tail = skids(robot)
-        friction = least_friction(robot, GRIP_RESERVE)
+        skid, ahead = skid_radius(robot), robot.front / 50
+        nose, tail = robot.front - skid, robot.rear - skid
+        friction = least_friction(robot, GRIP_RESERVE, ahead, tail)
 
         radius, wheel_mass = robot.wheel_radius, _WHEEL_MASS * robot.mass
         felt = robot.mass * radius**2 / 2  # at each wheel, of the robot's mass
@@ -82,12 +83,13 @@ class RigidWorld(Simulator):
             _MODEL.format(
                 step=step,
                 give=2 * step,
-                ahead=mass_ahead(robot),
+                ahead=ahead,
                 height=mass_height(robot),
                 mass=robot.mass - 2 * wheel_mass,
                 tilt=0.6 * yaw,
                 yaw=yaw,
                 skid=skid,
+                raised=skid + robot.cell / 1000,  # so that the wheels always touch
                 nose=nose,
                 tail=tail,
                 wheels="".join(

@@ -1,7 +1,7 @@
 """A robot as rigid parts, worked out from its description.
 
-`base_link` is on the floor under the middle of the axle. The wheels carry nearly all of the weight.
-The robot rests on a skid under its nose, and leans on one under its tail as it speeds up.
+`base_link` is on the floor under the middle of the axle. The robot stands on its two wheels and a
+skid under the nose: three points, so that it cannot rock and the wheels always carry its weight.
 """
 
 import math
@@ -15,6 +15,7 @@ Vector = tuple[float, float, float]
 Colour = tuple[float, float, float, float]
 
 GRAVITY = 9.81
+_NOSE_DOWN = 1.4  # times the robot's acceleration, which is more than its drive gives
 BOARD, TYRE, METAL = (0.05, 0.55, 0.25, 1.0), (0.15, 0.15, 0.15, 1.0), (0.7, 0.72, 0.75, 1.0)
 
 
@@ -55,15 +56,15 @@ def mass_height(robot: Robot) -> float:
 
 
 def mass_ahead(robot: Robot) -> float:
-    """Of the centre of mass from the axle: just enough that the robot rests on its nose."""
-    return robot.front / 50
+    """Of the centre of mass from the axle: enough to keep the nose down in a launch."""
+    to_stay_down = _NOSE_DOWN * max(robot.accel, robot.braking or 0) * mass_height(robot) / GRAVITY
+    most = min(robot.front, math.sqrt(yaw_inertia(robot) / robot.mass)) / 2
+    return min(max(to_stay_down, robot.front / 50), most)
 
 
-def skids(robot: Robot) -> tuple[float, Vector, Vector]:
-    """The radius of two frictionless balls, and their centres. The tail's is clear of the floor."""
-    radius = min(robot.wheel_radius, robot.front, robot.rear) / 4
-    nose, tail = robot.front - radius, radius - robot.rear
-    return radius, (nose, 0, radius), (tail, 0, radius - tail / 200)
+def skid_radius(robot: Robot) -> float:
+    """A skid is a frictionless ball, at the very end of the body."""
+    return min(robot.wheel_radius, robot.front, robot.rear) / 4
 
 
 def yaw_inertia(robot: Robot) -> float:
@@ -76,14 +77,17 @@ def yaw_inertia(robot: Robot) -> float:
     return robot.inertia or robot.mass * min(robot.gyration, by_limits or math.inf)
 
 
-def least_friction(robot: Robot, reserve: float) -> float:
-    """The coefficient with which the tyres give `reserve` times each limit alone."""
-    _, (nose, _, _), (tail, _, _) = skids(robot)
+def least_friction(robot: Robot, reserve: float, ahead: float, tail: float = math.inf) -> float:
+    """The coefficient with which the tyres give `reserve` times each limit alone.
+
+    The centre of mass is so far `ahead` of the axle, and a second skid may be at the `tail`.
+    """
+    nose = robot.front - skid_radius(robot)
     straight = max(robot.accel, robot.braking or 0)
     spinning = robot.yaw_accel * yaw_inertia(robot) / (robot.mass * robot.track / 2)
     # The shares of the weight on the wheels: a skid bears some, and more as the robot leans on it.
-    resting = 1 - mass_ahead(robot) / nose
-    leaning = resting - reserve * straight * mass_height(robot) / (GRAVITY * min(nose, -tail))
+    resting = 1 - ahead / nose
+    leaning = resting - reserve * straight * mass_height(robot) / (GRAVITY * min(nose, tail))
     turning = max(robot.lateral, spinning)
     return reserve / GRAVITY * max(straight / max(leaning, 0.5), turning / resting)
 

@@ -112,12 +112,13 @@ def test_the_urdf_has_the_whole_robots_inertia(robot):
 
 def test_friction_is_for_the_hardest_limit_with_the_weight_that_the_skids_leave():
     cornering = replace(CLUB, accel=1.0, yaw_accel=10.0)
-    assert least_friction(cornering, 1.25) * GRAVITY == pytest.approx(1.25 * 4.0, rel=0.03)
-    assert least_friction(replace(cornering, accel=4.0), 1.25) > least_friction(cornering, 1.25)
+    assert least_friction(cornering, 1.25, 0.0) * GRAVITY == pytest.approx(1.25 * 4.0)
+    assert least_friction(cornering, 1.25, 0.0255) * GRAVITY == pytest.approx(2 * 1.25 * 4.0)
+    assert least_friction(replace(cornering, accel=4.0), 1.25, 0.0) * GRAVITY > 1.1 * 1.25 * 4.0
     heavy = replace(CLUB, inertia=4e-4)
     spin_force = 2 * heavy.inertia * heavy.yaw_accel / heavy.track
-    grip = least_friction(heavy, 1.25) * heavy.mass * GRAVITY
-    assert grip == pytest.approx(1.25 * spin_force, rel=0.03)
+    grip = least_friction(heavy, 1.25, 0.0) * heavy.mass * GRAVITY
+    assert grip == pytest.approx(1.25 * spin_force)
 
 
 def test_inertia_is_read_and_kept_in_a_recording():

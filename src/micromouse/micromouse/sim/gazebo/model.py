@@ -11,7 +11,8 @@ from micromouse.robot.body import (
     chassis,
     ir_frames,
     least_friction,
-    skids,
+    mass_ahead,
+    skid_radius,
     wheel_mass,
     wheels,
 )
@@ -59,7 +60,7 @@ def robot_model(robot: Robot, pose: Pose, prefix: str = "", lidars: bool = True)
             base.append(_lidar(robot, sensor, frame, prefix))
     x, y, yaw = pose
     model = tag("model", *fields(pose=(x, y, 0, 0, 0, yaw)), base, name="mouse")
-    grip = least_friction(robot, GRIP_RESERVE)
+    grip = least_friction(robot, GRIP_RESERVE, mass_ahead(robot))
     for wheel in wheels(robot):
         link = _link(wheel)
         # A ball meets the floor at one point, so the track is exact and the tyre does not scrub.
@@ -137,9 +138,12 @@ def _link(link: Link) -> Element:
 
 
 def _hull(robot: Robot) -> list[Element]:
-    """The body's whole outline, just clear of the floor, and the skids."""
+    """The body's whole outline, just clear of the floor, and the skid under its nose.
+
+    With a second skid, DART would let the wheels sink until the two skids bore all of the weight.
+    """
     length, width, radius = robot.front + robot.rear, robot.width, robot.corner_radius
-    (skid, nose, tail), middle = skids(robot), robot.front - length / 2
+    skid, middle = skid_radius(robot), robot.front - length / 2
     # With round corners, the outline is a cross of two boxes and a cylinder in each corner.
     sizes = sorted({(length, width - 2 * radius), (length - 2 * radius, width)})
     parts = [(group("box", size=(*size, 4 * skid)), 0.0, 0.0) for size in sizes if min(size) > 0]
@@ -152,8 +156,7 @@ def _hull(robot: Robot) -> list[Element]:
             collision(f"body_{number}", shape, (middle + x, y, 2.5 * skid), FLOOR | WALLS, 0.2)
             for number, (shape, x, y) in enumerate(parts)
         ),
-        collision("nose_skid", group("sphere", radius=skid), nose, FLOOR, 0),
-        collision("tail_skid", group("sphere", radius=skid), tail, FLOOR, 0),
+        collision("skid", group("sphere", radius=skid), (robot.front - skid, 0, skid), FLOOR, 0),
     ]
 
 
