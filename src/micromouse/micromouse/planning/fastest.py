@@ -74,9 +74,9 @@ def trajectory_along(maze: Maze, robot: Robot, cells: Ints) -> SpeedRun | None:
     """The optimised run along a given route to the goal, or None if none passes the checks."""
     for density, precision, extra_margin, imbalance in ATTEMPTS:
         gentle = balanced(robot, imbalance)
-        wary = replace(gentle, margin=robot.margin + extra_margin * robot.cell)
-        if line := initial_guess(maze, wary, cells, density):
-            line = optimise(line.split(round(FINE / density)), maze.lattice, wary, precision)
+        padded = replace(gentle, margin=robot.margin + extra_margin * robot.cell)
+        if line := initial_guess(maze, padded, cells, density):
+            line = optimise(line.split(round(FINE / density)), maze.lattice, padded, precision)
         if line is None:
             continue
         line = line._replace(yaw=maze.heading * math.pi / 2 + first_turn(maze, line))
