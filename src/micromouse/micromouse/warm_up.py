@@ -59,7 +59,9 @@ def following(robot: Robot) -> "Follower":
 def buffering(robot: Robot) -> None:
     """What the follower needs besides, for a base that takes horizons."""
     spare = following(robot)
-    spare.resume(spare.horizon(), 1.0)
+    horizon = spare.horizon()
+    spare.follow(Trajectory(np.array([[0.0] * 6, [2.0] + [0.0] * 5])), 0.0)
+    spare.resume(horizon, 1.0)
 
 
 def racing(robot: Robot) -> None:

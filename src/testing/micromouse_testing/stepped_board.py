@@ -67,7 +67,8 @@ class SteppedBoard:
 
     def _heard(self, topic, header):
         self.reached[topic] = convert.seconds(header.stamp)
-        if self.awaited and all(self.reached[name] > self.now - 1e-6 for name in self.awaited):
+        this_tick = self.now - self._period / 2  # the base only estimates the sketch's clock
+        if self.awaited and all(self.reached[name] > this_tick for name in self.awaited):
             self._step()
 
     def _nudge(self):

@@ -184,15 +184,19 @@ class Follower:
         drive, wheels, _, _ = self._drive
         hold = HOLD if self._mode == FOLLOWING else 0.0
         error = math.remainder(self._heading_error, math.tau)
-        return Horizon(self._now, plan_stop(self._tracker, drive, wheels, self._table, hold, error))
+        knots = plan_stop(self._tracker, drive, wheels, self._table, hold, error)
+        return Horizon(self._now, knots, self.trajectory)
 
     def resume(self, horizon: Horizon, now: float) -> None:
         """Before the next `command`: in any ticks missed, the base has driven by that horizon."""
         tick, knots = 1 / self._robot.control_rate, horizon.knots
         if self._mode == RESTING or not 1.5 * tick < now - self._now < math.inf:
             return
-        if knots.shape[1] <= RATE:  # it never heard that it was to set off
+        if horizon.path is None:  # it never heard that it was to set off
             knots = np.zeros((1, RATE + 1))
+        elif self.trajectory and horizon.has_left(self.trajectory, now, self._robot):
+            self.trajectory, self._table = horizon.path, horizon.path.table
+            self.stop(_ODOMETRY_SILENT)  # on the path that it is on, for a new plan from there
         start = self._table.item(0, 0)
         self.behind = replay(self._tracker, *self._drive[:3], knots, horizon.time, start, now)
         self._now = now - tick

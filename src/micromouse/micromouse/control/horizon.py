@@ -23,13 +23,16 @@ from micromouse.control.tracking import (
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats
 from micromouse.records import Record, Records
-from micromouse.trajectory.trajectory import T
+from micromouse.robot.description import Robot
+from micromouse.trajectory.trajectory import T, Trajectory
 
 MOST_KNOTS = 16
 #: The columns of the knots. The last two are the follower's own: its trajectory's clock and rate.
 AFTER, SPEED, YAW_RATE, CLOCK, RATE = range(5)
 HOLD = 0.1  #: s before it brakes. Errors grow with the distance that is driven blind.
 _USUAL_STEPS, _MOST_STEPS = 48, 400
+_MOST_APART = 1 / 60  # cells from one trajectory to another, that feedback can make up
+_MOST_TO_MATCH = 0.025  # s that it would take, at the robot's limits, to match their speeds
 _GAIN = 12.0  # 1/s, at which it makes up an error of heading or distance
 
 
@@ -38,12 +41,23 @@ class Horizon(NamedTuple):
 
     time: float
     knots: Floats  #: a row for each: seconds after `time`, v and w. The first is at `time`.
+    path: Trajectory | None = None  #: that it keeps to
 
     @classmethod
     def holding(cls, time: float, v: float, w: float, hold: float, ramp: float) -> "Horizon":
         """With no path to go by: one command for `hold` seconds, and a stop on the same curve."""
         knots = [(0.0, v, w), (hold, v, w), (hold + ramp, 0.0, 0.0)]
         return cls(time, np.array(knots if v or w else knots[:1], float))
+
+    def has_left(self, newer: Trajectory, now: float, robot: Robot) -> bool:
+        """Whether it has by now taken the robot off a trajectory that came after it."""
+        if self.path is None or self.path is newer:
+            return False
+        clock, rate = (_at(self.knots, now - self.time, column) for column in (CLOCK, RATE))
+        x, y, yaw, v, w = np.subtract(self.path.at(clock), newer.at(clock)).tolist()
+        apart = math.hypot(x, y) + robot.spin_radius * abs(math.remainder(yaw, math.tau))
+        to_match = rate * (abs(v) / robot.accel + abs(w) / robot.yaw_accel)
+        return apart > _MOST_APART * robot.cell or to_match > _MOST_TO_MATCH
 
 
 @kernel

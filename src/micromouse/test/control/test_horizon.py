@@ -6,7 +6,9 @@ import pytest
 from micromouse import fastest_trajectory, load_maze, load_robot
 from micromouse.control.follower import Follower
 from micromouse.control.horizon import AFTER, HOLD, MOST_KNOTS, SPEED, YAW_RATE
+from micromouse.faults import Cause
 from micromouse.sim.simulator import Simulator
+from micromouse.trajectory.trajectory import Trajectory
 
 MAZE = load_maze("small-1")
 
@@ -71,6 +73,24 @@ def test_a_short_gap_costs_nothing(share):
     run.coast(0.8 * HOLD)
     run.drive(run.simulator.time + 0.2)
     assert run.follower.behind - before == pytest.approx(0, abs=0.005)
+
+
+@pytest.mark.parametrize(("gap", "stops"), [(0.02, False), (0.25, True)])
+def test_if_a_gap_hides_a_change_of_plan_it_stops_on_the_old_one(gap, stops):
+    run = Run("tof")
+    run.drive(0.2)
+    kept = Trajectory(run.plan.table[run.plan.t < 0.26])
+    _, x, y, yaw, v, _ = kept.table[-1]
+    t = np.linspace(0, v / run.robot.accel, 50)
+    slowing = v - run.robot.accel * t
+    ahead = y + (v + slowing) / 2 * t
+    stop = Trajectory.from_columns(t, x + 0 * t, ahead, yaw + 0 * t, slowing, 0 * t)
+    run.follower.follow(kept.then(stop), run.simulator.time)
+    run.coast(gap)
+    run.drive(2.0)
+    assert not run.follower.busy and run.off_line < 0.003
+    assert run.follower.fault.cause is (Cause.ODOMETRY_SILENT if stops else Cause.NONE)
+    assert (run.simulator.pose[1] > ahead[-1] + 0.01) == stops
 
 
 def test_asking_for_horizons_changes_nothing():
