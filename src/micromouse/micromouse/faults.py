@@ -15,6 +15,8 @@ class Cause(IntEnum):
     OBSTACLE = 4
     MISPLACED = 5
     NOT_MOVING = 6
+    MISWIRED = 7
+    PART_FAILED = 8
     # What motion finds while it drives
     ODOMETRY_SILENT = 10
     POSE_SILENT = 11

@@ -1,51 +1,38 @@
-"""Named, changeable numbers that a kernel can take as one argument.
+"""State that kernels can change: a dataclass, packed as one numpy record.
 
-A record lets kernels say `state.speed`, not `state[3]`. Reading a field from Python is slow, so
-kernels return what their callers need each tick.
+A record lets kernels say `state.speed`, not `state[3]`, and mypy checks that against the dataclass.
+Reading a field from Python is slow, so kernels return what their callers need each tick. And numba
+takes 2 µs to check the type of a bare record, but 0.1 µs for an array of them, so Python hands a
+kernel a sequence of one: a *box*.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import is_dataclass
 from functools import cache
-from types import SimpleNamespace
+from itertools import accumulate
 from typing import Any, TypeVar, cast, get_type_hints
 
 import numpy as np
 
 from micromouse.jit import numba
 
-Record = Any
-Records = Any  #: a sequence of records with the same fields
+State = TypeVar("State")
+_SCALARS = {float: np.float64, int: np.int64, bool: np.bool_}
 
 
-def records(rows: list[dict[str, Any]]) -> Records:
-    """A field's type and shape are those of its first value: write 0.0 for a float."""
-    if numba is None:
-        return [SimpleNamespace(**row) for row in rows]
-    layout = [(name, np.asarray(value).dtype, np.shape(value)) for name, value in rows[0].items()]
-    return np.array([tuple(row.values()) for row in rows], _record_type(tuple(layout)))
+def several(make: Callable[[], State], count: int) -> Callable[[], list[State]]:
+    """The factory for a dataclass's field that is a list of so many records."""
+    return lambda: [make() for _ in range(count)]
 
 
 @cache
 def _record_type(layout: tuple[Any, ...]) -> np.dtype:
     """One object for each layout: numba compares two equal ones field by field, on every call."""
-    return np.dtype((np.record, np.dtype(list(layout), align=True)))
-
-
-def record(**fields: Any) -> Record:
-    return records([fields])[0]
-
-
-def boxed(state: Record) -> Records:
-    """The same record as a sequence of one, in which Python hands it to a kernel every tick.
-
-    numba takes 2 µs to check the type of a bare record, and 0.1 µs for an array of them.
-    """
-    return [state] if numba is None else state.base
-
-
-State = TypeVar("State")
-_SCALARS = {float: np.float64, int: np.int64, bool: np.bool_}
+    names, formats = zip(*layout, strict=True)
+    # Each field begins a word: numpy would put an inner record straight after a bool.
+    *offsets, size = accumulate((-(-np.dtype(f).itemsize // 8) * 8 for f in formats), initial=0)
+    fields: Any = {"names": names, "formats": formats, "offsets": offsets, "itemsize": size}
+    return np.dtype((np.record, np.dtype(fields, align=True)))
 
 
 def pack(state: State) -> State:

@@ -149,5 +149,10 @@ class Stack:
         return self.mapper.pose
 
     @property
+    def findings(self) -> dict[str, str]:
+        """What is not as described, by the name of each part, though the robot may carry on."""
+        return self.mapper.faults(self.dispatcher.time) | self.supervisor.governor.findings()
+
+    @property
     def mapper(self) -> Mapper:
         return self.estimator.mapper

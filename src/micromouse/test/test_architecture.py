@@ -12,8 +12,8 @@ PACKAGE = Path(micromouse.__file__).parent
 LAYERS = [
     {"robot", "plugins"},
     {"maze"},
-    {"search", "mapping", "trajectory"},
-    {"control", "planning"},
+    {"search", "trajectory"},
+    {"mapping", "control", "planning"},
     {"driving"},
     {"exploration"},
     {"contest"},

@@ -8,6 +8,8 @@ uint8 LOST=3
 uint8 OBSTACLE=4
 uint8 MISPLACED=5
 uint8 NOT_MOVING=6
+uint8 MISWIRED=7
+uint8 PART_FAILED=8
 # What motion finds while it drives
 uint8 ODOMETRY_SILENT=10
 uint8 POSE_SILENT=11

@@ -178,7 +178,9 @@ def race(
             _draw(plot, contest, setup, truth, collector)
     if as_json:
         failure = {"failure": result.failure and result.failure.as_dict()}
-        click.echo(json.dumps(result.as_dict() | failure | ends_of(truth)))
+        click.echo(
+            json.dumps(result.as_dict() | failure | {"findings": result.findings} | ends_of(truth))
+        )
     else:
         click.echo(_summary(contest, result, ends_in_words(truth)))
     if not result.finished:
@@ -229,5 +231,6 @@ def _summary(contest: ContestRun, result: Result, course: str) -> str:
             ("score", f"{result.score_s:.3f} s under {contest.stack.race.rules.name} rules")
         )
     lines += [("contacts", str(result.contacts)), ("wrong walls", str(result.wrong_walls))]
+    lines += [("found", f"{part}: {what}") for part, what in result.findings.items()]
     title = "Finished" if result.finished else f"Failed: {result.message}"
     return "\n".join([title, *(f"  {name:12} {value}" for name, value in lines)])

@@ -10,7 +10,7 @@ from micromouse.contest.rules import Rules
 from micromouse.control.supervisor import MotionStatus
 from micromouse.errors import InputError
 from micromouse.faults import NO_FAULT, Cause, Fault
-from micromouse.mapping.pose_filter import CLOCK_JUMP
+from micromouse.mapping.odometer import CLOCK_JUMP
 from micromouse.maze.geometry import Pose
 from micromouse.maze.walls import UNKNOWN, Cell, Maze
 from micromouse.robot.description import Robot
@@ -43,6 +43,7 @@ class RaceManager:
         self._time = -math.inf
         self._closed = False
         self._contest: Race | None = None  # the latest attempt at one
+        self._has_raced = False
         self.waiting: RaceRequest | None = None
         self.running: tuple[RaceRequest, Race] | None = None
 
@@ -102,6 +103,7 @@ class RaceManager:
     def begin(self, entry: RaceRequest, maze: Maze) -> Race:
         """Start an entry's race at once. The robot must be at rest, with no race running."""
         race = self.new_race(entry, maze)
+        race.is_first, self._has_raced = not self._has_raced, True
         if entry.continues:
             race.stopwatch.resume(entry.continues.stopwatch, self._time)
         self.waiting, self.running = None, (entry, race)

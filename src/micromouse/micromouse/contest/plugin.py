@@ -86,6 +86,7 @@ class RefereedStack:
         self.race = Race(course, robot, rules, runs)
         self.race.stopwatch, self.race.message = timekeeper, "racing"
         self.speed_runs: list[tuple[float, float]] = []
+        self.findings: dict[str, str] = {}
         self.has_pose = False  #: of its own, and not by dead reckoning
         self._start, self._cell = course.start, course.start
         self._longest_wait = _LONGEST_WAIT + 4 * robot.cell / robot.speed

@@ -2,37 +2,31 @@
 
 import math
 import secrets
-from collections import deque
 from dataclasses import dataclass
 from enum import Enum
-from statistics import median
 
+from micromouse.contest.margin import Margin
 from micromouse.contest.pilot import Drive, PendingRequest, Pilot
+from micromouse.contest.recovery import LOOK, Recovery
 from micromouse.contest.rules import Rules, choose_rules
 from micromouse.contest.stopwatch import Stopwatch
 from micromouse.control.supervisor import MotionStatus
-from micromouse.driving.manoeuvre import glance
+from micromouse.driving.manoeuvre import look_about, opening_spin
 from micromouse.errors import InputError
 from micromouse.exploration.legs import Leg, LegStatus, Request, Task
-from micromouse.faults import RECOVERABLE, SILENCES, USER_FAULTS, Cause, Fault
-from micromouse.maze.geometry import Pose
+from micromouse.faults import RECOVERABLE, USER_FAULTS, Cause, Fault
+from micromouse.maze.geometry import Pose, cell_at
 from micromouse.maze.walls import Cell, Maze
 from micromouse.planning.cells.flood import flood
 from micromouse.plugins.registry import EXPLORER
 from micromouse.robot.description import Robot
+from micromouse.trajectory.check import least_gap
+from micromouse.trajectory.trajectory import Trajectory
 
 _SETTLE = 0.3  # s at rest before moving, for the gyro's bias and the first walls
-_CREEPS = (0.15, -0.15, 0.3)  # cells, to look again at a wall that cannot be made out
-_LOOK = 0.4  # s at rest before each
-_MOST_HALTS = 5  # in a row, with no cell gained
-_MOST_SPOILT_RUNS = 3
-_MOST_VISITS = 30  # to each cell of the maze, on average, before a search or a trip is given up
-_DEVIATIONS = 3.5  # of the position, that a speed run keeps from walls beyond its tracking error
-_USUAL_ALLOWANCE = 1 / 16  # cells
-_RUN_STEP, _BEND_STEP = 1 / 360, 1 / 60  # cells, to which it is rounded so that plans last
-_LONGEST_WAIT = 60.0  # s in one cell, beyond the time that it takes to cross it
+_VERDICT = 0.06  # s after the opening spin, for the start check
 _WALL_APPEARED = Fault(Cause.WALL_APPEARED, "a wall has appeared on the route")
-_FATAL = USER_FAULTS | {Cause.NOT_MOVING}
+_FATAL = USER_FAULTS | {Cause.NOT_MOVING, Cause.MISWIRED, Cause.PART_FAILED}
 
 
 class Phase(Enum):
@@ -89,24 +83,18 @@ class Race:
         self._pilot = Pilot(robot)
         self._trail: list[Cell] = []
         self._runs_left = runs
-        self._pace = 1.0 if runs == 1 else 0.9
+        self._recovery, self._margin = Recovery(course, robot), Margin(robot.cell)
         self._hold_until = math.nan
         self._asks_each_cell = True  # as the planner's last answer said
         self._news = 0  # counts what has changed since the last request
-        self._halts = self._doubts = 0
-        self._halted_for = Cause.NONE
-        self._longest_wait = _LONGEST_WAIT + 4 * robot.cell / robot.speed
-        self._deadline = math.inf  # for entering another cell
-        self._blind_since = math.inf
-        self._looks = self._spoilt_runs = self._moves = 0
-        self._has_glanced = self._has_run = False
+        self._has_spun = False
         self._pose: Pose = (0.0, 0.0, 0.0)
-        self._strayings: deque[float] = deque(maxlen=200)  # on entering each cell
         self._ending: str | None = None  # why the race will have failed, once the robot rests
         self.rules = choose_rules(rules, robot.speed / robot.cell)
         self.stopwatch = Stopwatch(course, robot.cell, slack=robot.cell / 100)
         self.phase = Phase.SEARCH if target is None else Phase.TRAVEL
         self.message = "starting"
+        self.is_first = True  #: the robot has been put down by hand, and has not moved since
         self.done = False  #: finished or failed, and at rest
 
     def update(self, now: float, pose: Pose, maze: Maze, motion: MotionStatus) -> list[Order]:
@@ -121,10 +109,10 @@ class Race:
         pilot.observe(now, motion.behind if motion.busy else 0.0)
         if self.stopwatch.watch(now, pose[0], pose[1]):
             if self.phase == Phase.SEARCH:
-                self._strayings.append(_DEVIATIONS * motion.uncertainty + motion.tracking_error)
+                self._margin.sample(motion)
             self._enter_cell(now)
-        elif now > self._deadline:
-            self._deadline = math.inf
+        elif now > self._recovery.deadline:
+            self._recovery.deadline = math.inf
             return self.cancel(now, Fault(Cause.NO_PROGRESS, self.message))
         if maze is not self._maze:
             before, self._maze = self._maze, maze
@@ -143,11 +131,9 @@ class Race:
             self._hold_until = now + _SETTLE
         if now < self._hold_until:
             return []
-        if not self._has_glanced:
-            # A spin shows how late the odometry, the gyro and each sensor are, and that the motors
-            # run, while no error can do harm.
-            self._has_glanced = True
-            if orders := self._glance(now):
+        if not self._has_spun:
+            self._has_spun = True
+            if orders := self._spin(now):
                 return orders
         pending = pilot.request(now, self._request(), pose)
         if pending is None:
@@ -167,26 +153,25 @@ class Race:
         drive = pilot.answer(now, pending, leg, self._news > 0)
         if drive is not None:
             self.stopwatch.start(drive.trajectory.table[0, 0].item())
-            self.message, self._blind_since = leg.message, math.inf
+            self.message = leg.message
+            self._recovery.set_off()
             return [drive]
         if not from_rest:
             return []
         if leg.outcome == LegStatus.DONE:
-            self._next_phase(now, 0.0)
+            self._next_phase(now)
         elif leg.outcome == LegStatus.UNDER_WAY:  # it is waiting for the sensors
-            self._blind_since = min(self._blind_since, now)
-            pilot.news(now + _LOOK)
-            if now - self._blind_since > _LOOK / 2:
+            pilot.news(now + LOOK)
+            if self._recovery.has_waited(now):
                 return self._look_again(now)
         elif leg.outcome == LegStatus.NO_ROUTE and self.phase == Phase.SPEED_RUN:
             self._begin(Phase.SEARCH, now)  # the map has changed since the search
-        elif leg.outcome == LegStatus.NO_ROUTE and self._doubts < 2:
-            self._doubts += 1
+        elif leg.outcome == LegStatus.NO_ROUTE and self._recovery.may_doubt():
             self.message = "no route: looking again at the walls in the way"
             self._hold_until = now + _SETTLE
             pilot.drop(now)
-            return [Doubt(self._doubts)]
-        elif self._doubts and self.phase == Phase.SEARCH:  # and it cannot go back to look
+            return [Doubt(self._recovery.doubts)]
+        elif self._recovery.doubts and self.phase == Phase.SEARCH:  # and it cannot go back to look
             self._end(Phase.FAILED, "no route")
         else:
             self._end(Phase.FAILED, leg.message)
@@ -194,11 +179,7 @@ class Race:
 
     def refused(self, now: float, reason: Fault) -> list[Order]:
         """Call if motion refuses a trajectory, or cannot be reached."""
-        if self.done:
-            return []
-        if reason.cause in SILENCES:
-            self._halts -= 1  # so that this one does not count
-        return self._halt(now, reason)
+        return [] if self.done else self._halt(now, reason, was_refused=True)
 
     def cancel(self, now: float, reason: Fault) -> list[Order]:
         """End the race. It is `done` once an update finds the robot at rest."""
@@ -223,55 +204,55 @@ class Race:
             if self.stopwatch.elapsed(now) > self.rules.time_limit:
                 self._ending = f"out of time: {hazard}"
         if pilot.trajectory is not None and pilot.is_taken_up(now):
-            if fault and (fault.cause in RECOVERABLE or fault.cause is self._halted_for):
+            if fault and (fault.cause in RECOVERABLE or fault.cause is self._recovery.halted_for):
                 return self._halt(now, fault)
             if fault:  # somebody has to look at the robot before it moves again
                 return self.cancel(now, fault)
             if not busy:
                 arrived = pilot.outcome == LegStatus.DONE and self.phase == Phase.SPEED_RUN
-                pilot.drop(now)
+                pilot.drop(now if len(self._trail) > 1 else now + _VERDICT)
                 if arrived:
-                    self._next_phase(now, motion.tracking_error)
+                    self._next_phase(now)
         if self._ending is not None and not busy and now >= self._hold_until:
             self._end(Phase.FAILED, self._ending)
         return []
 
-    def _glance(self, now: float, creep: float = 0.0) -> list[Order]:
-        move = glance(self._maze, self._robot, self._pose, creep * self._robot.cell)
+    def _drive(self, now: float, move: Trajectory | None) -> list[Order]:
+        """A move of the race's own, from rest, if there is room for it."""
         if move is None:
             return []
         drive = self._pilot.drive(now, move)
         self.stopwatch.start(drive.trajectory.table[0, 0].item())
         return [drive]
 
+    def _spin(self, now: float) -> list[Order]:
+        """At the start. Until then its sensors are unchecked, so it is taken to have room."""
+        robot, maze, move = self._robot, self._maze, opening_spin(self._robot, self._pose)
+        if move is None or cell_at(*self._pose[:2], robot.cell) != maze.start:
+            return []
+        self.message = "checking the sensors and the wheels"
+        return self._drive(now, move) if self.is_first or least_gap(move, maze, robot) > 0 else []
+
     def _look_again(self, now: float) -> list[Order]:
-        if self._looks == len(_CREEPS):
+        if (creep := self._recovery.next_creep()) is None:
             self._end(Phase.FAILED, "the sensors cannot tell whether there is a wall ahead")
             return []
-        self._looks += 1
-        self.message, self._blind_since = "looking again at the wall ahead", math.inf
-        return self._glance(now, _CREEPS[self._looks - 1])
+        self.message, robot = "looking again at the wall ahead", self._robot
+        return self._drive(now, look_about(self._maze, robot, self._pose, creep * robot.cell))
 
-    def _halt(self, now: float, reason: Fault) -> list[Order]:
-        self._halts += 1
+    def _halt(self, now: float, reason: Fault, was_refused: bool = False) -> list[Order]:
+        if why := self._recovery.halted(reason, self.phase == Phase.SPEED_RUN, was_refused):
+            self._ending = self._ending or why
         if self.phase == Phase.SPEED_RUN:
-            self._spoilt_runs += 1
-        if self._halts > _MOST_HALTS or self._spoilt_runs >= _MOST_SPOILT_RUNS:
-            self._ending = self._ending or f"cannot get on: {reason}"
-        if self.phase == Phase.SPEED_RUN:
-            self.phase, self._pace = Phase.RETURN, max(0.9 * self._pace, 0.5)
-        self.message, self._halted_for = reason.text, reason.cause
-        self._hold_until = now + _SETTLE
+            self.phase = Phase.RETURN
+        self.message, self._hold_until = reason.text, now + _SETTLE
         self._pilot.drop(now)
         return [Halt(reason)]
 
     def _enter_cell(self, now: float) -> None:
         cell = self.stopwatch.cell
         assert cell is not None
-        self._halts, self._looks, self._deadline = 0, 0, now + self._longest_wait
-        self._moves += 1
-        if self._moves > _MOST_VISITS * (self._maze.width * self._maze.height + 4):
-            self._ending = "it goes round and round, and gets no nearer to the end"
+        self._ending = self._recovery.entered_cell(now) or self._ending
         if self.phase == Phase.SEARCH:
             self._trail.append(cell)
             if cell in self._maze.goals or self._asks_each_cell:
@@ -306,22 +287,11 @@ class Race:
             explorer=self._explorer,
             trail=tuple(self._trail) if self.phase == Phase.SEARCH else (),
             target=self._target or (0, 0),
-            pace=self._pace,
-            margin=self._allowance(_RUN_STEP if self.phase == Phase.SPEED_RUN else _BEND_STEP),
+            margin=self._margin.needed(self.phase == Phase.SPEED_RUN),
             race=self._number,
         )
 
-    def _allowance(self, rounding: float = _RUN_STEP) -> float:
-        """How far the body may stray from its line, by what the search has measured."""
-        step = rounding * self._robot.cell
-        return step * round(median(self._strayings or [0.0]) / step)
-
-    def _prudence(self) -> float:
-        """The pace for a first run. A robot that strays more than most has less grip to spare."""
-        usual = _USUAL_ALLOWANCE * self._robot.cell
-        return max((usual / max(self._allowance(), usual)) ** 0.4, 0.7)
-
-    def _next_phase(self, now: float, tracking_error: float) -> None:
+    def _next_phase(self, now: float) -> None:
         if self.phase == Phase.TRAVEL:
             self._end(Phase.FINISHED, "arrived")
         elif self.phase == Phase.SEARCH:
@@ -329,10 +299,7 @@ class Race:
             self._begin(Phase.RETURN, now)
         elif self.phase == Phase.SPEED_RUN:
             self._runs_left -= 1
-            self._spoilt_runs = self._moves = 0
-            # Errors grow with the forces, and so with the square of the pace.
-            headroom = 0.6 * self._robot.margin / max(tracking_error, 1e-9)
-            self._pace = min(max(self._pace * math.sqrt(headroom), 0.5), 1.0)
+            self._recovery.completed_run()
             cycle = self.stopwatch.runs[-1].time if self.stopwatch.runs else 0.0
             if self._runs_left and self.stopwatch.elapsed(now) + 5 * cycle < self.rules.time_limit:
                 self._begin(Phase.RETURN, now)
@@ -340,8 +307,6 @@ class Race:
                 self._end(Phase.FINISHED, "finished")
         elif self._runs_left:
             self.stopwatch.searching = False
-            if not self._has_run:
-                self._has_run, self._pace = True, min(self._pace, self._prudence())
             self._begin(Phase.SPEED_RUN, now)
             self.message, self._hold_until = "waiting at the start", now + self.rules.wait
         else:

@@ -12,11 +12,12 @@ autonomous mobile robot" (ICRA 1990), with gains scheduled on speed.
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from micromouse.control.tracking import Motion, preview
+from micromouse.control.drive_model import DriveModel
+from micromouse.control.tracking import Motion, Tracker, preview
 from micromouse.maze.geometry import Floats, Pose
-from micromouse.records import Records
 from micromouse.robot.description import Robot
 from micromouse.trajectory.limits import Limits
 
@@ -25,7 +26,7 @@ _BANDWIDTH_PER_HERTZ = 0.14  # a slow control loop allows no more than this
 _DAMPING = 0.8  # ζ
 _SLOW_GAIN = 0.6  # k_s, and the least Ω for the heading, as shares of the bandwidth
 _SETTLING_LENGTH = 0.3  # cells over which a cross-track error is taken out, when slow
-_CATCH_UP_GRIP = 0.125  # share of the grip that making up an along-track error may use
+_CATCH_UP_GRIP = 0.125  # share of the grip that making up an error of place may use
 
 
 class Setpoint(NamedTuple):
@@ -41,8 +42,8 @@ class Setpoint(NamedTuple):
 class Preview(NamedTuple):
     """A reference's `ahead`, as values that can be sent to a controller's process."""
 
-    tracker: Records
-    drive: Records
+    tracker: Sequence[Tracker]
+    drive: Sequence[DriveModel]
     table: Floats
 
     def __call__(self, seconds: float, /) -> Setpoint:
@@ -73,6 +74,7 @@ class Kanayama:
         self._bandwidth = min(_BANDWIDTH, _BANDWIDTH_PER_HERTZ * robot.control_rate)
         self._settling_length = _SETTLING_LENGTH * robot.cell
         self._spare_accel = _CATCH_UP_GRIP * min(robot.accel, Limits.of(robot).braking)
+        self._spare_lateral = _CATCH_UP_GRIP * robot.lateral
 
     def command(self, reference: Motion, pose: Pose) -> tuple[float, float]:
         x, y, yaw, v, w = reference
@@ -85,7 +87,9 @@ class Kanayama:
         catch_up = min(slow_gain * gap, math.sqrt(2 * self._spare_accel * gap))
         # When slow, an error sideways is taken out over a distance and not over a time.
         frequency = min(self._bandwidth, abs(v) / self._settling_length)
-        if v:
-            w += frequency**2 / v * cross_track
+        if v:  # the same holds sideways, where this is the speed at which it closes in
+            closing = frequency / (2 * _DAMPING) * abs(cross_track)
+            closing = min(closing, math.sqrt(2 * self._spare_lateral * abs(cross_track)))
+            w += 2 * _DAMPING * frequency / v * math.copysign(closing, cross_track)
         w += 2 * _DAMPING * max(frequency, slow_gain) * heading_error
         return v + math.copysign(catch_up, along_track), w

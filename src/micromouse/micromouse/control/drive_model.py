@@ -1,72 +1,77 @@
 """How the drive answers its commands, learnt while driving.
 
-Three things stand between a command and the ground. The wheels take it up after a delay and with a
-lag: a bank of such models runs beside the encoders, and the one that fits best is used. The wheels
-are not quite the size, nor the distance apart, that the description says. And a tyre slips as it
-speeds up or slows down, which makes the body lag its wheels, the more so the faster it goes; in a
-turn it slides outward too. The last two are fitted by least squares to the mapper's poses.
+The wheels take up a command after a delay and with a lag. A bank of such models runs beside the
+encoders, and the one that fits best is used. How the body then answers the wheels, by their true
+size and their tyres' slip, is for the mapper to say.
 """
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from micromouse.jit import kernel
-from micromouse.maze.geometry import Floats, wrap
-from micromouse.records import Record, Records, boxed, record
+from micromouse.maze.geometry import Floats
+from micromouse.records import pack_all
 from micromouse.robot.description import Robot
 
 LAGS = np.array([0, 4, 7, 11, 15, 19, 24, 30, 38, 50, 70, 100, 150]) / 1000  #: s
 _LONGEST_DELAY = 0.12  # s, from a command to the odometry that shows it
 _MEMORY = 256  # ticks of wheel travel kept, beyond the longest delay
 _MOST_SLIP = 0.1
-_WINDOW = 0.08  # s of driving in each sample of the wheels' geometry
+_SHORTFALL, _SHORTFALL_TIME = 0.02, 0.03  # of top speed, and the s over which that is averaged
 
 
-def new_drive_model(robot: Robot) -> tuple[Records, Floats, Floats, Floats]:
+@dataclass
+class DriveModel:
+    tick: float
+    arm: float
+    accel: float
+    decay: Floats  #: of each lag, in a tick
+    #: s of driving that the models are scored on at a time: so long that whole encoder counts do
+    #: not drown the differences between them
+    span: float
+    most_shortfall: float
+    ticks: int = 0
+    delay: int = 1  #: ticks
+    lag: int = 2  #: index into LAGS
+    span_began: int = 0
+    span_time: float = 0.0
+    span_rolled: float = 0.0
+    span_turned: float = 0.0
+    shortfall: float = 0.0  #: of the faster wheel's speed, of late
+    # See `estimate.Wheels`.
+    stretch: float = 1.0
+    swing: float = 1.0
+    pull: float = 0.0
+    slip: float = 0.0
+    side_slip: float = 0.0
+
+
+def new_drive_model(robot: Robot) -> tuple[Sequence[DriveModel], Floats, Floats, Floats]:
     """The findings; each lag's (v, w) now, and distance and turn at past ticks; each misfit."""
     delays = max(5, math.ceil(_LONGEST_DELAY * robot.control_rate))
     tick = 1 / robot.control_rate
-    drive = record(
-        tick=tick,
-        arm=robot.track / 2,
-        cell=robot.cell,
-        accel=robot.accel,
-        lateral=robot.lateral,
-        decay=np.exp(-tick / np.maximum(LAGS, 1e-9)),
-        ticks=0,
-        delay=1,  # ticks
-        lag=2,  # index into LAGS
-        # The stretch of driving that the models are being scored on. It is long enough that whole
-        # encoder counts do not drown the differences between them.
-        span=min(max(robot.count_length / (0.01 * robot.speed), 0.015), 0.1),
-        span_began=0,
-        **dict.fromkeys(("span_time", "span_rolled", "span_turned"), 0.0),
-        # On the ground, v = stretch * wheel v, and w = swing * wheel w + pull * wheel v.
-        stretch=1.0,
-        swing=1.0,
-        pull=0.0,
-        slip=0.0,  # the share of a wheel's speed that is lost at full acceleration
-        side_slip=0.0,  # the angle between heading and travel at full cornering
-        # The sums of the least squares, over the wheels' distances d, turns t, skids s
-        # and cornering c
-        **dict.fromkeys(("dd", "dt", "tt", "ss", "d_stretch", "d_turn", "t_turn", "s_turn"), 0.0),
-        cc=0.0,
-        c_slide=0.0,
-        # The window being measured
-        began=math.nan,
-        **dict.fromkeys(
-            ("x", "y", "yaw", "rolled", "turned", "skidded", "cornered", "bow", "w"), 0.0
-        ),
-    )
+    span = min(max(robot.count_length / (0.01 * robot.speed), 0.015), 0.1)
+    decay = np.exp(-tick / np.maximum(LAGS, 1e-9))
+    most = _SHORTFALL * robot.speed + 2 * robot.accel * tick + robot.count_length / span
+    drive = DriveModel(tick, robot.track / 2, robot.accel, decay, span, most)
     wheels, past = np.zeros((len(LAGS), 2)), np.zeros((delays + _MEMORY, len(LAGS), 2))
     # To make up for a long lag, commands are much exaggerated. So one has to be well proved.
     prior = (min(robot.yaw_accel / 2, 40.0) * robot.track / 2 * LAGS) ** 2
-    return boxed(drive), wheels, past, np.tile(prior, (delays, 1))
+    return pack_all([drive]), wheels, past, np.tile(prior, (delays, 1))
 
 
 @kernel
-def issue(drive: Record, wheels: Floats, past: Floats, v: float, w: float) -> None:
+def take_wheels(drive: DriveModel, wheels: tuple[float, float, float, float, float]) -> None:
+    drive.stretch, drive.swing, drive.pull = wheels[0], wheels[1], wheels[2]
+    drive.slip = min(max(wheels[3], 0.0), _MOST_SLIP)
+    drive.side_slip = min(max(wheels[4], 0.0), _MOST_SLIP)
+
+
+@kernel
+def issue(drive: DriveModel, wheels: Floats, past: Floats, v: float, w: float) -> None:
     """Run every model through one tick of a command."""
     before, after = (drive.ticks - 1) % len(past), drive.ticks % len(past)
     for lag in range(len(LAGS)):
@@ -81,7 +86,7 @@ def issue(drive: Record, wheels: Floats, past: Floats, v: float, w: float) -> No
 
 
 @kernel
-def ground_speeds(drive: Record, past: Floats, ticks_ago: int) -> tuple[float, float]:
+def ground_speeds(drive: DriveModel, past: Floats, ticks_ago: int) -> tuple[float, float]:
     """The body's mean v and w over the tick that begins so long ago, or up to `delay` ahead."""
     after, lag = (drive.ticks - drive.delay - ticks_ago) % len(past), drive.lag
     v = (past[after, lag, 0] - past[after - 1, lag, 0]) / drive.tick
@@ -90,21 +95,21 @@ def ground_speeds(drive: Record, past: Floats, ticks_ago: int) -> tuple[float, f
 
 
 @kernel
-def on_ground(drive: Record, v: float, w: float) -> tuple[float, float]:
+def on_ground(drive: DriveModel, v: float, w: float) -> tuple[float, float]:
     return drive.stretch * v, drive.swing * w + drive.pull * v
 
 
 @kernel
-def command_for(drive: Record, wheels: Floats, v: float, w: float) -> tuple[float, float]:
+def command_for(drive: DriveModel, wheels: Floats, v: float, w: float) -> tuple[float, float]:
     """The command that brings the body to these speeds by the end of its tick."""
     v /= drive.stretch
     w = (w - drive.pull * v) / drive.swing
-    now, urge = wheels[drive.lag], 1 / (1 - drive.decay[drive.lag])
-    return now[0] + urge * (v - now[0]), now[1] + urge * (w - now[1])
+    now, boost = wheels[drive.lag], 1 / (1 - drive.decay[drive.lag])
+    return now[0] + boost * (v - now[0]), now[1] + boost * (w - now[1])
 
 
 @kernel
-def aim_ahead(drive: Record, v: float) -> float:
+def aim_ahead(drive: DriveModel, v: float) -> float:
     """How far on to read a changing speed, so that the body's mean over the tick is right."""
     decay = drive.decay[drive.lag]
     into_tick = drive.tick * (0.5 - decay / (1 - decay)) + LAGS[drive.lag]
@@ -112,19 +117,8 @@ def aim_ahead(drive: Record, v: float) -> float:
 
 
 @kernel
-def roll(drive: Record, v: float, w: float, elapsed: float) -> None:
-    """Add the encoders' speeds to the window."""
-    drive.bow += v * elapsed * (drive.turned + w * elapsed / 2)  # to the left of its first heading
-    drive.rolled += v * elapsed
-    drive.turned += w * elapsed
-    drive.skidded -= (w - drive.w) * abs(v) / drive.accel  # the turn lost, per unit slip
-    drive.cornered += v * elapsed * v * w / drive.lateral  # the slide, per unit of side slip
-    drive.w = w
-
-
-@kernel
 def learn_timing(
-    drive: Record,
+    drive: DriveModel,
     past: Floats,
     misfit: Floats,
     ticks_ago: int,
@@ -145,6 +139,13 @@ def learn_timing(
     if not (is_driving and drive.ticks - _MEMORY < first < last):
         return
     seconds = (last - first) * drive.tick
+    before, after = (first - drive.delay) % len(past), (last - drive.delay) % len(past)
+    due_v = (past[after, drive.lag, 0] - past[before, drive.lag, 0]) / seconds
+    due_w = (past[after, drive.lag, 1] - past[before, drive.lag, 1]) / seconds
+    short = abs(due_v) - abs(v) + drive.arm * (abs(due_w) - abs(w))
+    drive.shortfall += (short - drive.shortfall) * min(seconds / _SHORTFALL_TIME, 1.0)
+    if drive.shortfall > drive.most_shortfall and abs(due_v) > 4 * drive.most_shortfall:
+        return  # motors that cannot keep up are not merely late
     keep, best = 1 - seconds / 20, math.inf
     for delay in range(len(misfit)):
         before, after = (first - delay) % len(past), (last - delay) % len(past)
@@ -161,43 +162,3 @@ def learn_timing(
                 if misfit[delay, lag] == best:
                     drive.delay, drive.lag = delay, min(lag, drive.lag + 1)
                     return
-
-
-@kernel
-def learn_geometry(drive: Record, time: float, x: float, y: float, yaw: float) -> None:
-    """Compare a pose with what the wheels have rolled and turned since the window began."""
-    if 0 <= time - drive.began < _WINDOW:
-        return
-    d, t, turn = drive.rolled, drive.turned, wrap(yaw - drive.yaw)
-    heading = drive.yaw + turn / 2
-    chord = math.cos(heading) * (x - drive.x) + math.sin(heading) * (y - drive.y)
-    extra_distance, extra_turn = chord * (1 + turn * turn / 24) - d, wrap(turn - t)
-    # Anything far off is a push or a jump in the estimate, and not the wheels.
-    if (
-        time - drive.began < 3 * _WINDOW
-        and abs(extra_distance) < 0.1 * abs(d) + drive.cell / 30
-        and abs(extra_turn) < 0.1 * abs(t) + 0.05 * abs(d) / drive.arm + 0.02
-    ):
-        drive.dd += d * d
-        drive.dt += d * t
-        drive.tt += t * t
-        drive.d_stretch += d * extra_distance
-        drive.d_turn += d * extra_turn
-        drive.t_turn += t * extra_turn
-        # The added terms hold the fit to the description until there is something to go on.
-        dd, tt = drive.dd + (drive.cell / 6) ** 2, drive.tt + 0.05
-        determinant = dd * tt - drive.dt**2
-        drive.stretch = 1 + drive.d_stretch / (drive.dd + drive.cell**2)
-        drive.pull = (tt * drive.d_turn - drive.dt * drive.t_turn) / determinant
-        drive.swing = 1 + (dd * drive.t_turn - drive.dt * drive.d_turn) / determinant
-        unexplained = extra_turn - (drive.swing - 1) * t - drive.pull * d
-        drive.ss += drive.skidded**2
-        drive.s_turn += drive.skidded * unexplained
-        drive.slip = min(max(drive.s_turn / (drive.ss + 1), 0.0), _MOST_SLIP)
-        slide = math.sin(heading) * (x - drive.x) - math.cos(heading) * (y - drive.y)
-        slide += drive.bow - d * t / 2  # less what the path itself bends away from the chord
-        drive.cc += drive.cornered**2
-        drive.c_slide += drive.cornered * slide
-        drive.side_slip = min(max(drive.c_slide / (drive.cc + drive.cell**2), 0.0), _MOST_SLIP)
-    drive.began, drive.x, drive.y, drive.yaw = time, x, y, yaw
-    drive.rolled = drive.turned = drive.skidded = drive.cornered = drive.bow = 0.0

@@ -13,9 +13,12 @@ from micromouse.control.drive_model import new_drive_model
 from micromouse.control.horizon import HOLD, RATE, Horizon, plan_stop, replay
 from micromouse.control.tracking import (
     BRAKING,
+    EASY,
     FOLLOWING,
+    LEFT_REVERSED,
     OFF_LINE,
     RESTING,
+    RIGHT_REVERSED,
     STALLED,
     Motion,
     actuate,
@@ -23,6 +26,7 @@ from micromouse.control.tracking import (
     new_tracker,
 )
 from micromouse.control.vetting import objection
+from micromouse.estimate import Wheels
 from micromouse.faults import NO_FAULT, Cause, Failure, Fault
 from micromouse.maze.geometry import wrap
 from micromouse.records import pack_all
@@ -32,7 +36,10 @@ from micromouse.trajectory.trajectory import Trajectory
 
 _ODOMETRY_SILENT = Fault(Cause.ODOMETRY_SILENT, "odometry is silent")
 _POSE_SILENT = Fault(Cause.POSE_SILENT, "the pose is silent")
+_REVERSED = "the {} wheel turns or counts backward: reverse its motor, or its encoder"
 _FAULTS = {
+    LEFT_REVERSED: Fault(Cause.MISWIRED, _REVERSED.format("left")),
+    RIGHT_REVERSED: Fault(Cause.MISWIRED, _REVERSED.format("right")),
     OFF_LINE: Fault(Cause.OFF_LINE, "the robot is off its line: it was pushed, lifted or blocked"),
     STALLED: Fault(
         Cause.STALLED, "the wheels do not turn: they are blocked, or the encoders have frozen"
@@ -72,6 +79,9 @@ class Follower:
         self._heading_error = 0.0
         self.fault = NO_FAULT  #: why the last trajectory was given up, if it was
         self.worst_error = 0.0  #: of the body's ends, sideways, of late or in one whole run
+        self.strain = EASY
+        self.interval = 0.0  #: s between the last two commands
+        self.wheels: tuple[float, float, float, float, float] = Wheels()[:]  #: by the mapper
         self.trajectory: Trajectory | None = None  #: the last that it took up
         self._due = (0.0, 0.0, 0.0, 0.0, 0.0)
         self.behind = 0.0  #: seconds by which it is late on the trajectory
@@ -89,6 +99,10 @@ class Follower:
     def speed(self) -> float:
         """Forward, from odometry."""
         return self._odometry[1]
+
+    @property
+    def yaw_rate(self) -> float:
+        return self._odometry[2]
 
     def observe_pose(self, time: float, x: float, y: float, yaw: float) -> None:
         if math.isfinite(time + x + y + yaw) and not 0 <= self._pose[0] - time < _LATE:
@@ -144,6 +158,7 @@ class Follower:
         """The forward and turning speeds to send. At rest they are exactly zero."""
         if now == self._now:
             return self._command
+        self.interval = now - self._now
         if self._mode != RESTING:
             if not 0 <= now - self._now < 5 * self._timeout and self._now > -math.inf:
                 self._table[:, 0] += now - self._now  # to brake from where it was on the path
@@ -153,8 +168,9 @@ class Follower:
         elif self._intervals is not None and 0 < now - self._now < _LATE:
             self._intervals.append(now - self._now)
         self._now = now
-        reference, pose, self._due, fault, error, self.behind = look_ahead(
-            self._tracker, *self._drive, self._table, self._mode, now, self._pose, self._odometry
+        heard = self._pose, self._odometry, self.wheels
+        reference, pose, self._due, fault, self.strain, error, self.behind = look_ahead(
+            self._tracker, *self._drive, self._table, self._mode, now, *heard
         )
         if fault:
             cause, text = _FAULTS[fault]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from micromouse.control.drive_model import command_for, issue, on_ground
+from micromouse.control.drive_model import DriveModel, command_for, issue, on_ground
 from micromouse.control.tracking import (
     _MOST_TICKS_AHEAD,
     Tracker,
@@ -22,7 +22,6 @@ from micromouse.control.tracking import (
 )
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats
-from micromouse.records import Record, Records
 from micromouse.robot.description import Robot
 from micromouse.trajectory.trajectory import T, Trajectory
 
@@ -63,7 +62,7 @@ class Horizon(NamedTuple):
 @kernel
 def plan_stop(
     boxed_tracker: Sequence[Tracker],
-    boxed_drive: Records,
+    boxed_drive: Sequence[DriveModel],
     wheels: Floats,
     table: Floats,
     hold: float,
@@ -81,7 +80,12 @@ def plan_stop(
 
 @kernel
 def _roll_out(
-    tracker: Tracker, drive: Record, wheels: Floats, table: Floats, hold: float, turn_owed: float
+    tracker: Tracker,
+    drive: DriveModel,
+    wheels: Floats,
+    table: Floats,
+    hold: float,
+    turn_owed: float,
 ) -> Floats:
     """Rows like a horizon's knots, a few ticks apart."""
     tick, limits = drive.tick, tracker.limits
@@ -162,7 +166,7 @@ def _thinned(steps: Floats) -> Floats:
 @kernel
 def replay(
     boxed_tracker: Sequence[Tracker],
-    boxed_drive: Records,
+    boxed_drive: Sequence[DriveModel],
     wheels: Floats,
     past: Floats,
     knots: Floats,

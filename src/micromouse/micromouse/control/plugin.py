@@ -14,7 +14,6 @@ from micromouse.plugins.guard import BadAnswer
 from micromouse.plugins.local import method_of
 from micromouse.plugins.plugin import Plugin
 from micromouse.plugins.registry import CONTROLLER
-from micromouse.records import Records
 from micromouse.robot.description import Robot
 
 _LIMIT = 1.0  # s for one command
@@ -67,12 +66,12 @@ class _Adapter:
         return self.command(reference, pose)
 
 
-def _as_plain(state: Records) -> Any:
+def _as_plain(state: Any) -> Any:
     """Without numba, records are not an array, and are pickled as they are."""
     return state.tobytes() if isinstance(state, np.ndarray) else state
 
 
-def _from_plain(plain: Any, like: Records) -> Records:
+def _from_plain(plain: Any, like: Any) -> Any:
     return np.frombuffer(bytearray(plain), like.dtype) if isinstance(plain, bytes) else plain
 
 

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from micromouse.control.controller import Controller
 from micromouse.control.follower import Follower, Refused
+from micromouse.control.pace import Governor
+from micromouse.control.tracking import SHORT, WIDE
 from micromouse.errors import InputError
 from micromouse.estimate import Estimate
 from micromouse.faults import NO_FAULT, Cause, Fault
@@ -13,8 +15,12 @@ from micromouse.trajectory.trajectory import Trajectory
 
 STOPPED = Fault(Cause.STOPPED, "stopped")
 _HOLD = 0.3  # s after a stop in which trajectories that were already on their way are refused
-_SURE, _UNSURE = 1 / 22, 1 / 9  # cells of uncertainty, at which the pace begins and ends falling
-_LEAST_PACE = 0.55
+_STRAINS = {
+    WIDE: "the robot runs wide of its line",
+    SHORT: "the motors cannot reach their speed: is the battery low?",
+}
+_SKID = "the wheels skid: are the tyres and the floor clean?"
+_PACE_STEP = 0.002  # of change that is worth telling the follower
 LEAST_SPEED_SCALE = 0.2  #: any slower, and a spin may not get the wheels out of their dead band
 
 
@@ -34,7 +40,8 @@ class Supervisor:
 
     def __init__(self, robot: Robot, controller: Controller | None = None) -> None:
         self.follower = Follower(robot, controller)
-        self._cell = robot.cell
+        self.governor = Governor(robot)
+        self._pace = 1.0
         self.uncertainty = 0.0  #: the standard deviation of the position
         self.hazard = NO_FAULT  #: why the mapper says that the robot must not drive now
         self._stopped_at = -math.inf
@@ -42,21 +49,25 @@ class Supervisor:
         self.speed_scale = 1.0  #: the share of every trajectory's speeds that the user allows
 
     def observe(self, estimate: Estimate) -> None:
-        self.follower.observe_pose(estimate.time, *estimate.pose)
-        if estimate.hazard is not self.hazard:
-            self.observe_hazard(estimate.hazard)
-        self.observe_uncertainty(estimate.uncertainty)
+        """Call every tick, before the follower's `command`."""
+        follower, governor = self.follower, self.governor
+        time, pose, self.uncertainty, hazard, wheels, skid = estimate
+        follower.observe_pose(time, *pose)
+        follower.wheels = wheels[:]
+        if hazard is not self.hazard:
+            self.observe_hazard(hazard)
+        if follower.busy:
+            governor.drove(follower.interval, follower.speed, follower.yaw_rate, self.uncertainty)
+            if skid > 1:
+                governor.back_off(time, _SKID)
+            elif follower.strain:
+                governor.back_off(time, _STRAINS[follower.strain])
+        self._set_pace()
 
     def observe_hazard(self, hazard: Fault) -> None:
         self.hazard = hazard
         if hazard:
             self.follower.stop(hazard)
-
-    def observe_uncertainty(self, uncertainty: float) -> None:
-        """A pose that is vague may be put right at any moment: keep grip in hand for that."""
-        before, self.uncertainty = self.uncertainty, uncertainty
-        if max(before, uncertainty) > _SURE * self._cell:
-            self._set_pace()
 
     def set_speed_scale(self, scale: float) -> None:
         """Drive the same paths at no more than that share of their speeds, from now on."""
@@ -90,8 +101,10 @@ class Supervisor:
         self.follower.stop(reason)
 
     def _set_pace(self) -> None:
-        share = min(max((self.uncertainty / self._cell - _SURE) / (_UNSURE - _SURE), 0.0), 1.0)
-        self.follower.set_pace(min(1 - share * (1 - _LEAST_PACE), self.speed_scale))
+        pace = min(self.governor.pace(self.uncertainty), self.speed_scale)
+        if abs(pace - self._pace) > _PACE_STEP or self._pace < pace == 1:
+            self._pace = pace
+            self.follower.set_pace(pace)
 
 
 def check_speed_scale(scale: float) -> None:

@@ -9,29 +9,30 @@ robot that has fallen behind. So whatever happens to the timing, the robot keeps
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from micromouse.control.drive_model import (
+    DriveModel,
     aim_ahead,
     command_for,
     ground_speeds,
     issue,
-    learn_geometry,
     learn_timing,
     on_ground,
-    roll,
+    take_wheels,
 )
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats, wrap
-from micromouse.records import Record, Records
 from micromouse.robot.description import Robot
 from micromouse.trajectory.limits import Limits, spare_push, tyre_use
 from micromouse.trajectory.trajectory import YAW, T, V, W, X, Y
 
 RESTING, FOLLOWING, BRAKING = range(3)
-FINE, OFF_LINE, STALLED = range(3)
+FINE, OFF_LINE, STALLED, LEFT_REVERSED, RIGHT_REVERSED = range(5)
+EASY, WIDE, SHORT = range(3)  #: the strain: none, it runs wide, or the wheels fall short
 _RESERVE = 1.18  # multiple of the planners' limits that feedback may use
 _BRAKING_RESERVE = 1.1  # and that slowing the clock may
+_PACE_GRIP = 0.3
 _LEAST_PUSH = 0.3  # of the grip, that cornering must leave for changes of speed
 _SMOOTHING = 0.012  # s over which a new pose is taken up: following its jitter would waste grip
 _HALVINGS = 14
@@ -41,11 +42,21 @@ _SLACK_LENGTH, _SLACK_ANGLE = 1 / 40, 0.15  # cells and rad of lag beyond which 
 _SPIN_RADIUS = 0.4  # of the nose: a turn that is tighter counts as a spin
 _WAIT_RATE = 20.0  # 1/s, at which it takes up the rest
 _SLIP_SPAN = 0.015  # s either way, over which the slip angle is smoothed
-_WIDE, _WIDE_PACE = 1 / 25, 0.85  # cells off the line, at which it eases off to this pace
+_WIDE = 1 / 25  # cells off the line
+_PROVED = 1 / 40  # cells that a wheel has to roll to show which way it turns
 _OFF_LINE = 1 / 6, 0.6, 1 / 2  # cells across, radians, cells along
 
 Reading = tuple[float, float, float]  #: time, v and w
 Motion = tuple[float, float, float, float, float]  #: x, y, yaw, v, w
+
+
+@dataclass
+class Wheel:
+    """Its encoder against its commands."""
+
+    owed: float = 0.0  #: travel that it was told to make and has not
+    stalled: float = 0.0  #: and for how long
+    obeyed: float = 0.0  #: travel the way that it was told, until it has shown which way it turns
 
 
 @dataclass
@@ -75,9 +86,10 @@ class Tracker:
     planned_w: float = 0.0
     planned_dv: float = 0.0
     planned_dw: float = 0.0
-    # Travel that the wheels were told to make and have not, and for how long
-    owed: float = 0.0
-    stalled: float = 0.0
+    left: Wheel = field(default_factory=Wheel)
+    right: Wheel = field(default_factory=Wheel)
+    widest: float = 0.0
+    is_pose_doubted: bool = False  #: it brakes for a fault that may have spoilt the pose
 
 
 def new_tracker(robot: Robot) -> Tracker:
@@ -89,7 +101,7 @@ def new_tracker(robot: Robot) -> Tracker:
 @kernel
 def look_ahead(
     boxed_tracker: Sequence[Tracker],
-    boxed_drive: Records,
+    boxed_drive: Sequence[DriveModel],
     wheels: Floats,
     past: Floats,
     misfit: Floats,
@@ -98,15 +110,18 @@ def look_ahead(
     now: float,
     pose: tuple[float, float, float, float],
     odometry: Reading,
-) -> tuple[Motion, tuple[float, float, float], Motion, int, float, float]:
+    errors: tuple[float, float, float, float, float],
+) -> tuple[Motion, tuple[float, float, float], Motion, int, int, float, float]:
     """Returns the reference and the pose for when the command acts; the reference for now; any
-    fault; the body's error sideways; and the seconds that the trajectory's clock has lost.
+    fault and strain; the body's error sideways; and the seconds that the clock has lost.
     """
     tracker, drive = boxed_tracker[0], boxed_drive[0]
+    take_wheels(drive, errors)
     _observe(tracker, drive, wheels, past, misfit, mode, now, pose, odometry)
     x, y, yaw = tracker.x, tracker.y, tracker.yaw
     if mode == RESTING:
-        return (x, y, yaw, 0.0, 0.0), (x, y, yaw), (x, y, yaw, 0.0, 0.0), FINE, 0.0, 0.0
+        tracker.is_pose_doubted, drive.shortfall = False, 0.0
+        return (x, y, yaw, 0.0, 0.0), (x, y, yaw), (x, y, yaw, 0.0, 0.0), FINE, EASY, 0.0, 0.0
     for ticks_ago in range(0, -drive.delay, -1):
         x, y, yaw = _rolled(drive, past, ticks_ago, x, y, yaw)
     clock = now + min(drive.delay, _MOST_TICKS_AHEAD) * drive.tick - tracker.behind
@@ -119,29 +134,41 @@ def look_ahead(
     along_track = cos * (wanted_x - x) + sin * (wanted_y - y)
     cross_track = cos * (wanted_y - y) - sin * (wanted_x - x)
     heading_error = wrap(wanted_yaw - yaw)
-    across, angle, along = _OFF_LINE
-    fault = FINE
-    if (
+    (across, angle, along), left, right = _OFF_LINE, tracker.left, tracker.right
+    fault, over = FINE, clock - table[-1, T]
+    if over < 0 and (
         abs(cross_track) > across * tracker.cell
         or abs(heading_error) > angle
         or abs(along_track) > along * tracker.cell
     ):
-        fault = STALLED if tracker.owed > tracker.most_owed / 2 else OFF_LINE
-    if tracker.owed > tracker.most_owed and tracker.stalled > 0.1 + 2 * drive.tick:
-        fault = STALLED
+        fault = STALLED if max(left.owed, right.owed) > tracker.most_owed / 2 else OFF_LINE
+    for wheel in (left, right):
+        if wheel.owed > tracker.most_owed and wheel.stalled > 0.1 + 2 * drive.tick:
+            fault = STALLED
+    if min(left.obeyed, right.obeyed) < -_proof(tracker):
+        fault = LEFT_REVERSED if left.obeyed < right.obeyed else RIGHT_REVERSED
+    tracker.is_pose_doubted = tracker.is_pose_doubted or fault != FINE
+    strain = WIDE if abs(cross_track) > max(_WIDE * tracker.cell, tracker.widest) else EASY
+    if strain or abs(cross_track) < _WIDE * tracker.cell / 2:  # only an error that grows is strain
+        tracker.widest = 1.5 * abs(cross_track)
+    if drive.shortfall > drive.most_shortfall and abs(tracker.rate * v) > 4 * drive.most_shortfall:
+        strain = SHORT
 
     if mode == BRAKING:  # catching up is no longer the aim, and the pose may be wrong
         _change_rate(tracker, table, drive.tick, 0.0, v, w)
-        share = 0.0 if fault else tracker.rate
+        share = 0.0 if tracker.is_pose_doubted else tracker.rate
         wanted_x, wanted_y = x - sin * share * cross_track, y + cos * share * cross_track
         wanted_yaw = yaw + share * heading_error
     else:
-        pace = tracker.pace * (_WIDE_PACE if abs(cross_track) > _WIDE * tracker.cell else 1.0)
+        # Steering may need the grip, so the pace changes with only a part of it.
+        most = _PACE_GRIP * tracker.limits.braking * drive.tick / max(abs(v), 1e-9)
+        pace = min(max(tracker.pace, tracker.rate - most), tracker.rate + most)
         _change_rate(tracker, table, drive.tick, pace, v, w)
         _wait(tracker, drive.tick, v, w, along_track, heading_error)
-    over = clock - table[-1, T]
-    settled = over > _SETTLING or (
-        abs(along_track) < tracker.cell / 180 and abs(heading_error) < 0.01
+    settled = (
+        over > _SETTLING
+        or abs(heading_error) > _SLACK_ANGLE
+        or (abs(along_track) < tracker.cell / 180 and abs(heading_error) < 0.01)
     )
     tracker.arrived = tracker.rate == 0 or (over > 0 and settled)
     v, w = tracker.rate * v, tracker.rate * (w + slip_rate)
@@ -149,12 +176,15 @@ def look_ahead(
     tracker.planned_v, tracker.planned_w = v, w
     reference = wanted_x, wanted_y, wanted_yaw, v, w
     error = abs(cross_track) + tracker.nose * abs(heading_error)
-    return reference, (x, y, yaw), due, fault, error, tracker.behind
+    return reference, (x, y, yaw), due, fault, strain, error, tracker.behind
 
 
 @kernel
 def preview(
-    boxed_tracker: Sequence[Tracker], boxed_drive: Records, table: Floats, seconds: float
+    boxed_tracker: Sequence[Tracker],
+    boxed_drive: Sequence[DriveModel],
+    table: Floats,
+    seconds: float,
 ) -> Motion:
     """The reference so long after the last `look_ahead`'s, if the clock keeps its rate."""
     tracker, drive = boxed_tracker[0], boxed_drive[0]
@@ -165,7 +195,7 @@ def preview(
 
 @kernel
 def _aim(
-    tracker: Tracker, drive: Record, table: Floats, clock: float
+    tracker: Tracker, drive: DriveModel, table: Floats, clock: float
 ) -> tuple[float, float, float, float, float, float]:
     """The pose and speeds to aim for at a time on the trajectory, and the slip angle's rate."""
     x, y, yaw, v, w = _sample(tracker, table, clock)
@@ -183,7 +213,7 @@ def _aim(
 @kernel
 def actuate(
     boxed_tracker: Sequence[Tracker],
-    boxed_drive: Records,
+    boxed_drive: Sequence[DriveModel],
     wheels: Floats,
     past: Floats,
     mode: int,
@@ -204,6 +234,9 @@ def actuate(
     if mode == RESTING:
         v = w = 0.0
     else:
+        if drive.shortfall > drive.most_shortfall / 3 and v_now > 4 * drive.most_shortfall:
+            # Motors that are flat out cannot steer, so ask them for no more than they give.
+            v = min(v, v_now - drive.shortfall * drive.tick / drive.span / 2)
         v, w = _within_grip(tracker, drive.tick, v_now, w_now, v, w)
         v, w = command_for(drive, wheels, v, w)
     tracker.v, tracker.w = v, w
@@ -214,7 +247,7 @@ def actuate(
 @kernel
 def _observe(
     tracker: Tracker,
-    drive: Record,
+    drive: DriveModel,
     wheels: Floats,
     past: Floats,
     misfit: Floats,
@@ -228,18 +261,20 @@ def _observe(
     ticks = _ticks(now - tracker.time, tick, 1)
     for _ in range(ticks - 1):  # ticks were missed, and the last command held
         issue(drive, wheels, past, tracker.v, tracker.w)
+        tracker.behind += (1 - tracker.rate) * tick
     tracker.time = now
 
     time, v, w = odometry
     elapsed = time - tracker.odometry_time
     tracker.odometry_time = time
     if elapsed > 0:
-        roll(drive, v, w, elapsed)
         age = _ticks(now - time, tick, 0)
         expected_v, expected_w = ground_speeds(drive, past, age + 1)
-        shortfall = abs(expected_v) - 4 * abs(v) + drive.arm * (abs(expected_w) - 4 * abs(w))
-        tracker.owed = max(tracker.owed + shortfall * elapsed, 0.0) if mode != RESTING else 0.0
-        tracker.stalled = tracker.stalled + elapsed if tracker.owed > 0 else 0.0
+        left, right = v - drive.arm * w, v + drive.arm * w
+        due_left = expected_v - drive.arm * expected_w
+        due_right = expected_v + drive.arm * expected_w
+        _watch_wheel(tracker, tracker.left, mode, due_left, left, elapsed)
+        _watch_wheel(tracker, tracker.right, mode, due_right, right, elapsed)
         learn_timing(drive, past, misfit, age, v, w, elapsed, mode == FOLLOWING)
 
     x, y, yaw = _caught_up(drive, past, ticks, tracker.x, tracker.y, tracker.yaw)
@@ -250,14 +285,28 @@ def _observe(
         seen = _caught_up(drive, past, _ticks(now - pose[0], tick, 0), *pose[1:])
         x, y = x + share * (seen[0] - x), y + share * (seen[1] - y)
         yaw = seen[2] - (1 - share) * wrap(seen[2] - yaw)
-        if abs(pose[0] - time) < tick / 4:
-            learn_geometry(drive, *pose)
     tracker.x, tracker.y, tracker.yaw = x, y, yaw
 
 
 @kernel
+def _watch_wheel(
+    tracker: Tracker, wheel: Wheel, mode: int, due: float, speed: float, elapsed: float
+) -> None:
+    owed = wheel.owed + (abs(due) - 4 * abs(speed)) * elapsed
+    wheel.owed = max(owed, 0.0) if mode != RESTING else 0.0
+    wheel.stalled = wheel.stalled + elapsed if wheel.owed > 0 else 0.0
+    if mode == FOLLOWING and wheel.obeyed < _proof(tracker):
+        wheel.obeyed += math.copysign(elapsed, due) * speed
+
+
+@kernel
+def _proof(tracker: Tracker) -> float:
+    return max(_PROVED * tracker.cell, tracker.most_owed / 6)
+
+
+@kernel
 def _caught_up(
-    drive: Record, past: Floats, ticks: int, x: float, y: float, yaw: float
+    drive: DriveModel, past: Floats, ticks: int, x: float, y: float, yaw: float
 ) -> tuple[float, float, float]:
     """A pose of so many ticks ago, moved on to now."""
     for ticks_ago in range(ticks, 0, -1):
@@ -272,7 +321,7 @@ def _ticks(seconds: float, tick: float, least: int) -> int:
 
 @kernel
 def _rolled(
-    drive: Record, past: Floats, ticks_ago: int, x: float, y: float, yaw: float
+    drive: DriveModel, past: Floats, ticks_ago: int, x: float, y: float, yaw: float
 ) -> tuple[float, float, float]:
     v, w = ground_speeds(drive, past, ticks_ago)
     distance, heading = v * drive.tick, yaw + w * drive.tick / 2

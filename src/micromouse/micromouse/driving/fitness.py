@@ -5,11 +5,10 @@ from dataclasses import replace
 
 from micromouse.errors import InputError
 from micromouse.robot.description import Kind, Robot, Sensor
+from micromouse.robot.views import NEEDED_VIEWS, WallView
 from micromouse.trajectory.limits import usable_grip
 
 _LEAST_ROOM = 1 / 30  # cells: the start, the walls and the estimate are each a little out
-_AHEAD = 0.3  # rad from a wall's normal, within which a sensor faces it
-_SIDEWAYS = 1.25  # the same for a side wall, which a diagonal sensor sees well enough
 _RANGE_IN_HAND = 1.3  # a wall may be dark, and the robot off the middle
 
 
@@ -46,14 +45,13 @@ def refuse_unfit(robot: Robot) -> None:
             f"{robot.name} cannot keep a margin of {robot.margin:g} m as it turns round in a cell:"
             f" {math.floor(room * 1e4 - 1) / 1e4:g} m would do"
         )
-    _require_view(robot, "ahead", 0.0, _AHEAD)
-    _require_view(robot, "on the left", math.pi / 2, _SIDEWAYS)
-    _require_view(robot, "on the right", -math.pi / 2, _SIDEWAYS)
+    for view in NEEDED_VIEWS:
+        _require_view(robot, view)
 
 
-def _require_view(robot: Robot, where: str, bearing: float, within: float) -> None:
+def _require_view(robot: Robot, view: WallView) -> None:
     """Some sensor must read the wall on that side, from the middle of a cell."""
-    facing = [s for s in robot.sensors if math.cos(s.yaw - bearing) >= math.cos(within)]
+    (where, bearing, within), facing = view, view.among(robot.sensors)
     if not facing:
         raise InputError(
             f"{robot.name} cannot see a wall {where}: it needs a sensor with a yaw from"

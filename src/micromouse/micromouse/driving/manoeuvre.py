@@ -13,17 +13,26 @@ from micromouse.trajectory.trajectory import Trajectory
 
 _SHIFTS = (0.0, -0.06, 0.06, -0.15, 0.15, -0.3, 0.3, -0.5, 0.5)  # cells, to make room for a spin
 _VEERS = (0.0, -0.08, 0.08)  # rad, before the shift, to get away from a wall alongside
-_GLANCE = 0.3  # rad
+_LOOK = 0.3  # rad
+_MOST_YAW_ACCEL = 70.0  # rad/s², while the drive's delay is not yet known
+_BETWEEN_READINGS = 0.2  # rad, at most, of a slow sensor
 
 
-def glance(maze: Maze, robot: Robot, pose: Pose, creep: float = 0.0) -> Trajectory | None:
-    """Creep so many metres, spin a little and back, and return. None if there is no room to.
+def opening_spin(robot: Robot, pose: Pose) -> Trajectory | None:
+    """One full turn to the left, for the mapper's start check."""
+    period = max(sensor.period for sensor in robot.sensors) or 1 / robot.control_rate
+    yaw_rate = min(robot.yaw_rate, _BETWEEN_READINGS / period)
+    yaw_accel = min(0.8 * robot.yaw_accel, _MOST_YAW_ACCEL)
+    pieces = Pieces(replace(robot, yaw_rate=yaw_rate, yaw_accel=yaw_accel), pose)
+    pieces.spin(math.tau)
+    return pieces.trajectory()
 
-    It is gentle, because the drive's delay may not be known yet.
-    """
+
+def look_about(maze: Maze, robot: Robot, pose: Pose, creep: float) -> Trajectory | None:
+    """Gently creep so many metres, spin a little and back, and return. None if there is no room."""
     gentle = replace(robot, yaw_accel=min(robot.yaw_accel / 2, 40.0), accel=robot.accel / 2)
     for share in (1.0, 0.5, 0.0):
-        for angle in (_GLANCE, -_GLANCE):
+        for angle in (_LOOK, -_LOOK):
             pieces = Pieces(gentle, pose)
             pieces.straight(share * creep)
             pieces.spin(angle)

@@ -18,9 +18,12 @@ association" (Automatica 11, 1975).
 """
 
 import math
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from micromouse.jit import kernel
-from micromouse.mapping.beam import trace
+from micromouse.mapping.beam import Beam, Candidate, trace
 from micromouse.mapping.belief import KNOWN, probability
 from micromouse.mapping.sensor_model import (
     VIEW,
@@ -29,84 +32,98 @@ from micromouse.mapping.sensor_model import (
     VIEW_WIDTH,
     VIEW_X,
     VIEW_Y,
+    Optics,
     compress,
     noise,
     predict_reading,
 )
+from micromouse.mapping.tuning import Tuning
 from micromouse.maze.geometry import Floats
 from micromouse.maze.walls import OPEN, UNKNOWN, WALL
-from micromouse.records import Record, Records, record
 
-_WILD = 0.01  # share of readings that have nothing to do with the walls
-_WILD_SPAN = 2.0  # of z, over which they fall
+_WILD_SPAN = 2.0  # of z, over which wild readings fall
 _DEGREES = 6.0  # of freedom of Student's t: real errors have longer tails than a Gaussian's
+_REACH = 1.5  # times a sensor's range: light from beyond that still adds to the rest
 _MOST_IN_QUESTION = 4  # walls, so 16 hypotheses
 _LEAST_EVIDENCE = 0.01  # log odds, from which a reading bears on a wall
 _MOST_OFFSETS, _ROW_SPAN = 6, 2.8  # to each side, and the deviations that they cover
 
-#: Rows of the working space. The view's covariance C, and G, take `VIEW` rows each.
-MEAN, SCORE, _JACOBIAN, _SIDEWAYS, _SHIFT, _OWN_SCORE = range(6)
-COVARIANCE, INFORMATION, ROWS = 6, 6 + VIEW, 6 + 2 * VIEW
+
+def _vector() -> Floats:
+    return np.zeros(VIEW)
 
 
-def new_explanation() -> Record:
-    return record(
-        z=0.0,  # of the reading; that of the farthest range, for no return
-        is_far=False,
-        noise=0.0,  # its variance
-        wild=0.0,  # likelihoods: of the reading being wild, and of all hypotheses
-        total=0.0,
-        expected=0.0,  # z, by the walls' beliefs alone
-        # Of the likeliest hypothesis
-        best=0.0,
-        misfit=0.0,  # the squared residual, in variances
-        model_error=0.0,  # variance
-        jacobian_x=0.0,
-        jacobian_y=0.0,
-        jacobian_axis=0.0,
-    )
+def _matrix() -> Floats:
+    return np.zeros((VIEW, VIEW))
+
+
+@dataclass
+class View:
+    """Where a sensor is, where it points, and its gain and width."""
+
+    mean: Floats = field(default_factory=_vector)
+    covariance: Floats = field(default_factory=_matrix)  #: C
+    score: Floats = field(default_factory=lambda: np.zeros((1, VIEW)))  #: g, as a row
+    information: Floats = field(default_factory=_matrix)  #: G
+    # Working space
+    sideways: Floats = field(default_factory=_vector)  #: how the spot's place depends on the view
+    shift: Floats = field(default_factory=_vector)  #: C times that
+    jacobian: Floats = field(default_factory=_vector)  #: J_h
+    own_score: Floats = field(default_factory=_vector)  #: g_h
+
+
+@dataclass
+class Explanation:
+    z: float = 0.0  #: of the reading; that of the farthest range, for no return
+    is_far: bool = False
+    noise: float = 0.0  #: its variance
+    wild: float = 0.0  #: the likelihood of the reading being wild
+    total: float = 0.0  #: and that of all hypotheses
+    expected: float = 0.0  #: z, by the walls' beliefs alone
+    # Of the likeliest hypothesis
+    best: float = 0.0
+    misfit: float = 0.0  #: the squared residual, in variances
+    model_error: float = 0.0  #: variance
 
 
 @kernel
 def explain(
-    found: Record,
-    view: Floats,
-    sensor: Record,
-    beam: Record,
-    slices: Records,
-    hits: Records,
-    walls: Records,
+    found: Explanation,
+    view: View,
+    sensor: Optics,
+    beam: Beam,
+    tuning: Tuning,
     log_odds: Floats,
     reading: float,
 ) -> None:
-    """Given the view's MEAN and COVARIANCE, fill in `found`, g (SCORE) and G (INFORMATION).
+    """Given the view's mean and covariance, fill in `found`, g and G.
 
     If `beam.is_decided`, the walls stay as `decide_walls` left them, and none is in question.
     """
     distance = min(reading, sensor.limit)
     found.z, found.is_far = compress(sensor, distance), reading >= sensor.limit
     found.noise = noise(sensor, distance) ** 2
-    found.total = found.wild = _WILD if found.is_far else _WILD / _WILD_SPAN
+    found.total = found.wild = tuning.wild if found.is_far else tuning.wild / _WILD_SPAN
     found.expected = found.best = 0.0
-    beam.width = sensor.width * math.exp(view[MEAN, VIEW_WIDTH])
-    beam.reach, beam.nearest, beam.nearest_post = sensor.reach, math.inf, math.inf
+    beam.width = sensor.width * math.exp(view.mean[VIEW_WIDTH])
+    beam.reach, beam.nearest, beam.nearest_post = _REACH * sensor.farthest, math.inf, math.inf
     if not beam.is_decided:
-        beam.walls = 0
+        beam.wall_count = 0
 
     # How far the spot may be to the side of where it is thought to be
-    x, y, axis = view[MEAN, VIEW_X], view[MEAN, VIEW_Y], view[MEAN, VIEW_AXIS]
+    x, y, axis = view.mean[VIEW_X], view.mean[VIEW_Y], view.mean[VIEW_AXIS]
     lever = min(max(distance, beam.cell / 4), 0.75 * beam.cell)
     for i in range(VIEW):
-        view[SCORE, i] = view[_SIDEWAYS, i] = 0.0
+        view.score[0, i] = view.sideways[i] = 0.0
         for j in range(VIEW):
-            view[INFORMATION + i, j] = 0.0
-    view[_SIDEWAYS, VIEW_X], view[_SIDEWAYS, VIEW_Y] = -math.sin(axis), math.cos(axis)
-    view[_SIDEWAYS, VIEW_AXIS] = lever
-    variance = _times_covariance(view, _SIDEWAYS, _SHIFT)
+            view.information[i, j] = 0.0
+    view.sideways[VIEW_X], view.sideways[VIEW_Y] = -math.sin(axis), math.cos(axis)
+    view.sideways[VIEW_AXIS] = lever
+    variance = _times_covariance(view, view.sideways, view.shift)
     deviation, spot = math.sqrt(variance), beam.width * lever
     beam.slack = 2 * deviation
     beam.is_central = True
-    trace(beam, slices, hits, walls, log_odds, x, y, axis)
+    trace(beam, log_odds, x, y, axis)
     beam.is_central = False
 
     # If that is more than the spot's size, and an edge is near, one Jacobian will not do: split
@@ -125,30 +142,30 @@ def explain(
         offset = spacing * ((number + 1) // 2) * (1 if number % 2 else -1)  # 0, 1, -1, 2 ...
         prior, pull = math.exp(-(offset**2) / (2 * among)) / total, offset / variance
         if number > 0:
-            x = view[MEAN, VIEW_X] + pull * view[_SHIFT, VIEW_X]
-            y = view[MEAN, VIEW_Y] + pull * view[_SHIFT, VIEW_Y]
-            axis = view[MEAN, VIEW_AXIS] + pull * view[_SHIFT, VIEW_AXIS]
-            trace(beam, slices, hits, walls, log_odds, x, y, axis)
-        gain = view[MEAN, VIEW_GAIN] + pull * view[_SHIFT, VIEW_GAIN]
-        for hypothesis in range(1 << _choose_questions(beam, walls, sensor, questions)):
-            chance = prior * _suppose(beam, walls, hypothesis)
-            z, error = predict_reading(sensor, beam, slices, hits, walls, gain, view[_JACOBIAN])
+            x = view.mean[VIEW_X] + pull * view.shift[VIEW_X]
+            y = view.mean[VIEW_Y] + pull * view.shift[VIEW_Y]
+            axis = view.mean[VIEW_AXIS] + pull * view.shift[VIEW_AXIS]
+            trace(beam, log_odds, x, y, axis)
+        gain = view.mean[VIEW_GAIN] + pull * view.shift[VIEW_GAIN]
+        for hypothesis in range(1 << _choose_questions(beam, sensor, questions)):
+            chance = prior * _suppose(beam, hypothesis)
+            z, error = predict_reading(sensor, beam, tuning, gain, view.jacobian)
             # Where the prediction bends, as at an edge, it changes with the beam's width.
-            error += min(blur, 4.0) ** 2 / 2 * view[_JACOBIAN, VIEW_WIDTH] ** 2
+            error += min(blur, 4.0) ** 2 / 2 * view.jacobian[VIEW_WIDTH] ** 2
             likelihood = _weigh(found, view, sensor, z, error, chance, pull, between / variance)
-            for i in range(beam.walls):
-                wall = walls[i]
+            for i in range(beam.wall_count):
+                wall = beam.walls[i]
                 if wall.bit:
                     wall.tested += likelihood
                     if wall.state == WALL:
                         wall.present += likelihood
 
     for i in range(VIEW):
-        view[SCORE, i] /= found.total
+        view.score[0, i] /= found.total
     for i in range(VIEW):
         for j in range(VIEW):
-            mean = view[INFORMATION + i, j] / found.total
-            view[INFORMATION + i, j] = mean + view[SCORE, i] * view[SCORE, j]
+            mean = view.information[i, j] / found.total
+            view.information[i, j] = mean + view.score[0, i] * view.score[0, j]
 
 
 @kernel
@@ -166,13 +183,13 @@ def _moments(offsets: int, spacing: float, variance: float) -> tuple[float, floa
 
 
 @kernel
-def is_plausible(found: Record) -> bool:
+def is_plausible(found: Explanation) -> bool:
     """Whether some hypothesis explains the reading, to within four or five deviations."""
     return found.total > (1.1 if found.is_far else 4.0) * found.wild
 
 
 @kernel
-def wall_odds(found: Record, wall: Record) -> float:
+def wall_odds(found: Explanation, wall: Candidate) -> float:
     """How many times likelier the reading is with the wall than without it."""
     prior, untested = probability(wall.log_odds), found.total - wall.tested
     absent = max(wall.tested - wall.present, 0.0)
@@ -180,7 +197,7 @@ def wall_odds(found: Record, wall: Record) -> float:
 
 
 @kernel
-def decide_walls(found: Record, beam: Record, walls: Records) -> tuple[bool, bool]:
+def decide_walls(found: Explanation, beam: Beam) -> tuple[bool, bool]:
     """Take each wall in question to be as it is likelier.
 
     A reading that bears on a wall that is not on the map favours the poses that would explain it
@@ -188,8 +205,8 @@ def decide_walls(found: Record, beam: Record, walls: Records) -> tuple[bool, boo
     pose, such a reading is explained anew. Returns whether to, and whether any call was close.
     """
     is_new = is_close = False
-    for i in range(beam.walls):
-        wall = walls[i]
+    for i in range(beam.wall_count):
+        wall = beam.walls[i]
         evidence = math.log(wall_odds(found, wall))
         log_odds = wall.log_odds + evidence
         if abs(evidence) > _LEAST_EVIDENCE:
@@ -201,30 +218,30 @@ def decide_walls(found: Record, beam: Record, walls: Records) -> tuple[bool, boo
 
 
 @kernel
-def _choose_questions(beam: Record, walls: Records, sensor: Record, questions: int) -> int:
+def _choose_questions(beam: Beam, sensor: Optics, questions: int) -> int:
     """Give a bit to each of the walls that matter most, and count them."""
-    for i in range(beam.walls):
-        wall = walls[i]
+    for i in range(beam.wall_count):
+        wall = beam.walls[i]
         wall.bit, wall.state = 0, UNKNOWN
         if abs(wall.log_odds) >= KNOWN:
             wall.state = WALL if wall.log_odds > 0 else OPEN
     for count in range(questions):
         chosen, most = -1, 0.02 / sensor.farthest**2
-        for i in range(beam.walls):
-            if not walls[i].bit and walls[i].light > most:
-                chosen, most = i, walls[i].light
+        for i in range(beam.wall_count):
+            if not beam.walls[i].bit and beam.walls[i].light > most:
+                chosen, most = i, beam.walls[i].light
         if chosen < 0:
             return count
-        walls[chosen].bit = 1 << count
+        beam.walls[chosen].bit = 1 << count
     return questions
 
 
 @kernel
-def _suppose(beam: Record, walls: Records, hypothesis: int) -> float:
+def _suppose(beam: Beam, hypothesis: int) -> float:
     """Set the walls in question as the hypothesis's bits say. Returns its prior probability."""
     chance = 1.0
-    for i in range(beam.walls):
-        wall = walls[i]
+    for i in range(beam.wall_count):
+        wall = beam.walls[i]
         if wall.bit:
             stands = hypothesis & wall.bit
             wall.state = WALL if stands else OPEN
@@ -234,9 +251,9 @@ def _suppose(beam: Record, walls: Records, hypothesis: int) -> float:
 
 @kernel
 def _weigh(
-    found: Record,
-    view: Floats,
-    sensor: Record,
+    found: Explanation,
+    view: View,
+    sensor: Optics,
     z: float,
     model_error: float,
     chance: float,
@@ -250,8 +267,8 @@ def _weigh(
     """
     coupling = 0.0
     for i in range(VIEW):
-        coupling += view[_JACOBIAN, i] * view[_SHIFT, i]
-    variance = _times_covariance(view, _JACOBIAN, _OWN_SCORE) - narrowing * coupling**2
+        coupling += view.jacobian[i] * view.shift[i]
+    variance = _times_covariance(view, view.jacobian, view.own_score) - narrowing * coupling**2
     variance += sensor.noise_scale * (found.noise + model_error)
     residual = found.z - z
     if found.is_far:  # all that is known is z ≥ found.z; a logistic curve stands for the normal
@@ -269,34 +286,33 @@ def _weigh(
     found.expected += chance * z
     if likelihood > found.best:
         found.best, found.misfit = likelihood, residual**2 / variance
-        found.model_error, found.jacobian_axis = model_error, view[_JACOBIAN, VIEW_AXIS]
-        found.jacobian_x, found.jacobian_y = view[_JACOBIAN, VIEW_X], view[_JACOBIAN, VIEW_Y]
+        found.model_error = model_error
     if likelihood < 1e-3 * found.total:
         return likelihood
 
     for i in range(VIEW):
-        view[_JACOBIAN, i] -= narrowing * coupling * view[_SIDEWAYS, i]
-        view[_OWN_SCORE, i] = pull * view[_SIDEWAYS, i] + score * view[_JACOBIAN, i]
+        view.jacobian[i] -= narrowing * coupling * view.sideways[i]
+        view.own_score[i] = pull * view.sideways[i] + score * view.jacobian[i]
     for i in range(VIEW):
-        view[SCORE, i] += likelihood * view[_OWN_SCORE, i]
+        view.score[0, i] += likelihood * view.own_score[i]
         for j in range(i + 1):
-            view[INFORMATION + i, j] += likelihood * (
-                narrowing * view[_SIDEWAYS, i] * view[_SIDEWAYS, j]
-                + information * view[_JACOBIAN, i] * view[_JACOBIAN, j]
-                - view[_OWN_SCORE, i] * view[_OWN_SCORE, j]
+            view.information[i, j] += likelihood * (
+                narrowing * view.sideways[i] * view.sideways[j]
+                + information * view.jacobian[i] * view.jacobian[j]
+                - view.own_score[i] * view.own_score[j]
             )
-            view[INFORMATION + j, i] = view[INFORMATION + i, j]
+            view.information[j, i] = view.information[i, j]
     return likelihood
 
 
 @kernel
-def _times_covariance(view: Floats, row: int, into: int) -> float:
-    """Put C a into another row, for the vector a in `row`. Returns aᵀ C a."""
+def _times_covariance(view: View, vector: Floats, into: Floats) -> float:
+    """Put C a `into` another vector. Returns aᵀ C a."""
     variance = 0.0
     for i in range(VIEW):
         total = 0.0
         for j in range(VIEW):
-            total += view[COVARIANCE + i, j] * view[row, j]
-        view[into, i] = total
-        variance += view[row, i] * total
+            total += view.covariance[i, j] * vector[j]
+        into[i] = total
+        variance += vector[i] * total
     return variance

@@ -8,12 +8,12 @@ A ray goes on past any wall that is in question, and notes each as a `hit` that 
 """
 
 import math
+from dataclasses import dataclass, field
 
 from micromouse.jit import kernel
 from micromouse.mapping.belief import FIXED, KNOWN, SURE
 from micromouse.maze.geometry import Floats
-from micromouse.records import Record, Records, record, records
-from micromouse.robot.description import Robot
+from micromouse.records import several
 
 POST_REFLECTANCE = 0.88  #: of a lone post, as a share of a wall's: posts are often darker
 SOLID = -1  #: in place of an index into `walls`, for what is certainly there
@@ -21,54 +21,62 @@ _KNOTS = (-3.4, -2.1, -1.2, -0.4, 0.4, 1.2, 2.1, 3.4)  # standard deviations fro
 _MOST_SLICES, _MOST_HITS, _MOST_WALLS = 32, 8, 32
 
 
-def new_beam(robot: Robot) -> tuple[Record, Records, Records, Records]:
-    """Working space: the beam as a whole, its slices, their hits, and the walls in question."""
-    beam = record(
-        cell=robot.cell,
-        wall=robot.wall,
-        width=0.0,  # the standard deviation of its light, in radians
-        reach=0.0,
-        sure=0.0,  # log odds from which a wall is not in question
-        slack=0.0,  # how far to the side of the beam a post counts as near
-        nearest_post=0.0,  # distance to one that makes an edge in the beam, or near it
-        is_decided=False,
-        is_central=True,  # traced from the likeliest pose
-        nearest=0.0,  # distance to anything that may be there
-        slices=0,
-        walls=0,
-    )
-    piece = {
-        "edge": 0.0,  # the angle from the axis at which it begins
-        "swing_x": 0.0,  # how that angle changes as the sensor moves: 0 except at a corner
-        "swing_y": 0.0,
-        "density": 0.0,  # of the light at that angle
-        "weight": 0.0,  # its share of the light
-        "hits": 0,
-        "hit": 0,  # the one that stops it, under the hypothesis in hand
-    }
-    hit = {
-        "distance": 0.0,
-        "light": 0.0,  # reflectance * cos(incidence) / distance²
-        "jacobian_x": 0.0,  # of the distance, by the sensor's position
-        "jacobian_y": 0.0,
-        "face": 0,  # the same for all that lies in one plane
-        "is_post": False,
-        "wall": SOLID,
-    }
-    wall = {
-        "row": 0,
-        "column": 0,
-        "log_odds": 0.0,
-        "light": 0.0,  # that it could send back: how much it matters
-        "share": 0.0,  # of the beam that would fall on it
-        "state": 0,  # under the hypothesis in hand
-        "bit": 0,  # its place in a hypothesis, or 0 if it matters too little to have one
-        "tested": 0.0,  # likelihood summed over the hypotheses that have it in question
-        "present": 0.0,  # and over those of them in which it stands
-    }
-    sizes = (piece, _MOST_SLICES + 1), (hit, _MOST_SLICES * _MOST_HITS), (wall, _MOST_WALLS)
-    slices, hits, walls = (records([dict(row) for _ in range(count)]) for row, count in sizes)
-    return beam, slices, hits, walls
+@dataclass
+class Slice:
+    edge: float = 0.0  #: the angle from the axis at which it begins
+    swing_x: float = 0.0  #: how that angle changes as the sensor moves: 0 except at a corner
+    swing_y: float = 0.0
+    density: float = 0.0  #: of the light at that angle
+    weight: float = 0.0  #: its share of the light
+    hits: int = 0
+    hit: int = 0  #: the one that stops it, under the hypothesis in hand
+
+
+@dataclass
+class Hit:
+    distance: float = 0.0
+    light: float = 0.0  #: reflectance * cos(incidence) / distance²
+    jacobian_x: float = 0.0  #: of the distance, by the sensor's position
+    jacobian_y: float = 0.0
+    face: int = 0  #: the same for all that lies in one plane
+    is_post: bool = False
+    wall: int = SOLID
+
+
+@dataclass
+class Candidate:
+    """A wall that is in question."""
+
+    row: int = 0
+    column: int = 0
+    log_odds: float = 0.0
+    light: float = 0.0  #: that it could send back: how much it matters
+    share: float = 0.0  #: of the beam that would fall on it
+    state: int = 0  #: under the hypothesis in hand
+    bit: int = 0  #: its place in a hypothesis, or 0 if it matters too little to have one
+    tested: float = 0.0  #: likelihood summed over the hypotheses that have it in question
+    present: float = 0.0  #: and over those of them in which it stands
+
+
+@dataclass
+class Beam:
+    """Working space, for one reading at a time."""
+
+    cell: float
+    wall: float
+    slices: list[Slice] = field(default_factory=several(Slice, _MOST_SLICES + 1))
+    hits: list[Hit] = field(default_factory=several(Hit, _MOST_SLICES * _MOST_HITS))
+    walls: list[Candidate] = field(default_factory=several(Candidate, _MOST_WALLS))
+    slice_count: int = 0
+    wall_count: int = 0
+    width: float = 0.0  #: the standard deviation of its light, in radians
+    reach: float = 0.0
+    sure: float = 0.0  #: log odds from which a wall is not in question
+    slack: float = 0.0  #: how far to the side of the beam a post counts as near
+    nearest_post: float = 0.0  #: distance to one that makes an edge in the beam, or near it
+    nearest: float = 0.0  #: distance to anything that may be there
+    is_decided: bool = False  #: no wall is in question any more
+    is_central: bool = True  #: traced from the likeliest pose
 
 
 @kernel
@@ -79,25 +87,23 @@ def first_hit(index: int) -> int:
 
 @kernel
 def trace(
-    beam: Record,
-    slices: Records,
-    hits: Records,
-    walls: Records,
+    beam: Beam,
     log_odds: Floats,
     x: float,
     y: float,
     axis: float,
 ) -> None:
     """Slice the beam of a sensor at that pose, and cast a ray along each slice."""
+    slices = beam.slices
     for i in range(len(_KNOTS)):
         slices[i].edge, slices[i].swing_x, slices[i].swing_y = _KNOTS[i] * beam.width, 0.0, 0.0
-    beam.slices = len(_KNOTS) - 1
-    _cut_at_posts(beam, slices, log_odds, x, y, axis)
-    for i in range(beam.walls):
-        walls[i].light = 0.0
+    beam.slice_count = len(_KNOTS) - 1
+    _cut_at_posts(beam, log_odds, x, y, axis)
+    for i in range(beam.wall_count):
+        beam.walls[i].light = 0.0
 
     below = 0.0  # the share of the light on the far side of the last edge
-    for i in range(beam.slices + 1):
+    for i in range(beam.slice_count + 1):
         deviations = slices[i].edge / beam.width
         slices[i].density = math.exp(-(deviations**2) / 2) / (beam.width * math.sqrt(math.tau))
         share = math.erf(deviations / math.sqrt(2)) / 2
@@ -107,15 +113,13 @@ def trace(
             centre = (piece.edge + slices[i].edge) / 2
             if piece.weight > 1e-6:  # its centre of light
                 centre = beam.width**2 * (piece.density - slices[i].density) / piece.weight
-            _cast(beam, piece, hits, first_hit(i - 1), walls, log_odds, x, y, axis + centre)
+            _cast(beam, piece, first_hit(i - 1), log_odds, x, y, axis + centre)
         below = share
 
 
 @kernel
-def _cut_at_posts(
-    beam: Record, slices: Records, log_odds: Floats, x: float, y: float, axis: float
-) -> None:
-    cell, half, reach = beam.cell, beam.wall / 2, beam.reach
+def _cut_at_posts(beam: Beam, log_odds: Floats, x: float, y: float, axis: float) -> None:
+    slices, cell, half, reach = beam.slices, beam.cell, beam.wall / 2, beam.reach
     cos, sin = math.cos(axis), math.sin(axis)
     limit = _KNOTS[-1] * beam.width
     flare = math.tan(min(limit, 1.2))
@@ -147,9 +151,9 @@ def _cut_at_posts(
                 to_y = dy + (half if corner & 2 else -half)
                 is_behind = abs(to_x) > abs(dx) > half and abs(to_y) > abs(dy) > half
                 edge = math.atan2(cos * to_y - sin * to_x, cos * to_x + sin * to_y)
-                if is_behind or abs(edge) >= limit or beam.slices == _MOST_SLICES:
+                if is_behind or abs(edge) >= limit or beam.slice_count == _MOST_SLICES:
                     continue
-                i = beam.slices = beam.slices + 1
+                i = beam.slice_count = beam.slice_count + 1
                 while slices[i - 1].edge > edge:  # keep them in order
                     later, earlier = slices[i], slices[i - 1]
                     later.edge = earlier.edge
@@ -178,7 +182,7 @@ def _toward(log_odds: Floats, post: int, away: float, axis: int) -> int:
 
 
 @kernel
-def _is_hidden(beam: Record, log_odds: Floats, x: float, y: float, dx: float, dy: float) -> bool:
+def _is_hidden(beam: Beam, log_odds: Floats, x: float, y: float, dx: float, dy: float) -> bool:
     """Whether a sure wall crosses the line of sight to a post, well clear of the wall's ends."""
     for north_south in (True, False):
         start, run, side, drift = (x, dx, y, dy) if north_south else (y, dy, x, dx)
@@ -198,11 +202,9 @@ def _is_hidden(beam: Record, log_odds: Floats, x: float, y: float, dx: float, dy
 
 @kernel
 def _cast(
-    beam: Record,
-    piece: Record,
-    hits: Records,
+    beam: Beam,
+    piece: Slice,
     first: int,
-    walls: Records,
     log_odds: Floats,
     x: float,
     y: float,
@@ -238,7 +240,7 @@ def _cast(
         if odds <= -beam.sure:
             continue
 
-        hit = hits[first + piece.hits]
+        hit = beam.hits[first + piece.hits]
         piece.hits += 1
         hit.distance, hit.face, hit.is_post, hit.wall = distance, face, is_post, SOLID
         hit.light = (abs(cos) if north_south else abs(sin)) / distance**2
@@ -249,26 +251,26 @@ def _cast(
         if odds > -2 and piece.weight > 0.02:
             beam.nearest = min(beam.nearest, distance)
         if odds < min(beam.sure, FIXED):
-            hit.wall = _wall_index(beam, walls, row, column, odds)
+            hit.wall = _wall_index(beam, row, column, odds)
         if hit.wall == SOLID:
             return
-        walls[hit.wall].light += importance * hit.light
+        beam.walls[hit.wall].light += importance * hit.light
         if beam.is_central:
-            walls[hit.wall].share += piece.weight
+            beam.walls[hit.wall].share += piece.weight
         importance /= 2  # what lies behind matters only if this wall is not there
 
 
 @kernel
-def _wall_index(beam: Record, walls: Records, row: int, column: int, log_odds: float) -> int:
-    for i in range(beam.walls):
-        if walls[i].row == row and walls[i].column == column:
+def _wall_index(beam: Beam, row: int, column: int, log_odds: float) -> int:
+    for i in range(beam.wall_count):
+        if beam.walls[i].row == row and beam.walls[i].column == column:
             return i
-    if beam.walls == _MOST_WALLS:
+    if beam.wall_count == _MOST_WALLS:
         return SOLID
-    wall = walls[beam.walls]
+    wall = beam.walls[beam.wall_count]
     wall.row, wall.column, wall.log_odds = row, column, log_odds
     if beam.sure > SURE:  # the map has failed to explain the reading, and may be wrong all over
         wall.log_odds = min(max(log_odds, -KNOWN), KNOWN) / 2
     wall.light = wall.share = wall.tested = wall.present = 0.0
-    beam.walls += 1
-    return beam.walls - 1
+    beam.wall_count += 1
+    return beam.wall_count - 1

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from micromouse.jit import kernel
 from micromouse.maze.geometry import Floats
@@ -14,7 +13,6 @@ KNOWN = 4.0  #: from here a wall is on the map, or off it
 PRIOR = 4.1  #: for an inner wall of a saved map, which may be out of date or of another maze
 SURE = 8.0  #: from here a wall is taken for granted, until a reading cannot be explained with it
 FIXED = 100.0  #: of the posts and the border, which the robot is told
-_OUT_OF_SIGHT = 2  # cells
 
 
 def inner_walls(lattice: Lattice) -> np.ndarray:
@@ -53,24 +51,3 @@ def add_evidence(log_odds: Floats, lattice: Lattice, row: int, column: int, weig
             post = row + end * (row % 2), column + end * (column % 2)
             lattice[post], log_odds[post] = WALL, FIXED
     return state != was
-
-
-@kernel
-def forget_glimpses(
-    log_odds: Floats, lattice: Lattice, tentative: NDArray[np.bool_], row: int, column: int
-) -> int:
-    """Take off the map the openings that went out of sight before the robot was sure of them.
-
-    Call it with each cell that the robot enters. Such a glimpse may be false, and on the way back
-    the robot would turn into it at speed. A wall is `tentative` until it has been forgotten once,
-    so that one that is hard to see cannot keep the search going for ever.
-    """
-    changes, near = 0, 2 * _OUT_OF_SIGHT
-    for i in range(max(row - 2 * near, 0), min(row + 2 * near + 1, lattice.shape[0])):
-        for j in range(max(column - 2 * near, 0), min(column + 2 * near + 1, lattice.shape[1])):
-            is_glimpse = tentative[i, j] and lattice[i, j] == OPEN and log_odds[i, j] > -SURE
-            if is_glimpse and max(abs(i - row), abs(j - column)) > near:
-                lattice[i, j], tentative[i, j] = UNKNOWN, False
-                log_odds[i, j] /= 3
-                changes += 1
-    return changes

@@ -1,47 +1,56 @@
-"""Use each IR reading three ways: on the walls, on the pose, and on the sensor's own health.
+"""The mapper's method: predict with the odometry, associate each reading with walls, and update.
 
-The reading depends on the state x only through the sensor's view, A x. `association` gives the
-update of the view as g and G, and with B = P Aᵀ that of the whole state is
+A reading depends on the state x only through the sensor's view, A x. `association` gives the
+update of the view as g and G, and with B = A P that of the whole state is
 
-    x += η B g        P -= η B G Bᵀ
+    x += η Bᵀ g        P -= η Bᵀ G B
 
 where η ≤ 1 allows for the model's errors being the same in readings taken close together.
 """
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from micromouse.jit import kernel
-from micromouse.mapping import health, readings
+from micromouse.mapping import health, pose_filter, readings
 from micromouse.mapping.association import (
-    COVARIANCE,
-    INFORMATION,
-    MEAN,
-    SCORE,
+    Explanation,
+    View,
     decide_walls,
     explain,
     is_plausible,
     wall_odds,
 )
+from micromouse.mapping.beam import Beam
 from micromouse.mapping.belief import FIXED, READING, SURE, add_evidence
+from micromouse.mapping.health import SensorHealth
+from micromouse.mapping.odometer import (
+    CLOCK_JUMP,
+    Motion,
+    Odometer,
+    motion_at,
+    take_step,
+    update_speeds,
+)
 from micromouse.mapping.pose_filter import (
     AIM,
-    CLOCK_JUMP,
     DARKNESS,
     DELAY,
     GAIN,
     ODOMETRY_LAG,
-    PER_SENSOR,
-    SENSORS,
+    PULL,
     SHADE,
+    SIDE_SLIP,
+    SLIP,
+    STRETCH,
+    SWING,
     WIDTH,
     YAW,
     X,
     Y,
-    decorrelate,
-    motion_at,
-    position_deviation,
 )
 from micromouse.mapping.sensor_model import (
     VIEW,
@@ -50,338 +59,307 @@ from micromouse.mapping.sensor_model import (
     VIEW_WIDTH,
     VIEW_X,
     VIEW_Y,
+    Optics,
     arm,
-    optics,
 )
-from micromouse.maze.geometry import Floats
+from micromouse.mapping.tuning import Tuning
+from micromouse.maze.geometry import Floats, Pose
 from micromouse.maze.walls import Lattice
-from micromouse.records import Record, Records, records
-from micromouse.robot.description import Robot
 
-# Errors of pose repeat from one reading to the next, so weak hints must not add up to a wall.
-_FOR_A_WALL, _AGAINST_A_WALL = 10.0, 1 / 20  # odds; a false opening is the more dangerous
-_EARLY_AGAINST = 1 / 125  # the same, for a return from beyond it, before the sensors are learnt
-_LEAST_SHARE = 0.2  # of the beam; what only its fringe touches is too unsure to map
-_SWEEPING, _FAR_OFF, _CALIBRATED = 1.5, 1.1, 25  # rad/s, cells away, and cells driven
-_FAINTEST = 0.96  # of its range; beyond, noise and posts are enough to make a reading
-_WALL_SHADE = 0.035  # of a reflective sensor's range, from one wall to the next
-_WALL_PLACE = 0.004  # cells
-_SHADE_LENGTH = 0.7  # cells that the spot moves before a wall's errors are another's
-_MODEL_LENGTH = 0.07  # the same for the errors of the model itself
-_LEAST_STEP, _LONGEST_GAP = 1 / 50, 0.019  # cells and seconds between readings worth using
-_CALM_STRIDES = 5  # times as much, along a plain wall that is known
-_MOST_TRUST = 0.7  # η; even a reading that fits may be wild
-_GUESS_TRUST = 0.3  # its factor, when a wall had to be guessed
+_FOLD = 1.15  # of `min_range`, within which a sensor that folds back may read a wall as far
+_FACING_AHEAD = 0.45  # rad
+_MOST_NOISE = 9.0  # times a sensor's stated variance
 
 
-def new_sensors(robot: Robot) -> tuple[Records, Floats]:
-    """What is known and remembered of each sensor, and its readings that wait their turn."""
-    rows = [
-        {
-            "x": sensor.x,
-            "y": sensor.y,
-            "yaw": sensor.yaw,
-            "min_range": sensor.min_range,
-            "max_range": sensor.max_range,
-            "period": sensor.period,
-            "folds_back": sensor.folds_back,
-            # At the last reading that was used: its stamp and range, and the odometer's totals
-            "used_at": -math.inf,
-            "used": 0.0,
-            "is_calm": False,
-            "distance": 0.0,
-            "rotation": 0.0,
-            **optics(sensor, robot),
-            **readings.QUEUE_STATE,
-            **health.SYMPTOMS,
-        }
-        for sensor in robot.sensors
-    ]
-    return records(rows), readings.new_queues(len(rows))
+@dataclass
+class Channel:
+    """All that is kept of one sensor."""
+
+    optics: Optics
+    inbox: readings.Inbox
+    first: int  #: of its entries in the filter's state
+    is_fitted: bool = True  #: False if the start check found it dead
+    health: SensorHealth = field(default_factory=SensorHealth)
+    # At the last reading that was used: its stamp and range, and the odometer's totals
+    used_at: float = -math.inf
+    used: float = math.inf
+    distance: float = 0.0
+    rotation: float = 0.0
+    is_plain: bool = False  #: it fell on a known wall, far from any edge
+
+
+@dataclass
+class Fusion:
+    """All else whose size is the same for every robot and maze."""
+
+    tuning: Tuning
+    odometer: Odometer
+    monitor: health.Monitor
+    beam: Beam
+    reckoning: pose_filter.Reckoning = field(default_factory=pose_filter.Reckoning)
+    sight: View = field(default_factory=View)  #: numba allows no field named `view`
+    found: Explanation = field(default_factory=Explanation)
+
+
+#: The map's changes; the pose, its deviation, the wheels' errors and their skid; when a sensor last
+#: worked; the last alarm and its time; and a bit for each part that has failed
+Findings = tuple[int, Pose, float, tuple[float, ...], float, float, int, float, int]
+LOST_BIT, GYRO_BIT, ENCODER_BIT, FIRST_SENSOR_BIT = 1, 2, 4, 8
 
 
 @kernel
-def fuse(
-    boxed_watch: Records,
-    boxed_found: Records,
-    view: Floats,
-    boxed_beam: Records,
-    slices: Records,
-    hits: Records,
-    walls: Records,
-    sensors: Records,
-    queues: Floats,
-    boxed_odometer: Records,
+def move(
+    box: Sequence[Fusion], mean: Floats, covariance: Floats, odometry: Motion
+) -> tuple[float, float, float]:
+    """Predict, from the time, the wheels' x, y and yaw, and the gyro's rate or NaN."""
+    fusion = box[0]
+    if take_step(fusion.odometer, *odometry):
+        health.check_step(fusion.monitor, fusion.odometer, 1 + mean[SWING], mean[PULL])
+        update_speeds(fusion.odometer)
+        pose_filter.predict(fusion.reckoning, fusion.odometer, fusion.tuning, mean, covariance)
+    return mean[X], mean[Y], mean[YAW]
+
+
+@kernel
+def sense(
+    box: Sequence[Fusion],
+    channels: Sequence[Channel],
     mean: Floats,
     covariance: Floats,
-    history: Floats,
     log_odds: Floats,
     lattice: Lattice,
     stamps: Floats,
     ranges: Floats,
-) -> tuple[tuple[float, float, float], float, int, float, int, float]:
-    """Take in the readings that are new.
-
-    Returns the pose, its deviation, the map's revision, when a sensor was last sound, and the last
-    alarm with its time.
-    """
-    watch, found, beam, odometer = boxed_watch[0], boxed_found[0], boxed_beam[0], boxed_odometer[0]
-    for number in range(len(sensors)):
-        sensor, queue, first = sensors[number], queues[number], SENSORS + PER_SENSOR * number
-        readings.enqueue(sensor, queue, odometer, stamps[number], ranges[number])
-        while sensor.taken < sensor.queued:
-            stamp, reading = readings.oldest(sensor, queue)
-            time = stamp + mean[ODOMETRY_LAG] - mean[first + DELAY]
+) -> Findings:
+    """Take in the readings that are new, and that the odometry has caught up with."""
+    fusion, changes = box[0], 0
+    odometer, monitor = fusion.odometer, fusion.monitor
+    for number in range(len(channels)):
+        channel = channels[number]
+        inbox = channel.inbox
+        readings.enqueue(inbox, channel.optics, odometer.time, stamps[number], ranges[number])
+        while inbox.taken < inbox.queued and channel.is_fitted:
+            stamp, reading = readings.oldest(inbox)
+            time = stamp + mean[ODOMETRY_LAG] - mean[channel.first + DELAY]
             if odometer.tick < time - odometer.time < CLOCK_JUMP:
                 break
-            sensor.taken += 1
-            if health.is_no_return(sensor, reading):
-                reading = math.inf
-            if not health.is_usable(watch, sensor, odometer, reading):
+            inbox.taken += 1
+            is_news = health.is_news(monitor, channel.health, channel.optics, odometer, reading)
+            if not (is_news and _is_due(fusion, channel, stamp, reading)):
                 continue
-            distance = min(reading, sensor.farthest)
-            step = _step(sensor, odometer, distance)
-            if not _is_due(sensor, stamp, distance, step):
-                continue
-            motion = motion_at(odometer, mean, history, min(time, odometer.time + odometer.tick))
-            if math.isnan(motion[0]):
-                continue
-            previous = sensor.used
-            _move_spot(sensor, first, odometer, mean, covariance, stamp, distance)
-            readings.recall_wall_end(sensor, odometer, covariance, previous)
-
-            shared = _look(view, sensor, first, odometer, mean, covariance, motion, distance)
-            beam.sure, beam.is_decided = SURE, False
-            explain(found, view, sensor, beam, slices, hits, walls, log_odds, reading)
-            fits = is_plausible(found)
-            if not fits:  # see whether walls other than the map's could explain it
-                beam.sure = FIXED / 2
-                explain(found, view, sensor, beam, slices, hits, walls, log_odds, reading)
-            fits_a_wall = is_plausible(found)
-            sensor.is_calm = fits and not watch.is_checking and _is_plain(beam, walls)
-            if sensor.folds_back and beam.nearest < 1.15 * sensor.min_range:  # it reads that as far
-                continue
-            health.check_movement(watch, sensor, odometer, found, motion[2])
-            if not health.keep_watch(watch, sensor, odometer, found, previous, fits, fits_a_wall):
-                continue
-
-            if watch.misfit > health.LOST / 2:
-                _widen(covariance, odometer)
-            # Until its movement is checked, the robot may not really be turning.
-            elif odometer.still > health.AT_REST or not watch.is_checking:
-                is_faint = _is_faint(sensor, odometer, reading, motion[4])
-                against = _odds_for_an_opening(odometer, found)
-                watch.revision += _map(
-                    found, beam, walls, log_odds, lattice, fits, is_faint, against
+            time = min(time, odometer.time + odometer.tick)
+            motion = motion_at(odometer, mean[X], mean[Y], mean[YAW], time)
+            if math.isfinite(motion[0]):
+                channel.used_at = stamp
+                changes += _use(
+                    fusion, channel, mean, covariance, log_odds, lattice, motion, reading
                 )
-            if fits and distance < sensor.blurred_from:
-                beam.is_decided, is_guess = decide_walls(found, beam, walls)
-                if beam.is_decided:
-                    explain(found, view, sensor, beam, slices, hits, walls, log_odds, reading)
-                _correct(view, shared, mean, covariance, found, step, is_guess)
-                _learn_noise(sensor, found)
+
     # Sensors that are noisier than they should be are a sign that all else is less exact, too.
-    roughness = 0.0
-    for number in range(len(sensors)):
-        roughness += sensors[number].noise_scale / len(sensors)
-    pose = mean[X], mean[Y], mean[YAW]
-    deviation = position_deviation(covariance) * math.sqrt(roughness)
-    return pose, deviation, watch.revision, watch.seen_at, watch.alarm, watch.alarm_at
+    noise_scale, fitted, failed, suspects, failures = 0.0, 0, 0, 0, 0
+    for number in range(len(channels)):
+        channel = channels[number]
+        noise_scale += channel.optics.noise_scale / len(channels)
+        fitted += channel.is_fitted
+        suspects += health.is_misfit(channel.health)
+        failed += channel.health.suspicion > health.FAILED
+        failures |= channel.health.has_failed * FIRST_SENSOR_BIT << number
+    if health.check_place(monitor, odometer, failed, suspects, fitted):
+        failures = LOST_BIT
+    failures |= GYRO_BIT * math.isfinite(monitor.gyro_stuck_at) | ENCODER_BIT * monitor.is_frozen
+    return (
+        changes,
+        (mean[X], mean[Y], mean[YAW]),
+        pose_filter.position_deviation(covariance) * math.sqrt(noise_scale),
+        (1 + mean[STRETCH], 1 + mean[SWING], mean[PULL], mean[SLIP], mean[SIDE_SLIP]),
+        pose_filter.skid(fusion.reckoning, fusion.tuning, odometer.cell),
+        monitor.seen_at,
+        monitor.alarm,
+        monitor.alarm_at,
+        failures,
+    )
 
 
 @kernel
-def _step(sensor: Record, odometer: Record, distance: float) -> float:
+def _use(
+    fusion: Fusion,
+    channel: Channel,
+    mean: Floats,
+    covariance: Floats,
+    log_odds: Floats,
+    lattice: Lattice,
+    motion: Motion,
+    reading: float,
+) -> int:
+    """Use a reading on the sensor's health, the walls and the pose. Returns the map's changes."""
+    tuning, odometer, monitor = fusion.tuning, fusion.odometer, fusion.monitor
+    found, view, beam, sensor = fusion.found, fusion.sight, fusion.beam, channel.optics
+    distance = min(reading, sensor.farthest)
+    step, jump = _spot_step(channel, odometer, distance), abs(distance - channel.used)
+    is_vague = fusion.reckoning.deviation > tuning.vague * odometer.cell
+    readings.recall_wall_end(channel.inbox, odometer, distance / channel.used, is_vague)
+    _move_spot(fusion, channel, mean, covariance, distance)
+    shared = _look(fusion, channel, mean, covariance, motion, distance)
+
+    # Associate: with the map as it is, or failing that with any walls at all
+    beam.sure, beam.is_decided = SURE, False
+    explain(found, view, sensor, beam, tuning, log_odds, reading)
+    fits = is_plausible(found)
+    if not fits:
+        beam.sure = FIXED / 2
+        explain(found, view, sensor, beam, tuning, log_odds, reading)
+    channel.is_plain = fits and odometer.distance > 0 and _is_plain(beam)
+    if sensor.folds_back and beam.nearest < _FOLD * sensor.min_range:
+        return 0
+    if abs(sensor.yaw) < _FACING_AHEAD:
+        change = (jump - 3 * abs(odometer.v) * odometer.tick) / distance
+        health.look_for_obstacle(monitor, channel.health, odometer, found, fits, change)
+    if not health.judge(monitor, channel.health, odometer, found, fits, is_plausible(found)):
+        return 0
+    if not (fits or found.is_far) and channel.health.suspicion > health.DOUBTED and step > 0:
+        slide = (tuning.slide * odometer.cell) ** 2  # the wheels may have misled it
+        pose_filter.loosen(mean, covariance, slide, slide / 4, slide / odometer.cell**2 / 4)
+
+    # Update: the walls, and then the pose
+    is_blurred = distance >= sensor.blurred_from
+    changes = _update_walls(fusion, log_odds, lattice, fits, is_blurred)
+    if fits and not is_blurred:
+        beam.is_decided, is_guess = decide_walls(found, beam)
+        if beam.is_decided:
+            explain(found, view, sensor, beam, tuning, log_odds, reading)
+        if not (found.is_far and found.total > 0.98):  # which was expected, and says nothing
+            _temper(fusion, step, is_guess)
+            x, y = mean[X], mean[Y]
+            pose_filter.update(mean, covariance, shared, view.score, view.information)
+            fusion.reckoning.moved_x += mean[X] - x
+            fusion.reckoning.moved_y += mean[Y] - y
+        if not found.is_far:  # the noise is whatever makes the residuals as large as they are
+            scale = sensor.noise_scale * (1 + (min(found.misfit, 6.0) - 0.7) / 200)
+            sensor.noise_scale = min(max(scale, 1.0), _MOST_NOISE)
+    return changes
+
+
+@kernel
+def _spot_step(channel: Channel, odometer: Odometer, distance: float) -> float:
     """The most, in cells, that the spot has moved since the last reading that was used."""
-    swept = distance * (odometer.rotation - sensor.rotation)
-    return (odometer.distance - sensor.distance + swept) / odometer.cell
+    swept = distance * (odometer.rotation - channel.rotation)
+    return (odometer.distance - channel.distance + swept) / odometer.cell
 
 
 @kernel
-def _is_due(sensor: Record, stamp: float, distance: float, step: float) -> bool:
+def _is_due(fusion: Fusion, channel: Channel, stamp: float, reading: float) -> bool:
     """Readings of one spot tell little more than the first, and cost as much to explain."""
-    strides = _CALM_STRIDES if sensor.is_calm and distance > 0.8 * sensor.used else 1
-    is_recent = 0 <= stamp - sensor.used_at < strides * _LONGEST_GAP
-    return step >= strides * _LEAST_STEP or not is_recent
+    tuning, distance = fusion.tuning, min(reading, channel.optics.farthest)
+    strides = tuning.plain_strides if channel.is_plain and distance > 0.8 * channel.used else 1
+    if not 0 <= stamp - channel.used_at < strides * tuning.longest_gap:
+        return True
+    return _spot_step(channel, fusion.odometer, distance) >= strides * tuning.least_step
+
+
+@kernel
+def _is_plain(beam: Beam) -> bool:
+    """Whether the beam has no wall to map, and no edge near enough to place the robot by."""
+    for i in range(beam.wall_count):
+        wall = beam.walls[i]
+        if wall.bit and wall.share > 0.1 and abs(wall.log_odds) < SURE:
+            return False
+    return beam.nearest_post > beam.cell
 
 
 @kernel
 def _move_spot(
-    sensor: Record,
-    first: int,
-    odometer: Record,
-    mean: Floats,
-    covariance: Floats,
-    stamp: float,
-    distance: float,
+    fusion: Fusion, channel: Channel, mean: Floats, covariance: Floats, distance: float
 ) -> None:
     """Forget the wall's shade, as far as the spot may have moved on to another wall.
 
     It does that as the beam goes sideways, or when the range jumps.
     """
-    rolled = odometer.distance - sensor.distance
-    moved = distance * (odometer.rotation - sensor.rotation)
-    moved += rolled * max(abs(math.sin(sensor.yaw)), 0.25)
-    moved += max(abs(distance - sensor.used) - rolled - 0.15 * distance, 0.0)
-    decorrelate(mean, covariance, first + SHADE, math.exp(-moved / (_SHADE_LENGTH * odometer.cell)))
-    sensor.used, sensor.used_at = distance, stamp
-    sensor.distance, sensor.rotation = odometer.distance, odometer.rotation
-
-
-@kernel
-def _learn_noise(sensor: Record, found: Record) -> None:
-    """The noise is whatever makes the residuals as large as they are."""
-    if not found.is_far:
-        scale = sensor.noise_scale * (1 + (min(found.misfit, 6.0) - 0.7) / 200)
-        sensor.noise_scale = min(max(scale, 1.0), 9.0)
+    odometer = fusion.odometer
+    rolled = odometer.distance - channel.distance
+    moved = distance * (odometer.rotation - channel.rotation)
+    moved += rolled * max(abs(math.sin(channel.optics.yaw)), 0.25)
+    moved += max(abs(distance - channel.used) - rolled - 0.15 * distance, 0.0)
+    keep = math.exp(-moved / (fusion.tuning.shade_length * odometer.cell))
+    pose_filter.decorrelate(mean, covariance, channel.first + SHADE, keep)
+    channel.used = distance
+    channel.distance, channel.rotation = odometer.distance, odometer.rotation
 
 
 @kernel
 def _look(
-    view: Floats,
-    sensor: Record,
-    first: int,
-    odometer: Record,
+    fusion: Fusion,
+    channel: Channel,
     mean: Floats,
     covariance: Floats,
-    motion: tuple[float, float, float, float, float],
+    motion: Motion,
     distance: float,
 ) -> Floats:
-    """Fill in the mean and covariance of the sensor's view. Returns Bᵀ = A P."""
+    """Fill in the mean and covariance of the sensor's view. Returns B."""
+    odometer, view, sensor, first = fusion.odometer, fusion.sight, channel.optics, channel.first
     x, y, yaw, v, w = motion
     cos, sin = math.cos(yaw), math.sin(yaw)
     arm_x, arm_y = arm(sensor, yaw)
-    jacobian_darkness = 1.0 if sensor.power == 0 else 0.0
-    jacobian_shade = math.hypot(
-        jacobian_darkness * _WALL_SHADE, _WALL_PLACE * odometer.cell / distance
-    )
-    view[MEAN, VIEW_X], view[MEAN, VIEW_Y] = x + arm_x, y + arm_y
-    view[MEAN, VIEW_AXIS] = yaw + sensor.yaw + mean[first + AIM]
-    view[MEAN, VIEW_GAIN] = (
-        mean[first + GAIN]
-        + jacobian_darkness * mean[DARKNESS]
-        + jacobian_shade * mean[first + SHADE]
-    )
-    view[MEAN, VIEW_WIDTH] = min(max(mean[first + WIDTH], -0.8), 0.6)
+    out_of_place = fusion.tuning.wall_place * odometer.cell / distance
+    by_wall = math.hypot(sensor.by_shade * fusion.tuning.wall_shade, out_of_place)
+    gain = mean[first + GAIN] + sensor.by_shade * mean[DARKNESS] + by_wall * mean[first + SHADE]
+    view.mean[VIEW_X], view.mean[VIEW_Y], view.mean[VIEW_GAIN] = x + arm_x, y + arm_y, gain
+    view.mean[VIEW_AXIS] = yaw + sensor.yaw + mean[first + AIM]
+    view.mean[VIEW_WIDTH] = min(max(mean[first + WIDTH], -0.8), 0.6)
 
-    jacobian_time = v * cos - w * arm_y, v * sin + w * arm_x, w, 0.0, 0.0
-    jacobian_turn = -arm_y, arm_x, 1.0, 0.0, 0.0
-    jacobian_roll = cos, sin, 0.0, 0.0, 0.0
+    by_time = v * cos - w * arm_y, v * sin + w * arm_x, w, 0.0, 0.0
+    by_turn = -arm_y, arm_x, 1.0, 0.0, 0.0
+    by_roll = cos, sin, 0.0, 0.0, 0.0
     jacobian = np.zeros((VIEW, len(mean)))  # A
     jacobian[VIEW_X, X], jacobian[VIEW_X, YAW] = 1.0, mean[Y] - y - arm_y
     jacobian[VIEW_Y, Y], jacobian[VIEW_Y, YAW] = 1.0, x + arm_x - mean[X]
     jacobian[VIEW_AXIS, YAW] = jacobian[VIEW_AXIS, first + AIM] = 1.0
-    jacobian[VIEW_GAIN, first + GAIN], jacobian[VIEW_GAIN, DARKNESS] = 1.0, jacobian_darkness
-    jacobian[VIEW_GAIN, first + SHADE] = jacobian_shade
+    jacobian[VIEW_GAIN, first + GAIN], jacobian[VIEW_GAIN, DARKNESS] = 1.0, sensor.by_shade
+    jacobian[VIEW_GAIN, first + SHADE] = by_wall
     jacobian[VIEW_WIDTH, first + WIDTH] = 1.0
     for i in range(VIEW):
-        jacobian[i, ODOMETRY_LAG], jacobian[i, first + DELAY] = jacobian_time[i], -jacobian_time[i]
+        jacobian[i, ODOMETRY_LAG], jacobian[i, first + DELAY] = by_time[i], -by_time[i]
     shared = jacobian @ covariance
     projected = shared @ jacobian.T
 
     # Two errors are new in each reading: when it was taken, and the encoders' rounding.
     jitter = (0.3 * (odometer.tick + sensor.period / 2)) ** 2
     roll_error = odometer.count_length**2 / 24
-    turn_error = 0.0 if odometer.gyro else roll_error / odometer.arm**2
+    turn_error = 0.0 if math.isfinite(odometer.step.rate) else roll_error / odometer.limits.arm**2
     for i in range(VIEW):
         for j in range(VIEW):
-            view[COVARIANCE + i, j] = (
+            view.covariance[i, j] = (
                 projected[i, j]
-                + jitter * jacobian_time[i] * jacobian_time[j]
-                + roll_error * jacobian_roll[i] * jacobian_roll[j]
-                + turn_error * jacobian_turn[i] * jacobian_turn[j]
+                + jitter * by_time[i] * by_time[j]
+                + roll_error * by_roll[i] * by_roll[j]
+                + turn_error * by_turn[i] * by_turn[j]
             )
     return shared
 
 
 @kernel
-def _correct(
-    view: Floats,
-    shared: Floats,
-    mean: Floats,
-    covariance: Floats,
-    found: Record,
-    step: float,
-    is_guess: bool,
-) -> None:
-    """The filter's update, for a spot that has moved `step` cells since the last."""
-    if found.is_far and found.total > 0.98:  # as expected, which says nothing
-        return
-    repeats = min(max(_MODEL_LENGTH / max(step, 1e-9), 1.0), 20.0)
+def _temper(fusion: Fusion, step: float, is_guess: bool) -> None:
+    """Multiply g and G by η, for a spot that has moved `step` cells since the last reading."""
+    tuning, found, view = fusion.tuning, fusion.found, fusion.sight
+    repeats = min(max(tuning.model_length / max(step, 1e-9), 1.0), 20.0)
     trust = (found.noise + found.model_error) / (found.noise + repeats * found.model_error)
-    trust = min(trust, _MOST_TRUST) * (_GUESS_TRUST if is_guess else 1.0)
+    trust = min(trust, tuning.most_trust) * (tuning.guess_trust if is_guess else 1.0)
     for i in range(VIEW):
-        view[SCORE, i] *= trust
+        view.score[0, i] *= trust
         for j in range(VIEW):
-            view[INFORMATION + i, j] *= trust
-    mean += view[SCORE] @ shared
-    covariance -= shared.T @ (view[INFORMATION : INFORMATION + VIEW] @ shared)
+            view.information[i, j] *= trust
 
 
 @kernel
-def _is_plain(beam: Record, walls: Records) -> bool:
-    """Whether the beam has no wall to map, and no edge near enough to place the robot by."""
-    for i in range(beam.walls):
-        if walls[i].bit and walls[i].share > _LEAST_SHARE / 2 and abs(walls[i].log_odds) < SURE:
-            return False
-    return beam.nearest_post > beam.cell
-
-
-@kernel
-def _is_faint(sensor: Record, odometer: Record, reading: float, yaw_rate: float) -> bool:
-    """Whether a reading is too weak to put a wall on the map.
-
-    Until the sensor's aim and gain are learnt, a beam that sweeps past a near wall at a slant
-    looks much like one on a far wall.
-    """
-    is_sweeping = abs(yaw_rate) > _SWEEPING and reading > _FAR_OFF * odometer.cell
-    is_weak = reading > min(_FAINTEST * sensor.limit, sensor.blurred_from)
-    return is_weak or (is_sweeping and _is_early(odometer))
-
-
-@kernel
-def _odds_for_an_opening(odometer: Record, found: Record) -> float:
-    """Until the sensors are learnt, a dark wall at a slant looks like a farther one."""
-    return _EARLY_AGAINST if _is_early(odometer) and not found.is_far else _AGAINST_A_WALL
-
-
-@kernel
-def _is_early(odometer: Record) -> bool:
-    return odometer.distance < _CALIBRATED * odometer.cell
-
-
-@kernel
-def _map(
-    found: Record,
-    beam: Record,
-    walls: Records,
-    log_odds: Floats,
-    lattice: Lattice,
-    fits: bool,
-    is_faint: bool,
-    against: float,
+def _update_walls(
+    fusion: Fusion, log_odds: Floats, lattice: Lattice, fits: bool, is_blurred: bool
 ) -> int:
-    """Count the reading for or against each wall that it decides. Returns the map's changes."""
-    changes = 0
-    for i in range(beam.walls):
-        wall = walls[i]
-        if wall.share < _LEAST_SHARE:
-            continue
-        odds = wall_odds(found, wall)
-        weight = READING if fits else READING / 3  # it takes many to overturn what was well seen
-        if odds < against:
-            # No return is also what a dead sensor gives, so it counts less.
-            weight *= -0.7 if found.is_far else -1.0
-        elif odds < _FOR_A_WALL or is_faint:
-            continue
-        if add_evidence(log_odds, lattice, wall.row, wall.column, weight):
-            changes += 1
+    """Add the reading's evidence to each wall that it decides. Returns the map's changes."""
+    tuning, beam, changes = fusion.tuning, fusion.beam, 0
+    for i in range(beam.wall_count):
+        wall = beam.walls[i]
+        odds = wall_odds(fusion.found, wall)
+        if odds * tuning.odds_for_opening < 1 or (odds > tuning.odds_for_wall and not is_blurred):
+            evidence = min(max(tuning.evidence_share * math.log(odds), -READING), READING)
+            evidence *= 1.0 if fits else tuning.overturn_share
+            changes += add_evidence(log_odds, lattice, wall.row, wall.column, evidence)
     return changes
-
-
-@kernel
-def _widen(covariance: Floats, odometer: Record) -> None:
-    """Trust the pose a little less with each reading, until the walls fit again."""
-    place, heading = odometer.cell / 6, 0.04 if odometer.gyro else 0.2  # a gyro feels a push
-    for axis, most in ((X, place), (Y, place), (YAW, heading)):
-        if covariance[axis, axis] < most**2:
-            covariance[axis, axis] += most**2 / 200

@@ -1,207 +1,262 @@
-"""Which readings to trust: a sensor may fail, an obstacle appear, or somebody move the robot."""
+"""The monitor: the wheels, the gyro and each sensor tell how the robot moved. Which is wrong?
+
+A sensor's `suspicion` is the log of how much likelier its recent readings are if it has failed.
+That is Page's cumulative sum: "Continuous inspection schemes" (Biometrika 41, 1954). One suspect
+sensor is at fault itself. If most are suspect, the robot is not where it thinks.
+
+Between the wheels and the gyro, the one at fault is the one that stands still while they disagree.
+If neither does, the wheels have skidded, which `pose_filter` sees to.
+"""
 
 import math
+from dataclasses import dataclass
+from enum import IntEnum
 
 from micromouse.faults import Cause
 from micromouse.jit import kernel
-from micromouse.mapping.sensor_model import arm
-from micromouse.records import Record, record
+from micromouse.mapping.association import Explanation
+from micromouse.mapping.odometer import Odometer, travel
+from micromouse.mapping.sensor_model import Optics
 from micromouse.robot.description import Robot
 
-LOST = 0.6  #: share of recent readings that fit no wall, beyond which the robot is lost
-AT_REST = 0.15  #: s without a count from the encoders, after which the robot is standing
-_MOST_BAD = 12  # readings in a row before a sensor is reported
-_WARY = 0.3  # s after an odd reading at rest, in which none is trusted
-_OBSTACLE_NEARER = 0.25  # than the map has it, as the log of a ratio
-_LONG_REST = 5.0  # s, in which somebody may have switched the motors off
-_PROOF = 9.0  # log odds, that the robot does or does not move
-_LOST, _OBSTACLE = int(Cause.LOST), int(Cause.OBSTACLE)
-_MISPLACED, _NOT_MOVING = int(Cause.MISPLACED), int(Cause.NOT_MOVING)
+# A failed sensor is taken to misfit 70% of the time, and a sound one 10%.
+_MISFIT, _FIT = math.log(0.7 / 0.1), math.log(0.3 / 0.9)
+DOUBTED, SUSPECT, FAILED = 1.5 * _MISFIT, 3.5 * _MISFIT, 11 * _MISFIT  #: of suspicion
+_MOST_SUSPICION = 13 * _MISFIT
+_ALIKE = 0.008  # s within which readings are so alike that they count as one
+_OBSTACLE_NEARER = 0.18  # than the map has it, as the log of a ratio
+_AT_START, _BLIND_TRAVEL = 0.05, 1.5  # cells and radians
+_CARRIED = 0.3  # s after an odd reading at rest, in which none is trusted
 
-#: What is kept of each sensor. The counts are of readings in a row.
+_GYRO_BAND = 0.04  # rad/s within which a gyro's reading stands still, but for noise
+_DISAGREEMENT, _UNSURE = 0.4, 0.015  # rad/s, and beyond that a share of the wheels' speed
+_LEAST_RANGE = 2.0  # rad/s; above it, only a saturated gyro repeats itself exactly
+_PROOF_TIME = 0.022  # s; a gyro may hold each sample for half as long
+_UNSEEN_MEMORY = 0.15  # s over which the turn that a still gyro missed is kept
+_FROZEN_TRAVEL = 1 / 12  # cells that one wheel rolls, while the other's encoder gives no count
+_LOST, _OBSTACLE, _MISPLACED = int(Cause.LOST), int(Cause.OBSTACLE), int(Cause.MISPLACED)
+
+
+class Symptom(IntEnum):
+    NONE = 0
+    INVALID = 1
+    STUCK = 2
+    BLIND = 3
+    MISFIT = 4
+
+
+_INVALID, _STUCK, _BLIND, _MISFITS = (int(symptom) for symptom in list(Symptom)[1:])
 SYMPTOMS = {
-    "value": math.nan,  # its last distance, and the odometer's travel when that was new
-    "since": 0.0,
-    "longest": 0.0,  # range that it has given, and how many times in a row
-    "floors": 0,
-    "invalid": 0,
-    "repeats": 0,
-    "unseen": 0,  # no return where the map has a wall
-    "surprises": 0,  # something in the way, where the map has nothing
-    "misfits": 0,  # anything that the map does not explain
-    "resting": math.nan,  # its mean z while the robot last rested
-    "expected": 0.0,  # change in z since then, by the wheels
-    "turned": 0.0,
+    Symptom.INVALID: "gives readings outside its range",
+    Symptom.STUCK: "is stuck at one value",
+    Symptom.BLIND: "sees nothing where there is a wall",
+    Symptom.MISFIT: "reads what no wall explains",
 }
 
 
-def new_watch(robot: Robot, revision: int, has_seen: bool) -> Record:
-    """What all the sensors together say. `has_seen` is whether the map is the robot's own work."""
+@dataclass
+class SensorHealth:
+    suspicion: float = 0.0
+    symptom: int = 0  #: its last
+    has_failed: bool = False  #: from `FAILED`, until no suspicion is left
+    judged_at: float = -math.inf
+    sound_at: float = -math.inf  #: when it last gave a return that fitted
+    value: float = math.nan  #: its last distance
+    since: float = 0.0  #: the odometer's travel when that was new
+    surprises: int = 0  #: readings in a row of something in the way, where the map has nothing
+
+
+@dataclass
+class Monitor:
+    proof: int  #: readings of an obstacle: a wild one or two prove nothing
+    settling: float  #: s at rest by which all that is in view has been seen
+    knows_start: bool  #: the robot has been carried back to the start with a map of its own
+    seen_at: float = -math.inf  #: when a sensor last worked
+    odd_at: float = -math.inf  #: when a reading last did not fit
+    blinded_at: float = -math.inf
+    moved_at: float = -math.inf
+    travel: float = -math.inf  #: the odometer's then
+    alarm: int = 0  #: a `Cause`
+    alarm_at: float = -math.inf
+    # The gyro: the reading at which it stands, for how long the wheels have disagreed with that,
+    # and the turn that it has missed
+    gyro_rate: float = 0.0
+    last_rate: float = 0.0
+    disagreed: float = 0.0
+    unseen_turn: float = 0.0
+    gyro_stuck_at: float = math.nan  #: the size of the reading at which it has been found to stick
+    is_gyro_stuck: bool = False
+    # An encoder that seems frozen: -1 for the left or 1 for the right, and the other's travel since
+    frozen_side: int = 0
+    frozen_travel: float = 0.0
+    is_frozen: bool = False
+
+
+def new_monitor(robot: Robot, knows_start: bool) -> Monitor:
     period = max(0.004, 1 / robot.control_rate, *(sensor.period for sensor in robot.sensors))
-    return record(
-        revision=revision,
-        misfit=0.0,
-        # A wild reading or two prove nothing, and a fast robot takes many more of them.
-        proof=max(3, round(0.016 / period)),
-        memory=max(24, round(0.07 * len(robot.sensors) / period)),  # readings in `misfit`
-        settling=max(0.3, 15 * period),  # s at rest by which all that is in view has been seen
-        travel=-math.inf,  # the odometer's when the robot last moved
-        # Until the robot has left the start: the sensors that do not fit it
-        at_start=True,
-        start_travel=math.nan,
-        dissenters=0,
-        has_seen=has_seen,
-        # Since it last rested: where that was, and the test of whether it really turns
-        rested_at=0.0,
-        is_checking=True,
-        stillness=0.0,
-        alarm=0,
-        **dict.fromkeys(("moved_at", "odd_at", "seen_at", "alarm_at"), -math.inf),
-    )
-
-
-def fault(sensor: Record) -> str:
-    if sensor.invalid >= _MOST_BAD:
-        return "gives readings outside its range"
-    if sensor.repeats >= _MOST_BAD:
-        return "is stuck at one value"
-    return "sees nothing where there is a wall" if sensor.unseen >= _MOST_BAD else ""
+    return Monitor(max(3, round(0.016 / period)), max(0.3, 15 * period), knows_start)
 
 
 @kernel
-def _travel(odometer: Record) -> float:
-    """In cells and radians together."""
-    return odometer.distance / odometer.cell + odometer.rotation
+def check_step(monitor: Monitor, odometer: Odometer, swing: float, pull: float) -> None:
+    """Take out of the odometer's step whatever a failed gyro or encoder has put in.
+
+    `swing` and `pull` are the wheels' errors, as far as they are known.
+    """
+    step, arm = odometer.step, odometer.limits.arm
+    if not abs(step.rate - monitor.gyro_rate) < _GYRO_BAND:
+        monitor.gyro_rate, monitor.is_gyro_stuck = step.rate, False
+        monitor.disagreed = monitor.unseen_turn = 0.0
+    if abs(step.rate) > monitor.gyro_stuck_at + 2 * _GYRO_BAND:
+        monitor.gyro_stuck_at = math.nan
+    missed = swing * step.turned + pull * step.rolled - step.rate * step.dt
+    unsure = 2 * odometer.count_length / max(step.dt, odometer.smoothing)
+    unsure += _UNSURE * (abs(odometer.v) + arm * abs(odometer.wheel_w))
+    by_wheels = swing * odometer.wheel_w + pull * odometer.v
+    disagrees = abs(by_wheels - step.rate) > _DISAGREEMENT + unsure / arm
+    is_clipped = abs(step.rate - monitor.last_rate) < 1e-9 and abs(step.rate) > _LEAST_RANGE
+    monitor.disagreed = monitor.disagreed + step.dt if disagrees or is_clipped else 0.0
+    monitor.last_rate = step.rate
+    is_proved = monitor.disagreed > max(_PROOF_TIME, 2.5 * odometer.tick)
+
+    if _check_encoders(monitor, odometer, disagrees):
+        other = step.rolled - monitor.frozen_side * arm * step.turned
+        step.turned = (step.rate if math.isfinite(step.rate) else odometer.w) * step.dt
+        step.rolled = other + monitor.frozen_side * arm * step.turned
+    elif monitor.is_gyro_stuck:
+        step.rate = math.nan
+    elif is_proved or abs(abs(step.rate) - monitor.gyro_stuck_at) < _GYRO_BAND < abs(step.rate):
+        monitor.gyro_stuck_at, monitor.is_gyro_stuck = abs(step.rate), True
+        step.rate, step.unseen_turn = math.nan, monitor.unseen_turn
+    elif math.isfinite(missed):
+        monitor.unseen_turn = monitor.unseen_turn * math.exp(-step.dt / _UNSEEN_MEMORY) + missed
 
 
 @kernel
-def is_no_return(sensor: Record, reading: float) -> bool:
-    """Many bases send `max_range` for it, and a phototransistor in the dark reads one value."""
-    if reading >= 0.995 * sensor.max_range:
+def _check_encoders(monitor: Monitor, odometer: Odometer, gyro_disagrees: bool) -> bool:
+    """Whether just one gives no counts, though its wheel cannot have stopped."""
+    step, limits, count = odometer.step, odometer.limits, odometer.count_length
+    side = -1 if step.rolled * step.turned > 0 else 1  # of the slower wheel
+    slower = abs(step.rolled + side * limits.arm * step.turned)
+    faster = abs(step.rolled - side * limits.arm * step.turned)
+    if monitor.is_frozen or faster < count / 2:
+        return monitor.is_frozen or (monitor.frozen_side != 0 and odometer.still < _PROOF_TIME)
+    before = abs(odometer.v + side * limits.arm * odometer.wheel_w)
+    span = max(step.dt, odometer.smoothing)
+    is_abrupt = before > max(4 * limits.braking * span + 2 * count / span, limits.speed / 10)
+    is_suspect = is_abrupt or gyro_disagrees or side == monitor.frozen_side
+    if is_suspect and slower < count / 2 + faster / 50:
+        monitor.frozen_side, monitor.frozen_travel = side, monitor.frozen_travel + faster
+        monitor.is_frozen = monitor.frozen_travel > max(_FROZEN_TRAVEL * odometer.cell, 6 * count)
         return True
-    if reading > sensor.longest:
-        sensor.longest, sensor.limit = reading, sensor.farthest
-    sensor.floors = sensor.floors + 1 if reading == sensor.longest else 0
-    if sensor.power == 0 and sensor.floors >= 4 and reading > sensor.farthest / 2:
-        sensor.limit = min(reading, sensor.farthest)
-    return reading == sensor.limit
+    monitor.frozen_side, monitor.frozen_travel = 0, 0.0
+    return False
 
 
 @kernel
-def is_usable(watch: Record, sensor: Record, odometer: Record, reading: float) -> bool:
+def is_news(
+    monitor: Monitor, health: SensorHealth, sensor: Optics, odometer: Odometer, reading: float
+) -> bool:
     """REP 117: +inf is no return; -inf is too near and NaN is an error, and neither has a place."""
+    # A sound sensor may be too near, or read one value, for as long as the robot stands.
+    has_moved = travel(odometer) - health.since > 1
     if not reading >= max(sensor.min_range, 1e-9):
-        # A sound sensor is too near for as long as the robot stands beside a wall.
-        is_near = reading == -math.inf or reading >= 0
-        if not is_near or _travel(odometer) - sensor.since > 1:
-            sensor.invalid += 1
+        if has_moved or not (reading == -math.inf or reading >= 0):
+            _accuse(health, odometer, _INVALID)
         return False
-    sensor.invalid = 0
-    repeat = reading == sensor.value  # a live sensor flickers, so a repeat is no news
-    if repeat and _travel(odometer) - sensor.since > 1:
-        sensor.repeats += 1
-    elif not repeat and reading < math.inf:
-        sensor.value, sensor.since = reading, _travel(odometer)
-        sensor.repeats = sensor.unseen = 0
-    if max(sensor.repeats, sensor.unseen) < _MOST_BAD:
-        watch.seen_at = odometer.time
-    return not repeat
+    is_repeat = reading == health.value
+    if is_repeat and has_moved:
+        _accuse(health, odometer, _STUCK)
+    elif not is_repeat and reading < math.inf:
+        health.value, health.since = reading, travel(odometer)
+    if health.symptom == _INVALID:  # and now it is valid again
+        health.suspicion, health.symptom, health.has_failed = 0.0, 0, False
+    if not health.has_failed:
+        monitor.seen_at = odometer.time
+    return not is_repeat
 
 
 @kernel
-def keep_watch(
-    watch: Record,
-    sensor: Record,
-    odometer: Record,
-    found: Record,
-    previous: float,
+def judge(
+    monitor: Monitor,
+    health: SensorHealth,
+    odometer: Odometer,
+    found: Explanation,
     fits: bool,
     fits_a_wall: bool,
 ) -> bool:
     """Note whether a reading fits the map, or at least where a wall could be. True to use it."""
-    now, travel = odometer.time, _travel(odometer)
-    if odometer.still == 0 and travel - watch.travel > 0.05:
-        watch.travel, watch.moved_at = travel, now
-    if now < watch.moved_at or watch.travel == -math.inf:
-        watch.travel, watch.moved_at = travel, now
-    settled = now - watch.moved_at > watch.settling
-    if math.isnan(watch.start_travel):
-        watch.start_travel = travel
-    watch.at_start = watch.at_start and travel - watch.start_travel < 0.05
-    # A saved map may be wrong about the start, and one sensor may be broken.
-    agrees = fits_a_wall if watch.at_start and not watch.has_seen else fits
-    dissented = sensor.misfits >= watch.proof
-    sensor.misfits = 0 if agrees else sensor.misfits + 1
-    watch.dissenters += int(sensor.misfits >= watch.proof) - int(dissented)
-    if found.is_far:
-        fits_a_wall = False
-        if not fits:
-            sensor.unseen += 1
+    now, travelled = odometer.time, travel(odometer)
+    if travelled - monitor.travel > 0.05 or now < monitor.moved_at:
+        monitor.travel, monitor.moved_at = travelled, now
+    must_fit = monitor.knows_start and travelled < _AT_START
+    if not (fits or (fits_a_wall and not found.is_far and not must_fit)):
+        _accuse(health, odometer, _BLIND if found.is_far else _MISFITS)
+    elif not found.is_far or must_fit:  # no return is what a failed sensor would give too
+        health.suspicion = max(health.suspicion + _FIT * _weight(health, now), 0.0)
+        health.sound_at, health.has_failed = now, health.has_failed and health.suspicion > 0
+    if must_fit and health.suspicion > 1.5 * DOUBTED:
+        monitor.alarm, monitor.alarm_at = _MISPLACED, now
 
-    if watch.at_start:
-        if watch.dissenters >= (1 if watch.has_seen else 2):
-            watch.alarm, watch.alarm_at = _MISPLACED, now
-        if not fits:
-            watch.odd_at = now
-        was_misplaced = watch.alarm == _MISPLACED and now - watch.alarm_at < _WARY
-        is_carried = settled and now - watch.odd_at < _WARY
-        return agrees and sensor.unseen < 2 and not (was_misplaced or is_carried)
-
-    is_steady = abs(sensor.used - previous) < 0.15 * previous + 3 * abs(odometer.v) * odometer.tick
-    # Once surprised, it stays so while the map is catching up.
-    is_explained = fits and (sensor.surprises == 0 or found.total > 0.5)
-    if is_explained or found.z > found.expected - _OBSTACLE_NEARER:
-        sensor.surprises = 0
-    else:
-        sensor.surprises = sensor.surprises + 1 if is_steady else 1
-    if sensor.surprises >= watch.proof and math.cos(sensor.yaw) > 0.9:
-        watch.alarm, watch.alarm_at = _OBSTACLE, now
-    # One sensor that keeps seeing something odd must not outvote the rest.
-    memory = watch.memory
-    has_a_say = sensor.unseen <= memory and (sensor.misfits <= memory or settled)
-    # Nor must those that expect to see nothing, as they would from anywhere.
-    if has_a_say and not (found.is_far and fits and watch.dissenters >= 2):
-        watch.misfit += ((0.0 if fits_a_wall or fits else 1.0) - watch.misfit) / memory
-    if watch.misfit > LOST:
-        watch.alarm, watch.alarm_at = _LOST, now
     # If the view changes while the wheels rest, the robot is being carried: keep the map as it is.
     if not fits:
-        watch.odd_at = now
-    return sensor.unseen < 2 and not (settled and abs(now - watch.odd_at) < _WARY)
+        monitor.odd_at = now
+    is_settled = must_fit or now - monitor.moved_at > monitor.settling
+    is_carried = is_settled and abs(now - monitor.odd_at) < _CARRIED
+    # What has just blinded one sensor, such as a lamp, may be blinding the others.
+    is_blind = health.symptom == _BLIND and health.suspicion > DOUBTED
+    if is_blind and not (fits or health.has_failed):
+        monitor.blinded_at = now
+    is_doubted = found.is_far and (is_blind or abs(now - monitor.blinded_at) < _CARRIED / 3)
+    return not (is_carried or is_doubted or health.has_failed)
 
 
 @kernel
-def check_movement(
-    watch: Record, sensor: Record, odometer: Record, found: Record, yaw: float
+def look_for_obstacle(
+    monitor: Monitor,
+    health: SensorHealth,
+    odometer: Odometer,
+    found: Explanation,
+    fits: bool,
+    change: float,
 ) -> None:
-    """When the wheels report a spin from rest, see that the view changes as it should.
+    """For a sensor that faces ahead, whose range has changed by that share since the last."""
+    # Once surprised, it stays so while the map is catching up.
+    is_explained = fits and (health.surprises == 0 or found.total > 0.5)
+    if is_explained or found.z > found.expected - _OBSTACLE_NEARER or health.has_failed:
+        health.surprises = 0
+    else:
+        health.surprises = health.surprises + 1 if change < 0.15 else 1
+    if health.surprises >= monitor.proof and odometer.distance > 0:
+        monitor.alarm, monitor.alarm_at = _OBSTACLE, odometer.time
 
-    This is a sequential test: `stillness` is the log of how much likelier the readings are if the
-    robot has stayed where it was.
-    """
-    turn, sensor.turned = odometer.turned - sensor.turned, odometer.turned
-    is_fresh = -_PROOF < watch.stillness <= 0
-    if odometer.still > (AT_REST if is_fresh else _LONG_REST):
-        # After a turn, however short the pause, the old mean is of another view.
-        is_same = sensor.expected == 0 and abs(found.z - sensor.resting) < 0.2
-        sensor.resting = sensor.resting + (found.z - sensor.resting) / 4 if is_same else found.z
-        sensor.expected, watch.rested_at, watch.stillness = 0.0, odometer.rolled, 0.0
-    elif abs(odometer.rolled - watch.rested_at) > odometer.cell / 30:
-        watch.stillness = -_PROOF
-    elif watch.stillness > -_PROOF and not found.is_far:
-        arm_x, arm_y = arm(sensor, yaw)
-        jacobian_turn = found.jacobian_axis + found.jacobian_y * arm_x - found.jacobian_x * arm_y
-        # Near an edge there is no telling what to expect.
-        sensor.expected += turn * jacobian_turn if abs(jacobian_turn) < 2.5 else math.nan
-        change, variance = found.z - sensor.resting, 2 * sensor.noise_scale * found.noise
-        if change**2 > 9 * variance + 0.05**2:
-            watch.stillness -= 2.0
-        elif (
-            abs(sensor.expected)
-            > 0.06 + 1.5 * abs(jacobian_turn) * odometer.count_length / odometer.arm
-        ):
-            evidence = sensor.expected * (sensor.expected / 2 - change) / variance
-            watch.stillness += min(max(evidence, -1.0), 1.0)
-        if watch.stillness >= _PROOF and odometer.still == 0:
-            watch.alarm, watch.alarm_at = _NOT_MOVING, odometer.time
-    watch.is_checking = watch.stillness > -_PROOF
+
+@kernel
+def check_place(
+    monitor: Monitor, odometer: Odometer, failed: int, suspects: int, sensors: int
+) -> bool:
+    """True if the robot is lost, by how many of its sensors have failed or misfit."""
+    if failed == 0 or suspects < 2 or 2 * suspects < sensors or travel(odometer) < _AT_START:
+        return False
+    monitor.alarm, monitor.alarm_at = _LOST, odometer.time
+    return True
+
+
+@kernel
+def is_misfit(health: SensorHealth) -> bool:
+    return health.suspicion > SUSPECT and health.symptom >= _BLIND
+
+
+@kernel
+def _accuse(health: SensorHealth, odometer: Odometer, symptom: int) -> None:
+    evidence = _MISFIT * _weight(health, odometer.time)
+    health.suspicion, health.symptom = min(health.suspicion + evidence, _MOST_SUSPICION), symptom
+    # One wall that it does not see may be the map's mistake.
+    may_be_sound = symptom == _BLIND and travel(odometer) - health.since < _BLIND_TRAVEL
+    health.has_failed = health.has_failed or (health.suspicion > FAILED and not may_be_sound)
+
+
+@kernel
+def _weight(health: SensorHealth, now: float) -> float:
+    weight, health.judged_at = min(abs(now - health.judged_at) / _ALIKE, 1.0), now
+    return weight

@@ -1,301 +1,257 @@
 """An extended Kalman filter for the pose, which also learns the robot's own errors.
 
-Odometry and the gyro move the estimate, by a distance d, a sideways slide s and a turn t:
+Each step moves the estimate by a distance d, a sideways slide s and a turn t:
 
-    x += d cos θ - s sin θ        d = rolled (1 + distance scale) + slip * (speed² lost) / 2 accel
-    y += d sin θ + s cos θ        s = -side slip * d * (share of the cornering grip in use)
-    θ += t                        t = measured turn (1 + turn scale) + drift terms
-    P = F P Fᵀ + Q
+    x += d cos θ - s sin θ        y += d sin θ + s cos θ        θ += t        P = F P Fᵀ + Q
 
-Ranges to walls correct it, in `fusion`. Because the errors of the wheels, the gyro and each IR
-sensor are part of the state, the search calibrates the speed run. See chapter 7 of Thrun, Burgard
-and Fox, "Probabilistic Robotics" (MIT Press, 2005).
+Each of the three is what was measured, plus each error in the state times its *effect*. The same
+effects make up F. The turn is the gyro's if there is one, and comparing that with the wheels' turn
+is an update. Ranges to walls are the other, in `fusion`. So the search calibrates the speed run.
+See chapter 7 of Thrun, Burgard and Fox, "Probabilistic Robotics" (MIT Press, 2005).
 """
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from micromouse.jit import kernel
-from micromouse.maze.geometry import Floats, Pose, wrap
-from micromouse.records import Record, Records, boxed, record
-from micromouse.robot.description import Kind, Robot
+from micromouse.mapping.odometer import Odometer, remember
+from micromouse.mapping.start_check import Verdict
+from micromouse.mapping.tuning import Tuning
+from micromouse.maze.geometry import Floats, Pose
+from micromouse.robot.description import Robot
 
 # The state. After the pose, each entry is an error that is 0 on a perfect robot.
 X, Y, YAW = range(3)
-TURN_SCALE = 3  #: of the gyro or, without one, of the wheels' turning
-DRIFT = 4  #: the gyro's bias in rad/s or, without one, the pull of unequal wheels in rad/m
-GYRO_LEAD = 5  #: seconds by which the gyro's readings are ahead of the wheels'
-DISTANCE_SCALE = 6
-ASPECT = 7  #: share by which the maze's pitch is shorter along x, and longer along y
-SLIP = 8  #: share of the distance lost at full acceleration
-SKID = 9  #: the same for the turn, as one wheel speeds up and the other slows; only without a gyro
-SIDE_SLIP = 10  #: the angle between heading and travel at full cornering
-ODOMETRY_LAG = 11  #: seconds by which the odometry is older than its stamps say
-DARKNESS = 12  #: log of the factor by which reflective sensors read long in this maze
-SENSORS = 13  #: and onward, these for each sensor:
+STRETCH, SWING, PULL, SLIP, SIDE_SLIP = range(3, 8)  #: of the wheels: see `estimate.Wheels`
+GYRO_SCALE, GYRO_BIAS = 8, 9
+GYRO_LEAD = 10  #: seconds by which the gyro's readings are ahead of the wheels'
+ASPECT = 11  #: share by which the maze's pitch is shorter along x, and longer along y
+ODOMETRY_LAG = 12  #: seconds by which the odometry is older than its stamps say
+DARKNESS = 13  #: log of the factor by which reflective sensors read long in this maze
+SENSORS = 14  #: and onward, these for each sensor:
 GAIN, AIM, DELAY, WIDTH, SHADE = range(5)  # SHADE is of the wall in view, in standard deviations
 PER_SENSOR = 5
 
-# What is known of each beforehand, as standard deviations
-_PRIOR = {DISTANCE_SCALE: 0.008, ASPECT: 0.002, SLIP: 0.02, SKID: 0.02, SIDE_SLIP: 0.025}
-_GYRO_PRIOR = {TURN_SCALE: 0.006, DRIFT: math.radians(1)}
-_WHEELS_TURN_SCALE, _WHEELS_MISMATCH = 0.025, 0.016
-_DARKNESS_PRIOR = 0.07
-_SENSOR_PRIOR = {GAIN: 0.025, AIM: math.radians(2), WIDTH: 0.2, SHADE: 1.0}
-_START_PLACE, _START_YAW = 1 / 45, math.radians(1.5)  # cells, rad
-_LAG_PRIOR = 0.03  # s; applied only once a spin on the spot is there to settle it
-
-# Process noise, as variances
-_GYRO_NOISE = math.radians(0.4) ** 2  # of one sample, (rad/s)²
-_GYRO_WALK = 1e-6  # rad² for each radian turned, and each second
-_BIAS_WALK = 8e-8  # (rad/s)² a second
-_WHEEL_TURN_NOISE, _WHEEL_ROLL_NOISE = 6e-5, 2e-5  # rad² for each radian, and each cell
-_STAND_IN = 25  # times as much, when wheels whose errors are not known stand in for the gyro
-_SCRUB, _CREEP = 5e-6, 1.5e-5  # cells² for each cell: in any direction, and along the way
-_GRIP, _SLIDE_TIME = 1.2, 0.05  # times `accel` at which a slide may begin; s for which it is alike
-
-_HISTORY = 512  # odometry samples kept, for readings that come late
-_TIME, _X, _Y, _YAW, _V, _W = range(6)  # its columns
-CLOCK_JUMP = 0.5  #: a stamp this much older than the last is a new clock, not a late message
+_AT_REST = 0.1  # s without a count, after which the wheels have surely not turned
+_MOST_BIAS = 0.05  # rad/s; a gyro that reads more at rest is being carried
 
 
-class Filter(NamedTuple):
-    odometer: Records  #: boxed: what is remembered of the last odometry
-    mean: Floats
-    covariance: Floats
-    history: Floats  #: of dead reckoning
+def _effects() -> Floats:
+    return np.zeros(SENSORS)
 
 
-def new_filter(robot: Robot) -> Filter:
+@dataclass
+class Reckoning:
+    """The effect of each error on this step, and the comparison of turns that is under way."""
+
+    ahead: Floats = field(default_factory=_effects)
+    left: Floats = field(default_factory=_effects)
+    by_wheels: Floats = field(default_factory=_effects)
+    by_gyro: Floats = field(default_factory=_effects)
+    # The gyro's turn less the wheels': as measured, the errors' effects on that, and its noise
+    gap: float = 0.0
+    gap_effects: Floats = field(default_factory=_effects)
+    gap_variance: float = 0.0
+    gap_time: float = 0.0
+    skid: float = 0.0  #: what the errors left of the last gap; from 1, the wheels have skidded
+    push: float = 0.0  #: the share of the grip that speeding up or braking takes, smoothed
+    # How far the walls have moved the estimate of late, and its deviation before they did
+    moved_x: float = 0.0
+    moved_y: float = 0.0
+    deviation: float = 0.0
+
+
+def new_state(robot: Robot, tuning: Tuning) -> tuple[Floats, Floats]:
+    """The mean and the covariance, but for the pose's."""
     tick = 1 / robot.control_rate
-    wheels = {TURN_SCALE: _WHEELS_TURN_SCALE, DRIFT: _WHEELS_MISMATCH / robot.track}
-    prior = _PRIOR | (_GYRO_PRIOR if robot.gyro else wheels) | {GYRO_LEAD: 0.4 * tick}
-    mean = np.zeros(SENSORS + PER_SENSOR * len(robot.sensors))
+    mean, deviation = np.zeros((2, SENSORS + PER_SENSOR * len(robot.sensors)))
+    deviation[STRETCH], deviation[SWING] = tuning.wheel_size, tuning.track
+    deviation[PULL] = tuning.wheel_mismatch / robot.track
+    deviation[SLIP], deviation[SIDE_SLIP] = tuning.slip, tuning.side_slip
+    deviation[GYRO_SCALE], deviation[GYRO_BIAS] = tuning.gyro_scale, tuning.gyro_bias
+    deviation[GYRO_LEAD] = 0.4 * tick
+    deviation[ASPECT], deviation[DARKNESS] = tuning.pitch, tuning.darkness
     for number, sensor in enumerate(robot.sensors):
         first, age = SENSORS + PER_SENSOR * number, tick + sensor.period / 2
-        prior |= {first + entry: value for entry, value in _SENSOR_PRIOR.items()}
-        mean[first + DELAY], prior[first + DELAY] = 0.3 * age, 0.4 * age
-        if sensor.kind is Kind.REFLECTIVE:
-            prior[DARKNESS] = _DARKNESS_PRIOR
-    deviation = np.array([prior.get(entry, 0.0) for entry in range(len(mean))])
-    odometer = record(
-        cell=robot.cell,
-        top_speed=robot.speed,
-        accel=robot.accel,
-        lateral=robot.lateral,
-        arm=robot.track / 2,
-        count_length=robot.count_length,
-        # s over which speeds are averaged, since whole counts make them jump
-        smoothing=max(robot.count_length / (0.02 * robot.speed), 0.005),
-        gyro=robot.gyro,
-        tick=tick,  # as it is measured
-        time=math.nan,
-        samples=0,
-        lag_in_question=False,
-        gyro_time=math.nan,
-        gyro_turn=0.0,  # since the last odometry
-        # The last odometry, and the speeds
-        **dict.fromkeys(("x", "y", "yaw", "v", "w"), 0.0),
-        sliding=0.0,  # m/s by which the wheels may be ahead of the body
-        still=0.0,  # s since the wheels moved
-        # Totals: by the wheels, with signs; and without, of distance and of turn
-        **dict.fromkeys(("rolled", "turned", "distance", "rotation"), 0.0),
-    )
-    return Filter(boxed(odometer), mean, np.diag(deviation**2), np.zeros((_HISTORY, 6)))
+        deviation[first + GAIN], deviation[first + AIM] = tuning.sensor_gain, tuning.sensor_aim
+        deviation[first + WIDTH], deviation[first + SHADE] = tuning.beam_width, 1.0
+        mean[first + DELAY], deviation[first + DELAY] = 0.3 * age, 0.4 * age
+    return mean, np.diag(deviation**2)
 
 
-def place(state: Filter, pose: Pose, cell: float) -> None:
+def place(mean: Floats, covariance: Floats, pose: Pose, cell: float, tuning: Tuning) -> None:
     """The robot has been put down by hand. What was learnt of its errors still holds."""
-    covariance = state.covariance
-    state.mean[:3] = pose
+    mean[:3] = pose
     covariance[:3] = covariance[:, :3] = 0
-    covariance[:3, :3] = np.diag([_START_PLACE * cell, _START_PLACE * cell, _START_YAW]) ** 2
-    state.odometer[0].time = math.nan
+    deviations = tuning.start_place * cell, tuning.start_place * cell, tuning.start_yaw
+    covariance[:3, :3] = np.diag(deviations) ** 2
+
+
+def allow_for(mean: Floats, covariance: Floats, verdict: Verdict, tuning: Tuning) -> None:
+    """Begin from what a start check has found."""
+    mean[SWING], mean[GYRO_SCALE] = verdict.swing - 1, verdict.gyro_scale - 1
+    mean[ODOMETRY_LAG] = verdict.odometry_lag
+    covariance[ODOMETRY_LAG, ODOMETRY_LAG] = tuning.odometry_lag**2
+    covariance[GYRO_SCALE, GYRO_SCALE] += (mean[GYRO_SCALE] / 4) ** 2
+    # A spin cannot tell the wheels' size from their track, which is the more often a little out.
+    beyond = mean[SWING] - np.clip(mean[SWING], -tuning.track / 2, tuning.track / 2)
+    mean[STRETCH] = beyond / 2
+    covariance[STRETCH, STRETCH] += beyond**2 / 2
 
 
 @kernel
 def predict(
-    boxed_odometer: Records,
-    mean: Floats,
-    covariance: Floats,
-    history: Floats,
-    time: float,
-    x: float,
-    y: float,
-    yaw: float,
-    yaw_rate: float,
-) -> Pose:
-    """Move the estimate by the change in odometry. `yaw_rate` is the gyro's, or NaN."""
-    odometer = boxed_odometer[0]
-    dt = time - odometer.time
-    if not math.isfinite(time) or -CLOCK_JUMP < dt <= 0:
-        return mean[X], mean[Y], mean[YAW]
-    odometer.gyro_turn += yaw_rate * (time - odometer.gyro_time)
-    odometer.gyro_time = time
-    if not math.isfinite(x + y + yaw):  # the gyro may be quicker than the odometry
-        return mean[X], mean[Y], mean[YAW]
-    if dt > 0:
-        yaw_rate = odometer.gyro_turn / dt
-    wheel_turn = wrap(yaw - odometer.yaw)
-    cos, sin = math.cos(odometer.yaw + wheel_turn / 2), math.sin(odometer.yaw + wheel_turn / 2)
-    ahead = cos * (x - odometer.x) + sin * (y - odometer.y)
-    left = cos * (y - odometer.y) - sin * (x - odometer.x)
-    odometer.time, odometer.x, odometer.y, odometer.yaw, odometer.gyro_turn = time, x, y, yaw, 0.0
+    reckoning: Reckoning, odometer: Odometer, tuning: Tuning, mean: Floats, covariance: Floats
+) -> None:
+    """Move the estimate by the odometer's step."""
+    step, cell = odometer.step, odometer.cell
+    has_gyro = math.isfinite(step.rate)
+    is_resting = odometer.still > _AT_REST and not abs(step.rate - mean[GYRO_BIAS]) > _MOST_BIAS
+    _find_effects(reckoning, odometer, step.rate if has_gyro else odometer.wheel_w)
+    turned, rolled = abs(odometer.w) * step.dt, abs(step.rolled) / cell
+    wheels_noise = tuning.spin_walk**2 * turned + tuning.veer_walk**2 * rolled
+    wheels_noise += (tuning.wheel_jitter * step.rolled / odometer.limits.arm) ** 2
+    gyro_noise = (tuning.gyro_noise * step.dt) ** 2
 
-    before = history[(odometer.samples - 1) % _HISTORY]
-    if dt < 0 and odometer.samples > 1:  # a new clock: the wheels rolled on for a usual tick
-        dt, odometer.samples = odometer.tick, 0
-    # A first sample or a restarted base says nothing about movement.
-    if dt > 0 and math.hypot(ahead, left) < 2 * odometer.top_speed * dt + odometer.cell / 4:
-        ahead, turn = _advance(odometer, mean, covariance, dt, ahead, left, wheel_turn, yaw_rate)
-        odometer.tick += (min(dt, 3 * odometer.tick) - odometer.tick) / 10
+    if has_gyro and not is_resting:
+        turn, effects = step.rate * step.dt, reckoning.by_gyro
+        turn_noise = gyro_noise + tuning.gyro_walk**2 * (turned + step.dt)
     else:
-        odometer.samples, ahead, turn = 0, 0.0, 0.0
-    after = history[odometer.samples % _HISTORY]
-    after[_TIME], after[_YAW], after[_V], after[_W] = (
-        time,
-        before[_YAW] + turn,
-        odometer.v,
-        odometer.w,
-    )
-    after[_X] = before[_X] + ahead * math.cos(before[_YAW] + turn / 2)
-    after[_Y] = before[_Y] + ahead * math.sin(before[_YAW] + turn / 2)
-    odometer.samples += 1
-    return mean[X], mean[Y], mean[YAW]
-
-
-@kernel
-def _advance(
-    odometer: Record,
-    mean: Floats,
-    covariance: Floats,
-    dt: float,
-    rolled: float,
-    left: float,
-    wheel_turn: float,
-    yaw_rate: float,
-) -> tuple[float, float]:
-    """The filter's prediction step. Returns the corrected distance and turn."""
-    cell, arm = odometer.cell, odometer.arm
-    odometer.still = odometer.still + dt if abs(rolled) + abs(wheel_turn) < 1e-6 else 0.0
-    blend = dt / max(dt, odometer.smoothing)
-    v = odometer.v + blend * (rolled / dt - odometer.v)
-    # Wheels that change speed faster than the tyres can grip leave the body behind.
-    gap = odometer.sliding + v - odometer.v
-    closed = _GRIP * odometer.accel * dt + 2 * odometer.count_length * blend / dt
-    odometer.sliding = math.copysign(max(abs(gap) - closed, 0.0), gap)
-    turn, w = wheel_turn, odometer.w + blend * (wheel_turn / dt - odometer.w)
-
-    # The Jacobian: how much each error in the state adds to the distance or the turn
-    jacobian_slip = (odometer.v * abs(odometer.v) - v * abs(v)) / (2 * odometer.accel)
-    jacobian_scale = jacobian_drift = jacobian_lead = jacobian_skid = 0.0
-    turn_noise = _WHEEL_TURN_NOISE * abs(w) * dt + _WHEEL_ROLL_NOISE * abs(rolled) / cell
-    if not odometer.gyro:
-        jacobian_scale, jacobian_drift = wheel_turn, rolled
-        for side in (-1, 1):
-            speed = v + side * arm * w
-            effort = (speed - odometer.v - side * arm * odometer.w) / dt / odometer.accel
-            jacobian_skid -= side * min(max(effort, -1.0), 1.0) * abs(speed) * dt / (2 * arm)
-        turn_noise += (0.015 * v * dt / arm) ** 2
-    elif not (math.isfinite(yaw_rate) and dt < 5 * odometer.tick):
-        turn_noise += _STAND_IN * _WHEEL_ROLL_NOISE * abs(rolled) * (1 / cell + abs(w))
-    elif odometer.still > 0.1 and abs(yaw_rate - mean[DRIFT]) < 0.05:
-        _measure_bias(mean, covariance, yaw_rate)
-    else:
-        turn, w = yaw_rate * dt, yaw_rate
-        jacobian_scale, jacobian_drift, jacobian_lead = turn, -dt, odometer.w - w
-        turn_noise = _GYRO_NOISE * dt**2 + _GYRO_WALK * (abs(turn) + dt)
-    jacobian_side_slip = -rolled * min(max(v * w / odometer.lateral, -1.5), 1.5)
-
-    turn += (
-        mean[TURN_SCALE] * jacobian_scale
-        + mean[DRIFT] * jacobian_drift
-        + mean[GYRO_LEAD] * jacobian_lead
-    )
-    turn += mean[SKID] * jacobian_skid
-    ahead = rolled * (1 + mean[DISTANCE_SCALE]) + mean[SLIP] * jacobian_slip
-    left += mean[SIDE_SLIP] * jacobian_side_slip
+        turn, effects = step.turned + step.unseen_turn, reckoning.by_wheels
+        turn_noise = wheels_noise + (step.unseen_turn / 4) ** 2
+    ahead, left = step.rolled, step.left
+    for i in range(SENSORS):
+        ahead += reckoning.ahead[i] * mean[i]
+        left += reckoning.left[i] * mean[i]
+        turn += effects[i] * mean[i]
     cos, sin = math.cos(mean[YAW] + turn / 2), math.sin(mean[YAW] + turn / 2)
     dx, dy = cos * ahead - sin * left, sin * ahead + cos * left
     mean[X] += dx * (1 + mean[ASPECT])
     mean[Y] += dy * (1 - mean[ASPECT])
     mean[YAW] += turn
-    odometer.v, odometer.w = v, w
-    odometer.rolled += rolled
-    odometer.turned += wheel_turn
-    odometer.distance += abs(v) * dt
-    odometer.rotation += abs(w) * dt
+    odometer.distance += abs(odometer.v) * step.dt
+    odometer.rotation += turned
+    remember(odometer, ahead, turn)
 
-    # P = F P Fᵀ. Only the pose's rows of F differ from the identity's, so F is applied in place:
-    # to the rows of P, and then to its columns.
-    for side in range(2):
-        for i in range(len(mean)):
-            p = covariance[i] if side else covariance[:, i]
-            farther = rolled * p[DISTANCE_SCALE] + jacobian_slip * p[SLIP]
-            slid = jacobian_side_slip * p[SIDE_SLIP]
-            turned = (
-                jacobian_scale * p[TURN_SCALE]
-                + jacobian_drift * p[DRIFT]
-                + jacobian_lead * p[GYRO_LEAD]
-            )
-            turned += jacobian_skid * p[SKID]
-            p[X] += cos * farther - sin * slid - dy * (p[YAW] + turned / 2) + dx * p[ASPECT]
-            p[Y] += sin * farther + cos * slid + dx * (p[YAW] + turned / 2) - dy * p[ASPECT]
-            p[YAW] += turned
-    scrub = _SCRUB * cell * (abs(rolled) + cell * abs(w) * dt)
-    sliding = max(abs(odometer.sliding) - 0.04 * odometer.top_speed, 0.0)  # beyond a mere jolt
-    creep = _CREEP * cell * abs(rolled) + sliding**2 * dt * _SLIDE_TIME
-    covariance[X, X] += scrub + creep * cos * cos
-    covariance[Y, Y] += scrub + creep * sin * sin
-    covariance[X, Y] += creep * cos * sin
-    covariance[Y, X] += creep * cos * sin
-    covariance[YAW, YAW] += turn_noise
-    covariance[DRIFT, DRIFT] += _BIAS_WALK * dt
+    # P = F P Fᵀ, where only the pose's rows of F differ from the identity's
+    rows = np.zeros((3, len(mean)))
+    for i in range(SENSORS):
+        rows[X, i] = cos * reckoning.ahead[i] - sin * reckoning.left[i] - dy * effects[i] / 2
+        rows[Y, i] = sin * reckoning.ahead[i] + cos * reckoning.left[i] + dx * effects[i] / 2
+        rows[YAW, i] = effects[i]
+    rows[X, X] = rows[Y, Y] = rows[YAW, YAW] = 1.0
+    rows[X, YAW], rows[Y, YAW], rows[X, ASPECT], rows[Y, ASPECT] = -dy, dx, dx, -dy
+    shared = rows @ covariance
+    own = shared @ rows.T
+    for i in range(3):
+        for j in range(len(mean)):
+            covariance[i, j] = covariance[j, i] = own[i, j] if j < 3 else shared[i, j]
 
-    spinning = abs(odometer.turned) > 0.01 and abs(odometer.rolled) < arm * abs(odometer.turned) / 3
-    if spinning and odometer.distance < cell / 10 and not odometer.lag_in_question:
-        odometer.lag_in_question = True
-        covariance[ODOMETRY_LAG, ODOMETRY_LAG] = _LAG_PRIOR**2
-    return ahead, turn
+    # The nearer to its grip that a tyre works, the less sure its travel.
+    limits, blend = odometer.limits, min(step.dt / tuning.skid_window, 1.0)
+    reckoning.push += blend * (odometer.dv / step.dt / limits.accel - reckoning.push)
+    along, across = min(reckoning.push**2, 1.0), (odometer.v * odometer.w / limits.lateral) ** 2
+    sliding = (tuning.slide_walk * cell) ** 2 * rolled * min(along + across, 1.0) ** 2
+    scrub = (tuning.scrub_walk * cell) ** 2 * (rolled + turned) + min(across, 1.0) * sliding
+    creep = (tuning.creep_walk * cell) ** 2 * rolled + along * sliding
+    loosen(mean, covariance, creep, scrub, turn_noise)
+    keep = math.exp(-rolled - step.dt)
+    reckoning.moved_x, reckoning.moved_y = keep * reckoning.moved_x, keep * reckoning.moved_y
+    reckoning.deviation = max(keep * reckoning.deviation, position_deviation(covariance))
+    covariance[GYRO_BIAS, GYRO_BIAS] += tuning.bias_walk**2 * step.dt
+    if has_gyro:
+        _compare_turns(reckoning, odometer, tuning, mean, covariance, wheels_noise + gyro_noise)
+    else:
+        reckoning.skid = 0.0
 
 
 @kernel
-def _measure_bias(mean: Floats, covariance: Floats, yaw_rate: float) -> None:
-    """At rest, the gyro reads its bias."""
-    shared = covariance[DRIFT].copy()
-    variance, residual = shared[DRIFT] + _GYRO_NOISE, yaw_rate - mean[DRIFT]
-    for i in range(len(mean)):
-        mean[i] += shared[i] * residual / variance
-        if abs(shared[i]) > 0:
-            for j in range(len(mean)):
-                covariance[i, j] -= shared[i] * shared[j] / variance
+def _find_effects(reckoning: Reckoning, odometer: Odometer, w: float) -> None:
+    step, limits = odometer.step, odometer.limits
+    # Each wheel loses a share of its travel that goes with its force.
+    push, twist = odometer.dv / limits.accel, odometer.dw / limits.spin_grip
+    v, rim = odometer.v - odometer.dv / 2, limits.arm * (odometer.wheel_w - odometer.dw / 2)
+    lost_left, lost_right = (push - twist) * abs(v - rim), (push + twist) * abs(v + rim)
+    cornering = min(max(odometer.v * w / limits.lateral, -1.5), 1.5)
+
+    reckoning.ahead[STRETCH], reckoning.ahead[SLIP] = step.rolled, -(lost_left + lost_right) / 2
+    reckoning.left[SIDE_SLIP] = -step.rolled * cornering
+    reckoning.by_wheels[SWING], reckoning.by_wheels[PULL] = step.turned, step.rolled
+    reckoning.by_wheels[SLIP] = (lost_left - lost_right) / (2 * limits.arm)
+    reckoning.by_gyro[GYRO_SCALE], reckoning.by_gyro[GYRO_BIAS] = w * step.dt, -step.dt
+    reckoning.by_gyro[GYRO_LEAD] = odometer.w - w
+    odometer.w = w
 
 
 @kernel
-def motion_at(
-    odometer: Record, mean: Floats, history: Floats, time: float
-) -> tuple[float, float, float, float, float]:
-    """x, y, yaw, v and w, taken back or a little forward to another time; NaN if too far back."""
-    early = odometer.time - time
-    if early <= 0:
-        ahead, yaw = -early * odometer.v, mean[YAW] - early * odometer.w
-        x, y = mean[X] + ahead * math.cos(yaw), mean[Y] + ahead * math.sin(yaw)
-        return x, y, yaw, odometer.v, odometer.w
-    now = history[(odometer.samples - 1) % _HISTORY]
-    for back in range(1, min(odometer.samples, _HISTORY)):
-        older = history[(odometer.samples - back - 1) % _HISTORY]
-        if older[_TIME] <= time:
-            newer = history[(odometer.samples - back) % _HISTORY]
-            share = (time - older[_TIME]) / (newer[_TIME] - older[_TIME])
-            dx = older[_X] + share * (newer[_X] - older[_X]) - now[_X]
-            dy = older[_Y] + share * (newer[_Y] - older[_Y]) - now[_Y]
-            turn = older[_YAW] + share * (newer[_YAW] - older[_YAW]) - now[_YAW]
-            cos, sin = math.cos(mean[YAW] - now[_YAW]), math.sin(mean[YAW] - now[_YAW])
-            x, y = mean[X] + cos * dx - sin * dy, mean[Y] + sin * dx + cos * dy
-            return x, y, mean[YAW] + turn, newer[_V], newer[_W]
-    return math.nan, math.nan, math.nan, math.nan, math.nan
+def _compare_turns(
+    reckoning: Reckoning,
+    odometer: Odometer,
+    tuning: Tuning,
+    mean: Floats,
+    covariance: Floats,
+    noise: float,
+) -> None:
+    """The wheels and the gyro measure the same turn. At rest, that shows the gyro's bias."""
+    step, arm = odometer.step, odometer.limits.arm
+    reckoning.gap += step.rate * step.dt - step.turned
+    reckoning.gap_variance += noise
+    reckoning.gap_time += step.dt
+    for i in range(SENSORS):
+        reckoning.gap_effects[i] += reckoning.by_gyro[i] - reckoning.by_wheels[i]
+    if reckoning.gap_time < tuning.skid_window:
+        return
+
+    jacobian, residual = np.zeros((1, len(mean))), -reckoning.gap
+    for i in range(SENSORS):
+        jacobian[0, i], reckoning.gap_effects[i] = reckoning.gap_effects[i], 0.0
+        residual -= jacobian[0, i] * mean[i]
+    shared = jacobian @ covariance
+    variance = (shared @ jacobian.T)[0, 0] + reckoning.gap_variance
+    if odometer.still < _AT_REST + reckoning.gap_time:  # whole counts, at each end of the window
+        variance += (odometer.count_length / arm) ** 2 / 12
+    reckoning.gap = reckoning.gap_variance = reckoning.gap_time = 0.0
+    reckoning.skid = abs(residual) / (tuning.skid_angle + 3 * math.sqrt(variance))
+    if reckoning.skid > 1:  # one wheel has, so the distance is as far out as the turn
+        loosen(mean, covariance, (2 * arm * residual) ** 2, (arm * residual) ** 2, 0.0)
+    elif odometer.still < _AT_REST or residual**2 < 25 * variance:
+        variance += max(residual**2 - 4 * variance, 0.0)  # tyres give a little before they skid
+        score, information = np.zeros((1, 1)), np.zeros((1, 1))
+        score[0, 0], information[0, 0] = residual / variance, 1 / variance
+        update(mean, covariance, shared, score, information)
+
+
+@kernel
+def skid(reckoning: Reckoning, tuning: Tuning, cell: float) -> float:
+    """How far the wheels disagree with the gyro or the walls. From 1, they have skidded."""
+    allowed = tuning.skid_length * cell + 2 * reckoning.deviation
+    return max(reckoning.skid, math.hypot(reckoning.moved_x, reckoning.moved_y) / allowed)
+
+
+@kernel
+def update(
+    mean: Floats, covariance: Floats, shared: Floats, score: Floats, information: Floats
+) -> None:
+    """x += Bᵀ g and P -= Bᵀ G B, for a measurement of A x, where B = A P.
+
+    In a plain Kalman filter, the score g is residual / variance, and G is 1 / variance.
+    """
+    moved, shrunk = score @ shared, shared.T @ (information @ shared)
+    mean += moved[0]
+    covariance -= shrunk
+
+
+@kernel
+def loosen(mean: Floats, covariance: Floats, along: float, anyway: float, yaw: float) -> None:
+    """Add variances to the pose's: along the robot's heading, in any direction, and of its yaw."""
+    cos, sin = math.cos(mean[YAW]), math.sin(mean[YAW])
+    covariance[X, X] += anyway + along * cos * cos
+    covariance[Y, Y] += anyway + along * sin * sin
+    covariance[X, Y] += along * cos * sin
+    covariance[Y, X] += along * cos * sin
+    covariance[YAW, YAW] += yaw
 
 
 @kernel
@@ -311,8 +267,5 @@ def decorrelate(mean: Floats, covariance: Floats, entry: int, keep: float) -> No
 @kernel
 def position_deviation(covariance: Floats) -> float:
     """The standard deviation of the position, in the direction in which it is largest."""
-    middle, gap = (
-        (covariance[X, X] + covariance[Y, Y]) / 2,
-        (covariance[X, X] - covariance[Y, Y]) / 2,
-    )
-    return math.sqrt(middle + math.hypot(gap, covariance[X, Y]))
+    xx, yy = covariance[X, X], covariance[Y, Y]
+    return math.sqrt((xx + yy) / 2 + math.hypot((xx - yy) / 2, covariance[X, Y]))

@@ -6,6 +6,8 @@ Slice j of the beam brings back the light l_j = weight * reflectance * cos(incid
     time of flight   r = Σ l_j d_j / Σ l_j      the mean distance
     triangulating    r = Σ l_j / Σ (l_j / d_j)  the spot's offset goes as 1 / d
 
+All three are (Σ l_j)^a (Σ l_j d_j^b)^b, so a kind is one row of `RESPONSES`.
+
 The filter works on z = -½ log(1 / r² + 1 / R²), where R is the farthest range that is used. Near
 by, z is log r, so that an error of gain or of a wall's shade is a plain offset. Far off, it levels
 out, so that "nothing there" has a value too.
@@ -15,14 +17,16 @@ distance measurement in mobile robots" (Robotics and Autonomous Systems 40, 2002
 """
 
 import math
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from micromouse.jit import kernel
-from micromouse.mapping.beam import SOLID, first_hit
+from micromouse.mapping.beam import SOLID, Beam, first_hit
+from micromouse.mapping.tuning import Tuning
 from micromouse.maze.geometry import Floats
 from micromouse.maze.walls import UNKNOWN, WALL
-from micromouse.records import Record, Records
 from micromouse.robot.description import Kind, Robot, Sensor
 
 #: A reading depends on the filter's state only through these five, the sensor's *view*.
@@ -35,89 +39,110 @@ _LENGTHWISE = 0.35  # rad from an axis of the robot, within which a sensor looks
 _CORRIDOR_SHARE = 0.55  # of its reading there, allowing for a wider beam and a robot askew
 _CLOSE = 0.6  # cells, within which are the walls of its own cell, however wide the beam
 _HALF_POWER = math.sqrt(2 * math.log(2))  # standard deviations
+_FRINGE = 1.5  # of those, from which light is on a beam's fringe
 
-# Noise as a share of the range, and as a length in cells. It is scaled to what is met in a race.
-_NOISE = {
-    Kind.REFLECTIVE: (0.01, 0.0),
-    Kind.TRIANGULATING: (0.022, 0.006),
-    Kind.TIME_OF_FLIGHT: (0.012, 0.012),
+
+class Response(NamedTuple):
+    """All that the mapper knows of a kind of sensor."""
+
+    by_light: float  #: the power a
+    by_distance: float  #: the power b
+    # Noise, which the mapper scales to what it meets
+    noise_share: float  #: of the range
+    noise_length: float  #: in cells
+    dark_noise: float  #: share of the range at `max_range`, which falls with its square
+    has_offset: bool  #: a wrong calibration adds to the range, rather than scales it
+
+    @property
+    def by_shade(self) -> float:
+        """1 if it takes a darker wall for a farther one, and 0 if it does not."""
+        return -2 * (self.by_light + self.by_distance)
+
+
+RESPONSES = {
+    Kind.REFLECTIVE: Response(-0.5, 0.0, 0.01, 0.0, 0.05, False),
+    Kind.TRIANGULATING: Response(1.0, -1.0, 0.022, 0.006, 0.0, False),
+    Kind.TIME_OF_FLIGHT: Response(-1.0, 1.0, 0.012, 0.012, 0.0, True),
 }
-_DARK_NOISE = 0.05  # of a reflective sensor's range, at its `max_range`
-_POWER = {Kind.REFLECTIVE: 0, Kind.TRIANGULATING: -1, Kind.TIME_OF_FLIGHT: 1}
-
-# What the model leaves out, as standard deviations
-_MODEL_ERROR = 0.008  # of the range
-_POST_SHADE = 0.07  # of the range, when the beam falls on posts alone
-_EDGE_PLACE = 0.005  # cells
-_FRINGE, _FRINGE_ERROR = 1.5, 0.4  # a real beam is least like a Gaussian beyond so many widths
-_AXIS_ERROR = 0.008  # rad
 
 
-def optics(sensor: Sensor, robot: Robot) -> dict[str, float]:
-    """The fields of a sensor's record that this model needs."""
-    farthest = min(sensor.max_range, _FARTHEST * robot.cell)
-    reflective = sensor.kind is Kind.REFLECTIVE
-    return {
-        "power": _POWER[sensor.kind],  # of the distance that it averages; 0 if it measures light
-        "width": _width(sensor),
-        "farthest": farthest,
-        "limit": farthest,  # at which it reads no return
-        "reach": 1.5 * farthest,  # light from beyond its range still adds to the rest
-        "blurred_from": max(_CORRIDOR_SHARE * _down_a_corridor(sensor, robot), _CLOSE * robot.cell),
-        "noise_share": _NOISE[sensor.kind][0],
-        "noise_length": _NOISE[sensor.kind][1] * robot.cell,
-        "dark_noise": _DARK_NOISE / sensor.max_range**2 if reflective else 0.0,
-        "noise_scale": 1.0,  # of the variance, learnt
-    }
+@dataclass
+class Optics:
+    """One sensor, in the form that kernels take."""
+
+    x: float
+    y: float
+    yaw: float
+    min_range: float
+    max_range: float
+    period: float
+    folds_back: bool
+    response: Response
+    by_shade: float
+    cell: float
+    width: float  #: the standard deviation of its light
+    farthest: float  #: R
+    limit: float  #: at which it reads no return
+    blurred_from: float  #: the range from which it cannot tell a corridor's sides from its end
+    noise_scale: float = 1.0  #: of the variance, learnt
 
 
-def _down_a_corridor(sensor: Sensor, robot: Robot) -> float:
-    """What a sensor that averages distances reads of an endless corridor's two sides.
+def new_optics(sensor: Sensor, robot: Robot) -> Optics:
+    response, farthest = RESPONSES[sensor.kind], min(sensor.max_range, _FARTHEST * robot.cell)
+    width = max(sensor.beam / _HALF_POWER, _NARROWEST)
+    corridor = _down_a_corridor(response, sensor.yaw, width, robot)
+    return Optics(
+        *(sensor.x, sensor.y, sensor.yaw, sensor.min_range, sensor.max_range, sensor.period),
+        folds_back=sensor.folds_back,
+        response=response,
+        by_shade=response.by_shade,
+        cell=robot.cell,
+        width=width,
+        farthest=farthest,
+        limit=farthest,
+        blurred_from=max(_CORRIDOR_SHARE * corridor, _CLOSE * robot.cell),
+    )
 
-    Any reading near that could be of such a corridor, or of a wall across the way.
-    """
-    power, splay = _POWER[sensor.kind], math.remainder(sensor.yaw, math.pi / 2)
-    if power == 0 or abs(splay) > _LENGTHWISE:
+
+def _down_a_corridor(response: Response, yaw: float, width: float, robot: Robot) -> float:
+    """What a sensor that averages distances reads of an endless corridor's two sides."""
+    power, splay = response.by_distance, math.remainder(yaw, math.pi / 2)
+    if not power or abs(splay) > _LENGTHWISE:
         return math.inf
     deviations = np.linspace(-3, 3, 60)
-    slant = abs(np.sin(splay + deviations * _width(sensor))) + 1e-9
+    slant = abs(np.sin(splay + deviations * width)) + 1e-9
     distance = (robot.cell - robot.wall) / 2 / slant
     light = np.exp(-(deviations**2) / 2) * slant / distance**2
     return float(np.average(distance**power, weights=light) ** power)
 
 
-def _width(sensor: Sensor) -> float:
-    """The standard deviation of its light."""
-    return max(sensor.beam / _HALF_POWER, _NARROWEST)
-
-
 @kernel
-def arm(sensor: Record, yaw: float) -> tuple[float, float]:
+def arm(sensor: Optics, yaw: float) -> tuple[float, float]:
     """From the middle of the axle to the sensor, along the maze's axes."""
     cos, sin = math.cos(yaw), math.sin(yaw)
     return cos * sensor.x - sin * sensor.y, sin * sensor.x + cos * sensor.y
 
 
 @kernel
-def compress(sensor: Record, distance: float) -> float:
+def compress(sensor: Optics, distance: float) -> float:
     """z for a range."""
     return -math.log(1 / distance**2 + 1 / sensor.farthest**2) / 2
 
 
 @kernel
-def noise(sensor: Record, distance: float) -> float:
+def noise(sensor: Optics, distance: float) -> float:
     """The standard deviation of z, from one reading to the next."""
-    share = sensor.noise_share + sensor.noise_length / distance + sensor.dark_noise * distance**2
+    response = sensor.response
+    share = response.noise_share + response.noise_length * sensor.cell / distance
+    share += response.dark_noise * (distance / sensor.max_range) ** 2
     return share / (1 + (distance / sensor.farthest) ** 2)
 
 
 @kernel
 def predict_reading(
-    sensor: Record,
-    beam: Record,
-    slices: Records,
-    hits: Records,
-    walls: Records,
+    sensor: Optics,
+    beam: Beam,
+    tuning: Tuning,
     gain: float,
     jacobian: Floats,
 ) -> tuple[float, float]:
@@ -125,10 +150,10 @@ def predict_reading(
 
     `jacobian` is filled with the derivatives of z by the view.
     """
-    power = sensor.power
+    slices, hits, walls, power = beam.slices, beam.hits, beam.walls, sensor.response.by_distance
     light = moment = 0.0  # Σ l and Σ l d^power
     stray_light = stray_moment = 0.0  # what may or may not come from walls that are left open
-    for i in range(beam.slices):
+    for i in range(beam.slice_count):
         piece = slices[i]
         piece.hit = -1
         for j in range(first_hit(i), first_hit(i) + piece.hits):
@@ -150,18 +175,17 @@ def predict_reading(
     light, moment = light + stray_light, moment + stray_moment
 
     # log r, and its derivatives by the two sums
-    if power == 0:
-        log_range = -math.log(light * (1 + 1.5 * beam.width**2)) / 2  # as it was calibrated
-        jacobian_light, jacobian_moment = -0.5 / light, 0.0
-    else:
-        log_range = power * math.log(moment / light)
-        jacobian_light, jacobian_moment = -power / light, power / moment
+    by_light, mean_effect = sensor.response.by_light, -sensor.by_shade / 2
+    log_range = by_light * math.log(light) + power * math.log(moment)
+    spread = 1.5 * beam.width**2  # which dimmed the wall that it was calibrated on
+    log_range += mean_effect * math.log(1 + spread)
+    jacobian_light, jacobian_moment = by_light / light, power / moment
 
     # A slice changes the sums in two ways: its face comes nearer, or an edge sweeps across it.
-    jacobian_x = jacobian_y = jacobian_axis = jacobian_width = edge_x = edge_y = on_posts = 0.0
-    last_effect, last_face = 0.0, -1
-    on_fringe, mean_effect = 0.0, -0.5 if power == 0 else 0.0
-    for i in range(beam.slices):
+    jacobian_x = jacobian_y = jacobian_axis = edge_x = edge_y = on_posts = 0.0
+    jacobian_width = mean_effect * 2 * spread / (1 + spread)
+    last_effect, last_face, on_fringe = 0.0, -1, 0.0
+    for i in range(beam.slice_count):
         piece = slices[i]
         effect, face = 0.0, -1  # on log r, for each unit of weight
         if piece.hit >= 0:
@@ -193,17 +217,17 @@ def predict_reading(
     jacobian[VIEW_AXIS], jacobian[VIEW_WIDTH] = slope * jacobian_axis, slope * jacobian_width
     jacobian[VIEW_GAIN] = slope
     variance = (
-        _MODEL_ERROR**2
-        + (2 * _POST_SHADE * on_posts) ** 2
-        + (_EDGE_PLACE * beam.cell) ** 2 * (edge_x**2 + edge_y**2)
-        + (_FRINGE_ERROR * on_fringe) ** 2
-        + (_AXIS_ERROR * jacobian_axis) ** 2
+        tuning.model_error**2
+        + (2 * tuning.post_shade * on_posts) ** 2
+        + (tuning.edge_place * beam.cell) ** 2 * (edge_x**2 + edge_y**2)
+        + (tuning.fringe_error * on_fringe) ** 2
+        + (tuning.axis_error * jacobian_axis) ** 2
         + (jacobian_light * stray_light + jacobian_moment * stray_moment) ** 2
     )
     return compress(sensor, distance), slope**2 * variance
 
 
 @kernel
-def _raised(distance: float, power: int) -> float:
+def _raised(distance: float, power: float) -> float:
     """distance ** power, for a power of 1 or -1, without the cost of a general power."""
     return distance if power > 0 else 1 / distance

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from micromouse.mapping.pose_filter import CLOCK_JUMP
+from micromouse.mapping.odometer import CLOCK_JUMP
 from micromouse.maze.geometry import Floats, Pose
 from micromouse.pipeline.gyro import Gyro
 from micromouse.robot.description import Robot

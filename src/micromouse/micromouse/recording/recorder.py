@@ -144,7 +144,8 @@ class _Recorder:
     def _check_sensors(self, now: float) -> None:
         if (faults := self._stack.mapper.faults(now)) != self._sensor_faults:
             self._sensor_faults = faults
-            problems = [f"ir/{name}: {fault}" for name, fault in faults.items()]
+            topics = {"gyro": "imu", "wheels": "wheels"}
+            problems = [f"{topics.get(p, f'ir/{p}')}: {fault}" for p, fault in faults.items()]
             self._block.problems.append((now, "mapper", problems))
 
     def _note_contact(self, now: float) -> None:

@@ -47,9 +47,11 @@ class Result:
     tracking_error_m: float | None = None  #: from the reference to the estimate, likewise
     #: In `bench` only: the CPU time of the simulator, the stack and the plug-ins' processes
     cpu_s: float | None = field(default=None, compare=False)
+    #: What is not as described, by the name of each part
+    findings: dict[str, str] = field(default_factory=dict, compare=False)
 
     def as_dict(self) -> dict[str, object]:
-        """The figures that fit a row of a table, which `failure` does not."""
+        """The figures that fit a row of a table, which `failure` and `findings` do not."""
         return {part.name: getattr(self, part.name) for part in fields(self) if part.compare}
 
 
@@ -141,6 +143,7 @@ class ContestRun:
             simulated_s=round(sim.time, 6),
             message=failure.TOUCHED if sim.contacts else self.stack.message,
             failure=self._failure,
+            findings=self.stack.findings,
             pose_error_m=_root_mean_square(self._pose_errors),
             tracking_error_m=_root_mean_square(self._tracking_errors),
         )

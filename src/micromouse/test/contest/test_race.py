@@ -94,11 +94,13 @@ def test_a_seed_repeats():
     assert ContestRun(SMALL, CLUB, seed=5).run() == ContestRun(SMALL, CLUB, seed=5).run()
 
 
-def test_several_runs_begin_safe_and_get_faster():
-    contest = ContestRun(SMALL, CLUB, runs=3)
-    assert_clean(contest)
-    first, _, last = (run.time for run in contest.timekeeper.runs[-3:])
-    assert last < 0.95 * first
+def test_it_begins_gently_and_has_earned_its_full_pace_by_the_speed_run():
+    contest = ContestRun(generate(8, 8, 3), CLUB)
+    governor = contest.stack.supervisor.governor
+    run_until(contest, lambda: contest.timekeeper.search_moves == 2)
+    assert governor.earned < 0.85
+    run_until(contest, lambda: contest.stack.race.phase == Phase.SPEED_RUN)
+    assert governor.earned == 1
 
 
 @pytest.mark.parametrize("explorer", EXPLORERS)

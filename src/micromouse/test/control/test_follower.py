@@ -8,7 +8,7 @@ from micromouse import load_robot
 from micromouse.control.controller import Kanayama
 from micromouse.control.drive_model import LAGS
 from micromouse.control.follower import Follower, Refused
-from micromouse.control.supervisor import STOPPED, Supervisor
+from micromouse.control.supervisor import STOPPED
 from micromouse.faults import NO_FAULT
 from micromouse.maze.walls import OPEN, Maze
 from micromouse.sim.conditions import named_conditions
@@ -122,32 +122,6 @@ def test_a_robot_that_is_found_to_be_behind_still_turns_in_the_right_place():
         rig.tick()
         assert np.hypot(path.x - rig.sim.pose[0], path.y - rig.sim.pose[1]).min() < 0.01
     assert not rig.follower.fault
-
-
-@pytest.mark.parametrize("uncertainty, pace", [(0.003, 1.0), (0.03, 0.55)])
-def test_a_vague_pose_slows_it(uncertainty, pace):
-    rig, supervisor = Rig(), Supervisor(CLUB)
-    rig.follower = supervisor.follower
-    rig.tick()
-    rig.at_full_speed()
-    supervisor.observe_uncertainty(uncertainty)
-    rig.run(until=1.5)
-    assert rig.sim.truth[3] == pytest.approx(pace * CLUB.speed, rel=0.03)
-
-
-@pytest.mark.parametrize("conditions", ["ideal", "standard", "harsh"])
-def test_it_learns_how_the_tyres_slip(conditions):
-    rig = Rig(conditions=conditions)
-    pieces = Pieces(CLUB, rig.sim.pose)
-    pieces.straight(0.4, 1.2)
-    for side in (1, -1) * 5:
-        pieces.turn(side * 0.6, 0.35, 0.3)
-    pieces.straight(0.4)
-    rig.follower.follow(pieces.trajectory().starting_at(rig.sim.time + 0.04), rig.sim.time)
-    rig.run()
-    learnt, true = rig.follower._drive[0][0], rig.sim._drive.body
-    assert learnt.slip == pytest.approx(true.slip, rel=0.15, abs=0.002)
-    assert learnt.side_slip == pytest.approx(true.side_slip, rel=0.15, abs=0.002)
 
 
 def test_a_stop_brakes_as_hard_as_grip_allows():

@@ -160,7 +160,7 @@ def test_the_robot_turns_back_before_the_middle_of_a_dead_end(robot):
     lane = Lane((2, 0), EAST, robot.cell * 0.8, np.sqrt(robot.accel * robot.cell))
     early, late = (cruise_for(robot).drive(maze, lane, back, early) for early in (True, False))
     assert early.duration < 0.95 * late.duration
-    assert early.end_pose == pytest.approx(late.end_pose, abs=1e-5)
+    assert early.end_pose[:2] == pytest.approx(late.end_pose[:2], abs=1e-5)
     assert faults(early, maze, robot) == []
 
 

@@ -26,7 +26,7 @@ def learnt(spoil=lambda *readings: readings, true_robot=CLUB, conditions=IDEAL):
         yaw_rate, stamps, ranges = spoil(sim.yaw_rate, sim.stamps, sim.ranges)
         sim.step(*stack.step(sim.time, sim.odometry[:3], yaw_rate, stamps, ranges))
     assert stack.finished and not sim.contacts
-    mean = stack.mapper._filter.mean
+    mean = stack.mapper._mean
     return mean, mean[state.SENSORS :].reshape(-1, state.PER_SENSOR)
 
 
@@ -60,7 +60,7 @@ def test_it_learns_the_gyros_lead_and_scale():
 
     mean, _ = learnt(spoil)
     assert mean[state.GYRO_LEAD] == pytest.approx(-0.006, abs=0.002)
-    assert mean[state.TURN_SCALE] == pytest.approx(-0.01, abs=0.003)
+    assert mean[state.GYRO_SCALE] == pytest.approx(-0.01, abs=0.003)
 
 
 def test_it_learns_how_the_tyres_slip():

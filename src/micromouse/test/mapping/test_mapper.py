@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from micromouse import load_robot
-from micromouse.mapping.belief import SURE, forget_glimpses, from_lattice, inner_walls
+from micromouse.mapping.belief import SURE
 from micromouse.mapping.mapper import BLIND, Mapper
 from micromouse.maze.generator import generate
 from micromouse.maze.geometry import cell_pose
@@ -91,7 +91,7 @@ def test_bad_and_silent_sensors_are_reported_until_they_recover():
 def test_a_sharp_sensor_too_near_a_wall_does_not_erase_it():
     maze = with_wall(ROOM, (0, 0), EAST)
     mapper = Mapper(maze, LAB)
-    mapper._filter.mean[0] = 0.136  # the right sensor is 28 mm from the wall
+    mapper._mean[0] = 0.136  # the right sensor is 28 mm from the wall
     stand(mapper, LAB, maze, 200, began=1.0, pose=(0.136, 0.09, math.pi / 2))
     assert mapper.maze.wall((0, 0), EAST) == WALL
 
@@ -118,29 +118,13 @@ def test_repeated_old_or_restarted_odometry_does_not_move_the_pose():
 def test_doubt_forgets_only_the_walls_that_seal():
     maze = with_wall(with_wall(BLOCKED, (3, 2), NORTH), (2, 3), EAST)
     mapper = Mapper(maze, CLUB)
-    mapper._log_odds[6, 7] = SURE
+    mapper._walls.log_odds[6, 7] = SURE
     mapper.doubt(1)
     assert np.argwhere(mapper.maze.lattice == UNKNOWN).tolist() == [[7, 6]]
     mapper = Mapper(maze, CLUB)
-    mapper._log_odds[6, 7] = SURE
+    mapper._walls.log_odds[6, 7] = SURE
     mapper.doubt(2)
     assert np.argwhere(mapper.maze.lattice == UNKNOWN).tolist() == [[6, 7], [7, 6]]
-
-
-@pytest.mark.parametrize("log_odds, kept", [(-4.5, UNKNOWN), (-7.5, UNKNOWN), (-SURE, OPEN)])
-def test_an_opening_that_was_only_glimpsed_is_forgotten_once(log_odds, kept):
-    lattice = Maze.filled(8, 8, UNKNOWN).lattice
-    beliefs, tentative = from_lattice(lattice), inner_walls(lattice)
-    opening = wall_index((1, 1), NORTH)
-
-    def glimpse_and_go(y):
-        lattice[opening], beliefs[opening] = OPEN, log_odds
-        forget_glimpses(beliefs, lattice, tentative, 2 * y + 1, 3)
-        return lattice[opening]
-
-    assert glimpse_and_go(3) == OPEN
-    assert glimpse_and_go(4) == kept
-    assert glimpse_and_go(4) == OPEN
 
 
 def test_a_plain_corridor_tells_the_robot_little_of_how_far_it_has_come():

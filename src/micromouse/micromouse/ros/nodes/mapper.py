@@ -149,7 +149,10 @@ class MapperNode(RobotNode):
         faults = self._mapper.faults(time)
         problems = {f"ir/{each.name}": faults.get(each.name, "") for each in self.robot.sensors}
         if self.robot.gyro:
-            problems["imu"] = "is silent" if time - self._gyro_at > _SILENCE else ""
+            problems["imu"] = (
+                "is silent" if time - self._gyro_at > _SILENCE else faults.get("gyro", "")
+            )
+        self.report("wheels", faults.get("wheels", ""), WARN)
         for topic, problem in problems.items():
             self.report(topic, self._sensors.why_silent(topic) or problem, WARN)
 

@@ -26,7 +26,7 @@ from micromouse.control.vetting import from_rest
 from micromouse.errors import InputError
 from micromouse.estimate import Estimate
 from micromouse.faults import NO_FAULT, Cause, Fault
-from micromouse.mapping.pose_filter import CLOCK_JUMP
+from micromouse.mapping.odometer import CLOCK_JUMP
 from micromouse.plugins.registry import CONTROLLER
 from micromouse.ros.commands import CommandTopic
 from micromouse.ros.conversions import convert, packed
@@ -96,6 +96,7 @@ class MotionNode(RobotNode):
         serve_goals(self, FollowTrajectory, "motion/follow", self._begin, self._cancel)
         self.every(1.0, self._look_for_listener)
         self.add_periodic(self._count_localisers)
+        self.add_periodic(self._report_pace)
         if self.simulated:
             self.listen(Clock, "/clock", self._take_clock, NEWEST, packed.read_stamp)
             self.add_periodic(self._look_for_real_base)
@@ -105,7 +106,8 @@ class MotionNode(RobotNode):
     def figures(self) -> dict[str, object]:
         error = f"{self._follower.worst_error:.4f}"
         scale = self._supervisor.speed_scale
-        return {"driving": self._follower.busy, "worst error (m)": error, "speed scale": scale}
+        figures = {"driving": self._follower.busy, "worst error (m)": error, "speed scale": scale}
+        return figures | {"earned pace": f"{self._supervisor.governor.earned:.2f}"}
 
     def begin_closing(self) -> None:
         self._stop_for(Fault(Cause.SHUTTING_DOWN, "shutting down"))
@@ -140,6 +142,11 @@ class MotionNode(RobotNode):
     def _take_hazard(self, message: msg.Fault) -> None:
         self._hazard = convert.read_fault(message)
         self._supervisor.observe_hazard(self._hazard)
+
+    def _report_pace(self) -> None:
+        found = self._supervisor.governor.findings()
+        for part in ("pace", "timing"):
+            self.report(part, found.get(part, ""), WARN)
 
     def _look_for_listener(self) -> None:
         if self.has_met_the_others() and not self._follower.busy:
