@@ -195,6 +195,8 @@ class Race:
         pilot, busy, fault, hazard = self._pilot, motion.busy, motion.fault, motion.hazard
         if hazard.cause in _FATAL and self._ending is None:
             return self.cancel(now, hazard)
+        if busy and fault.cause is Cause.STALLED and self._ending is None:  # even as it brakes
+            return self.cancel(now, fault)
         if hazard and self._ending is None:
             self.message = hazard.text
             if pilot.trajectory is not None:

@@ -27,7 +27,7 @@ from micromouse.control.tracking import (
 )
 from micromouse.control.vetting import objection
 from micromouse.estimate import Wheels
-from micromouse.faults import NO_FAULT, Cause, Failure, Fault
+from micromouse.faults import NO_FAULT, RECOVERABLE, Cause, Failure, Fault
 from micromouse.maze.geometry import wrap
 from micromouse.records import pack_all
 from micromouse.robot.description import Robot
@@ -175,7 +175,9 @@ class Follower:
         if fault:
             cause, text = _FAULTS[fault]
             blame = "your controller has lost the trajectory, or else " if self._controller else ""
-            self.stop(Fault(cause, blame + text))
+            self.stop(found := Fault(cause, blame + text))
+            if cause is Cause.STALLED and self.fault.cause in RECOVERABLE:  # it was the real cause
+                self.fault = found
         if error > self.worst_error:
             self.worst_error = error
         v = w = 0.0

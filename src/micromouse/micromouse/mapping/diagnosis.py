@@ -36,7 +36,7 @@ def failed_parts(robot: Robot, fusion: Fusion, channels: Sequence[Channel]) -> d
         if channel.health.has_failed
     }
     if (rate := fusion.monitor.gyro_stuck_at) > _DEAD_GYRO:
-        found["gyro"] = f"saturates at {math.degrees(rate):.0f} degrees a second"
+        found["gyro"] = f"saturates at {round(math.degrees(rate), -1):.0f} degrees a second"
     elif rate >= 0:
         found["gyro"] = "has stopped responding"
     return found

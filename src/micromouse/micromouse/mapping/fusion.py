@@ -68,7 +68,7 @@ from micromouse.maze.walls import Lattice
 
 _FOLD = 1.15  # of `min_range`, within which a sensor that folds back may read a wall as far
 _FACING_AHEAD = 0.45  # rad
-_MOST_NOISE = 9.0  # times a sensor's stated variance
+_MOST_SCALE = 9.0  # times a stated variance
 
 
 @dataclass
@@ -96,6 +96,7 @@ class Fusion:
     odometer: Odometer
     monitor: health.Monitor
     beam: Beam
+    shade_scale: float  #: of the variance in the walls' shades, learnt
     reckoning: pose_filter.Reckoning = field(default_factory=pose_filter.Reckoning)
     sight: View = field(default_factory=View)  #: numba allows no field named `view`
     found: Explanation = field(default_factory=Explanation)
@@ -233,10 +234,22 @@ def _use(
             pose_filter.update(mean, covariance, shared, view.score, view.information)
             fusion.reckoning.moved_x += mean[X] - x
             fusion.reckoning.moved_y += mean[Y] - y
-        if not found.is_far:  # the noise is whatever makes the residuals as large as they are
-            scale = sensor.noise_scale * (1 + (min(found.misfit, 6.0) - 0.7) / 200)
-            sensor.noise_scale = min(max(scale, 1.0), _MOST_NOISE)
+        if not found.is_far:
+            _learn_variances(fusion, channel, mean, covariance, step)
     return changes
+
+
+@kernel
+def _learn_variances(
+    fusion: Fusion, channel: Channel, mean: Floats, covariance: Floats, step: float
+) -> None:
+    """A sensor's noise, and the spread of the walls' shades, are whatever they are found to be."""
+    sensor, shade = channel.optics, channel.first + SHADE
+    scale = sensor.noise_scale * (1 + (min(fusion.found.misfit, 6.0) - 0.7) / 200)
+    sensor.noise_scale = min(max(scale, 1.0), _MOST_SCALE)
+    excess = sensor.by_shade * (mean[shade] ** 2 + covariance[shade, shade] - 1)
+    scale = fusion.shade_scale * (1 + excess * min(step, 0.1) / fusion.tuning.shade_learning)
+    fusion.shade_scale = min(max(scale, 1.0), _MOST_SCALE)
 
 
 @kernel
@@ -300,7 +313,8 @@ def _look(
     cos, sin = math.cos(yaw), math.sin(yaw)
     arm_x, arm_y = arm(sensor, yaw)
     out_of_place = fusion.tuning.wall_place * odometer.cell / distance
-    by_wall = math.hypot(sensor.by_shade * fusion.tuning.wall_shade, out_of_place)
+    shade = sensor.by_shade * fusion.tuning.wall_shade * math.sqrt(fusion.shade_scale)
+    by_wall = math.hypot(shade, out_of_place)
     gain = mean[first + GAIN] + sensor.by_shade * mean[DARKNESS] + by_wall * mean[first + SHADE]
     view.mean[VIEW_X], view.mean[VIEW_Y], view.mean[VIEW_GAIN] = x + arm_x, y + arm_y, gain
     view.mean[VIEW_AXIS] = yaw + sensor.yaw + mean[first + AIM]

@@ -24,7 +24,7 @@ _MISFIT, _FIT = math.log(0.7 / 0.1), math.log(0.3 / 0.9)
 DOUBTED, SUSPECT, FAILED = 1.5 * _MISFIT, 3.5 * _MISFIT, 11 * _MISFIT  #: of suspicion
 _MOST_SUSPICION = 13 * _MISFIT
 _ALIKE = 0.008  # s within which readings are so alike that they count as one
-_OBSTACLE_NEARER = 0.18  # than the map has it, as the log of a ratio
+_OBSTACLE_NEARER = 0.12  # than the map has it, as the log of a ratio
 _AT_START, _BLIND_TRAVEL = 0.05, 1.5  # cells and radians
 _CARRIED = 0.3  # s after an odd reading at rest, in which none is trusted
 
@@ -143,7 +143,7 @@ def _check_encoders(monitor: Monitor, odometer: Odometer, gyro_disagrees: bool) 
         return monitor.is_frozen or (monitor.frozen_side != 0 and odometer.still < _PROOF_TIME)
     before = abs(odometer.v + side * limits.arm * odometer.wheel_w)
     span = max(step.dt, odometer.smoothing)
-    is_abrupt = before > max(4 * limits.braking * span + 2 * count / span, limits.speed / 10)
+    is_abrupt = before > max(2 * limits.braking * span + count / span, limits.speed / 10)
     is_suspect = is_abrupt or gyro_disagrees or side == monitor.frozen_side
     if is_suspect and slower < count / 2 + faster / 50:
         monitor.frozen_side, monitor.frozen_travel = side, monitor.frozen_travel + faster

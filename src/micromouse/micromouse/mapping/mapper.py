@@ -163,7 +163,8 @@ class Mapper:
         start = x, y, yaw + (0.0 if verdict is self._verdict else verdict.yaw)
         pose_filter.place(self._mean, self._covariance, start, robot.cell, tuning)
         monitor, beam = new_monitor(robot, knows_start), Beam(robot.cell, robot.wall)
-        self._fusion = pack_all([fusion.Fusion(tuning, new_odometer(robot), monitor, beam)])
+        parts = tuning, new_odometer(robot), monitor, beam, tuning.first_shade_scale
+        self._fusion = pack_all([fusion.Fusion(*parts)])
         channels = []
         for number, sensor in enumerate(robot.sensors):
             gain, offset = (
@@ -229,6 +230,9 @@ class Mapper:
         ) = fusion.sense(*state, walls.log_odds, walls.lattice, stamps, ranges)
         if changes:
             self._publish()
+        if self._alarm_at == self._time and self._alarm == Cause.MISPLACED:  # it will be moved
+            start = cell_pose(self.maze.start, self.maze.heading, self._robot.cell)
+            pose_filter.place(self._mean, self._covariance, start, self._robot.cell, self._tuning)
         new, self._failures = failures & ~self._failures, failures
         if new:
             self._fault, since = diagnosis.on_failure(self._robot, *state[:2], new, self._verdict)

@@ -44,13 +44,15 @@ class Tuning:
     # What the sensor's model leaves out
     wild: float = 0.01  #: share of readings that have nothing to do with the walls
     model_error: float = 0.008  #: of the range
-    wall_shade: float = 0.045  #: of a reflective sensor's range, from one wall to the next
+    wall_shade: float = 0.035  #: of a reflective sensor's range, from one wall to the next
+    first_shade_scale: float = 8.0  #: times its variance, until the walls prove more even
     post_shade: float = 0.07  #: the same, when the beam falls on posts alone
     wall_place: float = 0.004
     edge_place: float = 0.005
     fringe_error: float = 0.4  #: of the light on a beam's fringe, which is least like a Gaussian
     axis_error: float = 0.008  #: rad
     shade_length: float = 0.7  #: that the spot moves before a wall's errors are another's
+    shade_learning: float = 4.0  #: that the spots move as the spread of shades is learnt
     model_length: float = 0.07  #: the same for the errors of the model itself
 
     # What a reading counts for

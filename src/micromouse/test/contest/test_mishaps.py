@@ -77,11 +77,16 @@ def test_what_can_be_allowed_for_is_named_and_the_race_finishes(name, mishap, pa
     assert words in result.findings[part.format(sensor=hit(contest)[0])]
 
 
-@pytest.mark.parametrize(
-    "mishap", ["patchy-walls", "crosstalk", "floor-seam", "worn-wheels", "worn-wheel"]
-)
+@pytest.mark.parametrize("mishap", ["crosstalk", "floor-seam", "worn-wheels", "worn-wheel"])
 def test_a_worn_robot_or_maze_is_raced_to_the_end(mishap):
     assert raced("club", mishap)[1].finished
+
+
+def test_it_learns_how_much_the_walls_differ():
+    even, patchy = (ContestRun(MAZE, load_robot("club"), c) for c in ("standard", "patchy-walls"))
+    assert even.run().finished and patchy.run().finished
+    scales = [contest.stack.mapper._fusion[0].shade_scale for contest in (even, patchy)]
+    assert scales[0] < 2 and scales[1] > 4
 
 
 @pytest.mark.parametrize(

@@ -102,7 +102,9 @@ def test_walls_correct_a_misplaced_start(seed):
     mapper = Mapper(maze.unexplored(), CLUB)
     x = 0.09 + np.random.default_rng(seed).uniform(-0.008, 0.008)
     stand(mapper, CLUB, maze, 100, pose=(x, 0.09, math.pi / 2))
-    assert abs(mapper.pose[0] - x) < 0.003  # a wall that is 10% darker reads 3 mm farther
+    # Until it has seen more walls, it allows for ones so dark that they read 6 mm farther.
+    deviation = math.sqrt(mapper.covariance[0, 0])
+    assert abs(mapper.pose[0] - x) < 1.5 * deviation and deviation < 0.003
 
 
 def test_repeated_old_or_restarted_odometry_does_not_move_the_pose():
