@@ -55,6 +55,7 @@ nav:
       - Debug a run: debugging.md
       - Use Gazebo and RViz: gazebo.md
       - Bring up a robot: bring-up.md
+      - Calibrate it: calibration.md
       - Plan on a SLAM map: grids.md
       - Use mms: mms.md
       - Train an agent: gymnasium.md

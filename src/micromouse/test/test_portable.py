@@ -30,7 +30,7 @@ def test_bench_races_files_and_mms_programs(run, tmp_path):
 
 
 def test_calibrate_gets_as_far_as_the_port(run):
-    said = run("calibrate", "ir", "--robot", "lab", "--port", "absent", "--out", "mine.yaml")
+    said = run("calibrate", "auto", "--robot", "lab", "--port", "absent", "--out", "mine.yaml")
     assert "cannot open absent" in said
 
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,20 +17,19 @@ from micromouse.cli.options import OutputFile, force_option
 from micromouse.errors import InputError
 
 if TYPE_CHECKING:
-    from micromouse.hardware.calibration import CurveFit, Point, Trial
-    from micromouse.hardware.rig import Rig
-    from micromouse.robot.description import Robot, Sensor
+    from micromouse.calibration.by_hand import CurveFit
+    from micromouse.calibration.routine import Calibration
+    from micromouse.robot.description import Robot
 
-_DISTANCES = 7
-_SPINS = 5
+_ROS_ARGS = "--ros-args"
 
 
 @click.group()
 def calibrate() -> None:
-    """Fit a robot's IR curves and wheel geometry.
+    """Measure a robot, and put the results in its description.
 
-    Each command guides you through measuring the robot, or takes a CSV file of measurements. It
-    shows the fit, and then changes those values in the robot's file and nothing else.
+    Each command shows what it found, and then changes those values in the robot's file and
+    nothing else.
     """
 
 
@@ -38,42 +38,93 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
         force_option,
         click.option("--yes", "-y", is_flag=True, help="Write the fit without asking."),
         click.option("--out", type=OutputFile(), help="Write the description here instead."),
-        click.option("--port", help="The serial port, if not the one in the robot's file."),
-        click.option("--robot", required=True, help="The robot's YAML file, or lab to start from."),
-        click.argument(
-            "csv", required=False, type=click.Path(True, dir_okay=False, path_type=Path)
-        ),
+        click.option("--robot", required=True, help="The robot's YAML file, or a bundled name."),
     ):
         command = option(command)
     return command
 
 
+def _table_argument(command: Callable[..., None]) -> Callable[..., None]:
+    def required(context: click.Context, _: click.Parameter, csv: Path | None) -> Path:
+        if csv is None:
+            raise InputError("give a CSV file of measurements, or use `micromouse calibrate auto`")
+        return csv
+
+    kind = click.Path(True, dir_okay=False, path_type=Path)
+    return click.argument("csv", required=False, type=kind, callback=required, metavar="CSV")(
+        command
+    )
+
+
+@calibrate.command(context_settings={"ignore_unknown_options": True})
+@_shared_options
+@click.option("--port", help="The serial port or udp://ADDRESS, if not the robot's own.")
+@click.argument("ros_args", nargs=-1, type=click.UNPROCESSED, metavar=f"[{_ROS_ARGS} ...]")
+def auto(port: str | None, ros_args: tuple[str, ...], **options: Any) -> None:
+    """Let the robot measure its sensors, wheels, gyro, motors and grip.
+
+    Put it in the middle of a start cell, facing the way out. It sets off at once, and takes about
+    a minute. Ctrl-C brakes. With --ros-args it drives a ROS base, and not a serial one.
+    """
+    if ros_args and ros_args[0] != _ROS_ARGS:
+        raise click.UsageError(f"No such option or argument: {ros_args[0]}")
+    if ros_args and port:
+        raise InputError(f"--port is for a serial base, and {_ROS_ARGS} for any other: choose one")
+    job = _Job(**options)
+    from micromouse.calibration.report import report
+
+    with ThreadPoolExecutor(1) as fitter:
+        calibration = (_under_ros if ros_args else _on_board)(job.robot, port or "", fitter)
+    if not calibration.findings:
+        click.echo(f"Not calibrated: {calibration.message}", err=True)
+        raise SystemExit(1)
+    click.echo(f"\n{report(calibration.findings)}")
+    if ros_args:
+        click.echo("Give your base the new wheel_radius and track too.")
+    job.save(calibration.findings.robot)
+
+
+def _on_board(robot: Robot, port: str, fitter: ThreadPoolExecutor) -> Calibration:
+    from micromouse.calibration.on_board import BoardCalibration
+    from micromouse.cli.race_robot import stopped_by_signals
+    from micromouse.hardware.driver import port_for
+
+    link = port_for(robot, port)
+    run = BoardCalibration(robot, link, fitter)
+    click.echo(f"Waiting for the board on {link.name}")
+    with stopped_by_signals(run.stop):
+        run.run(lambda stage: click.echo(stage.capitalize()))
+    return run.calibration
+
+
+def _under_ros(robot: Robot, _: str, fitter: ThreadPoolExecutor) -> Calibration:
+    if not find_spec("rclpy"):
+        raise InputError(f"{_ROS_ARGS} needs ROS 2: source your workspace first")
+    from micromouse.ros.nodes import calibrate as node
+
+    return node.calibrate(robot, fitter)
+
+
 @calibrate.command()
+@_table_argument
 @_shared_options
 @click.option("--sensor", "names", multiple=True, help="Only this sensor; repeatable.")
 @click.option("--plot", type=OutputFile(".png", ".svg"), help="Draw the points and curves.")
-def ir(csv: Path | None, names: tuple[str, ...], plot: Path | None, **options: Any) -> None:
-    """Fit each IR sensor's curve.
+def ir(csv: Path, names: tuple[str, ...], plot: Path | None, **options: Any) -> None:
+    """Fit each IR sensor's curve to a table of measurements.
 
     CSV has a column of distance (in metres), distance_cm or distance_mm, and a column of readings
     under each sensor's name.
     """
-    from micromouse.hardware.calibration import fit_curve
-    from micromouse.hardware.measurements import read_points
+    from micromouse.calibration.by_hand import fit_curve
+    from micromouse.calibration.measurements import read_points
 
     job = _Job(plot=plot, **options)
     sensors = {sensor.name: sensor for sensor in job.robot.sensors}
     if unknown := set(names) - set(sensors):
         raise InputError(f"no sensor {min(unknown)!r}: choose from {', '.join(sensors)}")
-    if csv:
-        points = read_points(csv, job.robot)
-        fits = [_show(fit_curve(sensors[name], points.get(name, []))) for name in names or points]
-    else:
-        with job.rig() as rig:
-            guided = [_guide_sensor(rig, sensors[name]) for name in names or sensors]
-        fits = [fit for fit in guided if fit]
-    if not fits:
-        raise InputError("no sensor was fitted")
+    points = read_points(csv, job.robot)
+    fits = [_show(fit_curve(sensors[name], points.get(name, []))) for name in names or points]
     if plot:
         _plot(plot, fits)
     sensors |= {fit.sensor.name: replace(fit.sensor, curve=fit.curve) for fit in fits}
@@ -81,23 +132,19 @@ def ir(csv: Path | None, names: tuple[str, ...], plot: Path | None, **options: A
 
 
 @calibrate.command()
+@_table_argument
 @_shared_options
-def wheels(csv: Path | None, **options: Any) -> None:
-    """Fit the wheels' radius and track.
+def wheels(csv: Path, **options: Any) -> None:
+    """Fit the wheels' radius and track to a table of measurements.
 
     CSV has the columns left and right (encoder counts), and on each row a distance (in metres,
     or distance_mm) for a straight run or an angle (in radians, or angle_deg) for a spin.
     """
-    from micromouse.hardware.calibration import fit_wheels
-    from micromouse.hardware.measurements import read_runs
+    from micromouse.calibration.by_hand import fit_wheels
+    from micromouse.calibration.measurements import read_runs
 
     job = _Job(**options)
-    if csv:
-        runs = read_runs(csv)
-    else:
-        with job.rig() as rig:
-            runs = _guide_wheels(rig, job.robot)
-    fit = fit_wheels(job.robot, runs)
+    fit = fit_wheels(job.robot, read_runs(csv))
     click.echo(f"{'left':>9}{'right':>9}{'measured':>14}{'off the fit':>13}")
     for run, error in zip(fit.runs, fit.errors, strict=True):
         angle = math.degrees(run.angle or 0)
@@ -114,90 +161,41 @@ class _Job:
     def __init__(
         self,
         robot: str,
-        port: str | None,
         out: Path | None,
         yes: bool,
         force: bool,
         plot: Path | None = None,
     ) -> None:
         from micromouse.resources import ROBOTS, find, user_path
-        from micromouse.robot.reader import load_robot
 
         self._source = find(robot, ROBOTS)
-        self.robot = load_robot(self._source, complete=True)
-        self._port, self._target, self._yes = port, out or self._source, yes
+        _, self.robot = self._read()
+        self.robot.check_complete()
+        self._target, self._yes = out or self._source, yes
         if not out and not user_path(robot).is_file():
             raise InputError(f"{robot} is a bundled robot: name your own copy with --out")
         in_place = self._target.exists() and self._target.samefile(self._source)
         description = outputs.OutputKind("the robot given as --robot", lambda path: in_place)
         outputs.check((self._target, description), (plot, outputs.PICTURE), force=force)
 
-    @contextmanager
-    def rig(self) -> Iterator[Rig]:
-        from micromouse.hardware.driver import Driver, port_for
-        from micromouse.hardware.rig import Rig
-
-        port = port_for(self.robot, self._port or "")
-        with closing(Driver(self.robot, port)) as driver:
-            click.echo(f"Waiting for the board on {port.name}")
-            rig = Rig(driver)
-            rig.connect()
-            yield rig
-
-    def save(self, fitted: Robot) -> None:
-        from micromouse.hardware.rewrite import with_calibration
+    def _read(self) -> tuple[str, Robot]:
+        from micromouse.calibration.findings import BLANKS
         from micromouse.robot.reader import parse_robot
         from micromouse.yaml_tree import read_text
 
+        text = read_text(self._source)
+        return text, parse_robot(text, self._source, BLANKS)
+
+    def save(self, fitted: Robot) -> None:
+        from micromouse.calibration.rewrite import with_calibration
+
         if not (self._yes or click.confirm(f"Write this to {self._target}?", default=True)):
             return
-        text = read_text(self._source)
-        if parse_robot(text, self._source) != self.robot:
+        text, robot = self._read()
+        if robot != self.robot:
             raise InputError(f"{self._source} has changed meanwhile; copy the fit in by hand")
         outputs.write(self._target, with_calibration(text, self._source, fitted, self._target))
         click.echo(f"Wrote {self._target}")
-
-
-def _guide_sensor(rig: Rig, sensor: Sensor) -> CurveFit | None:
-    from micromouse.hardware.calibration import Point, fit_curve
-
-    # Evenly spaced in ratio, since the curve bends most close by.
-    near, far = max(1.1 * sensor.min_range, 0.05 * sensor.max_range), 0.9 * sensor.max_range
-    steps = (near * (far / near) ** (i / (_DISTANCES - 1)) for i in range(_DISTANCES))
-    distances = [5 * math.ceil(200 * step) for step in steps]
-    while True:
-        click.echo(
-            f"\nSensor {sensor.name}: stand a maze wall square to its beam, at each distance"
-        )
-        click.echo("from its face, and press Enter. If you use another distance, type it first.")
-        points: list[Point] = []
-        for suggested in distances:
-            distance = click.prompt("  mm", suggested, type=click.FloatRange(1, 10_000)) / 1000
-            points.append(Point(distance, rig.reading(sensor)))
-            click.echo(f"  reads {points[-1].reading:g}")
-        try:
-            return _show(fit_curve(sensor, points))
-        except InputError as error:  # which must not cost the other sensors' measurements
-            click.echo(error)
-            if not click.confirm("Measure this sensor again?", default=True):
-                return None
-
-
-def _guide_wheels(rig: Rig, robot: Robot) -> list[Trial]:
-    from micromouse.hardware.calibration import Trial
-
-    planned = 5 * robot.cell
-    click.echo(f"\nPut the robot on the floor with {1.5 * planned:.1f} m clear ahead.")
-    click.confirm("Mark where its axle is. Drive forward now?", abort=True)
-    counts = rig.drive(planned)
-    plausible = click.FloatRange(500 * planned, 2000 * planned)
-    distance = click.prompt("How far did it go, in mm", type=plausible) / 1000
-    click.confirm(f"Mark which way it points. Spin left {_SPINS} times now?", abort=True)
-    # By the radius just measured, so that it ends near the mark and no whole turn is in doubt.
-    spin_counts = rig.spin(_SPINS * math.tau * planned / distance)
-    question = "How many degrees past the mark did it stop (negative if short)"
-    past = click.prompt(question, type=click.FloatRange(-720, 720))
-    return [Trial(*counts, distance), Trial(*spin_counts, None, math.radians(360 * _SPINS + past))]
 
 
 def _show(fit: CurveFit) -> CurveFit:

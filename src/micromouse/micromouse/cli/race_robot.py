@@ -4,7 +4,7 @@ import gc
 import json
 import math
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -43,7 +43,7 @@ def race_robot(
             warm_up.real_race(setup.robot)
         gc.freeze()  # or a sweep of all that has been loaded would hold up a tick
         _say(f"waiting for the board on {port}")
-        with _stopped_by_signals(run):
+        with stopped_by_signals(run.stop):
             is_ready = run.get_ready()
             if is_ready and by_hand:
                 _say("waiting for a hand before the front sensor")
@@ -84,11 +84,11 @@ def report(run: RobotRun, course: Maze, as_json: bool) -> str:
 
 
 @contextmanager
-def _stopped_by_signals(run: RobotRun) -> Iterator[None]:
+def stopped_by_signals(brake: Callable[[], None]) -> Iterator[None]:
     """To end at once would cut the motors in mid-turn. A second Ctrl-C does so all the same."""
 
     def stop(*_: object) -> None:
-        run.stop()
+        brake()
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
     before = {number: signal.signal(number, stop) for number in _ENDINGS}

@@ -1,1 +1,1 @@
-"""Real robots: their driver, their calibration, and emulators to rehearse on."""
+"""Real robots: their driver, and emulators to rehearse on."""

@@ -67,12 +67,17 @@ def load_robot(name_or_path: str | Path, complete: bool = False) -> Robot:
     return robot
 
 
-def parse_robot(text: str, path: Path) -> Robot:
-    """`path` gives the robot its name, and error messages their file."""
-    return _parse(text, path, ())[0]
+def parse_robot(text: str, path: Path, blanks: dict[str, float] | None = None) -> Robot:
+    """`path` gives the robot its name, and error messages their file.
+
+    `blanks` stand in for keys that are yet to be measured.
+    """
+    return _parse(text, path, (), blanks or {})[0]
 
 
-def _parse(text: str, path: Path, derived: tuple[Path, ...]) -> tuple[Robot, Node]:
+def _parse(
+    text: str, path: Path, derived: tuple[Path, ...], blanks: dict[str, float]
+) -> tuple[Robot, Node]:
     """The robot and its whole tree. `derived` are the files that led to this one as their base."""
     try:
         if re.match(r"[\s\ufeff]*<(\?xml|!--|robot\b)", text):
@@ -89,11 +94,13 @@ def _parse(text: str, path: Path, derived: tuple[Path, ...]) -> tuple[Robot, Nod
                 raise Mistake(place, f"{base.name} is based on itself")
             if len(chain) > MAX_BASES:
                 raise Mistake(place, f"more than {MAX_BASES} files are based on one another")
-            inherited = inheritance.placed_at(_parse(read_text(base), base, chain)[1], place)
+            tree = _parse(read_text(base), base, chain, blanks)[1]
+            inherited = inheritance.placed_at(tree, place)
             own = MappingNode(root.tag, list(given.values()), root.start_mark)
             root = inheritance.merged(inherited, own)
             given = entries(root, "the description")
-        robot = _build(Robot, _ROBOT, root, "the description", name=path.stem, **_spared(given))
+        known = blanks | _spared(given)
+        robot = _build(Robot, _ROBOT, root, "the description", name=path.stem, **known)
         _check_robot(robot, given)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None

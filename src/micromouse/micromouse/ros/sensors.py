@@ -13,14 +13,14 @@ from micromouse.ros.wiring import why_silent
 
 
 class Sensors:
-    def __init__(self, node: RobotNode, inputs: Synchroniser):
+    def __init__(self, node: RobotNode, inputs: Synchroniser, ranges: bool = True):
         self._node, self._inputs = node, inputs
         #: Only a node has a clock of its own, beside that of the readings.
         self.odom_clock, self.imu_clock = (ClockCheck(name, node.robot) for name in ("odom", "imu"))
         self._heard: set[str] = set()
 
         # Where the executor finds several messages waiting, it takes them in this order.
-        for number, sensor in enumerate(node.robot.sensors):
+        for number, sensor in enumerate(node.robot.sensors if ranges else ()):
             topic = f"ir/{sensor.name}"
             node.listen(
                 Range, topic, partial(self._range, number, topic), SENSOR, packed.read_range

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from micromouse import InputError, load_robot
-from micromouse.hardware.rewrite import with_calibration
+from micromouse.calibration.rewrite import with_calibration
 from micromouse.robot.description import Curve
 
 CLUB = load_robot("club")

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
+from micromouse.calibration.by_hand import Point, Trial
 from micromouse.errors import InputError
-from micromouse.hardware.calibration import Point, Trial
 from micromouse.robot.description import Robot
 from micromouse.yaml_tree import read_text
 

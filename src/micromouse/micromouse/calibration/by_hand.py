@@ -1,4 +1,4 @@
-"""Fitting a sensor's curve and the wheels' geometry to measurements."""
+"""Fitting a sensor's curve and the wheels' geometry to measurements made with a ruler."""
 
 import math
 from collections.abc import Sequence
@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import least_squares
+from scipy.stats import theilslopes
 
+from micromouse.calibration.findings import rounded, rounded_curve
 from micromouse.errors import InputError
 from micromouse.hardware.curves import distance_at
-from micromouse.robot.description import Curve, Robot, Sensor
+from micromouse.robot.description import Curve, Kind, Robot, Sensor
 
 WORST_RANGE_ERROR = 0.15  #: share of a distance; a fit that misses by more has a bad measurement
 WORST_WHEEL_ERROR = 0.05
 _LARGEST_CHANGE = 0.25  # of the wheels' radius or track; more is a mistake of units or counts
-_DIGITS = 5
 
 
 class Point(NamedTuple):
@@ -64,12 +65,16 @@ def fit_curve(sensor: Sensor, measured: Sequence[Point]) -> CurveFit:
             f"sensor {sensor.name} needs readings at 4 or more distances from "
             f"{sensor.min_range:g} to {sensor.max_range:g} m, and has {len(points)}"
         )
-    if points[0].reading <= 1.2 * points[-1].reading or points[0].reading <= 0:
+    near, far = points[0].reading, points[-1].reading
+    # Most time-of-flight sensors report a distance, and other sensors a signal that fades.
+    rises = sensor.kind is Kind.TIME_OF_FLIGHT and far > near
+    if max(near, far) <= max(1.2 * min(near, far), 0) or (far > near and not rises):
         raise InputError(
-            f"sensor {sensor.name} reads {points[0].reading:g} near and {points[-1].reading:g} "
-            "far, but should read much less far away: check its pin and its wires"
+            f"sensor {sensor.name} reads {near:g} near and {far:g} far, but should read much "
+            f"{'more' if rises else 'less'} far away: check its pin, its wires and its kind"
         )
-    fit = CurveFit(sensor, _best_curve(sensor, points), points, sorted({*medians} - {*points}))
+    curve = _best_line(points) if rises else _best_curve(sensor, points)
+    fit = CurveFit(sensor, curve, points, sorted({*medians} - {*points}))
     share, worst = max((abs(e) / p.distance, p) for e, p in zip(fit.errors, points, strict=True))
     if share > WORST_RANGE_ERROR:
         raise InputError(
@@ -80,10 +85,17 @@ def fit_curve(sensor: Sensor, measured: Sequence[Point]) -> CurveFit:
     return fit
 
 
+def _best_line(points: list[Point]) -> Curve:
+    """By the median slope between pairs, which leaves the blame with a bad point."""
+    distances, readings = np.array(points).T
+    slope = max(theilslopes(readings, distances).slope, 1e-9)
+    return rounded_curve(Curve(1 / slope, float(np.median(readings - slope * distances)), power=-1))
+
+
 def _best_curve(sensor: Sensor, points: list[Point]) -> Curve:
     distances, readings = np.array(points).T
     # Triangulation has a power of 1. Brightness has about 2, and enough points can refine that.
-    power = 1.0 if sensor.folds_back else sensor.curve.power if sensor.curve else 2.0
+    power = 1.0 if sensor.folds_back else abs(sensor.curve.power) if sensor.curve else 2.0
     slack = 1.0 if len(points) >= 6 and not sensor.folds_back else 1e-9
 
     def misses(guess: np.ndarray) -> np.ndarray:
@@ -98,7 +110,7 @@ def _best_curve(sensor: Sensor, points: list[Point]) -> Curve:
     best = least_squares(
         misses, (gain, offset, 0, power), bounds=(lower, upper), loss="soft_l1", f_scale=0.02
     )
-    return Curve(*map(_rounded, best.x))
+    return rounded_curve(Curve(*best.x.tolist()))
 
 
 def fit_wheels(robot: Robot, runs: Sequence[Trial]) -> WheelFit:
@@ -111,7 +123,7 @@ def fit_wheels(robot: Robot, runs: Sequence[Trial]) -> WheelFit:
     angles = [abs(run.angle or 0.0) for run in runs if not run.distance]
     track, more_errors = _ratio(swept, angles, robot.track)
     ordered = sorted(runs, key=lambda run: not run.distance)
-    fit = WheelFit(_rounded(radius), _rounded(track), ordered, errors + more_errors)
+    fit = WheelFit(rounded(radius), rounded(track), ordered, errors + more_errors)
     for name in ("wheel_radius", "track"):
         new, old = getattr(fit, name), getattr(robot, name)
         if abs(new / old - 1) > _LARGEST_CHANGE:
@@ -133,7 +145,3 @@ def _ratio(tops: list[float], bottoms: list[float], default: float) -> tuple[flo
         raise InputError("a run in which the robot or its encoders did not move measures nothing")
     ratio = sum(tops) / sum(bottoms)
     return ratio, [top / bottom / ratio - 1 for top, bottom in zip(tops, bottoms, strict=True)]
-
-
-def _rounded(value: float) -> float:
-    return float(f"{value:.{_DIGITS}g}")

@@ -3,14 +3,17 @@
 import io
 import os
 import re
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields
+from enum import Enum
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.representer import SafeRepresenter
 
+from micromouse.calibration.findings import BLANKS
 from micromouse.errors import InputError
 from micromouse.robot.description import Robot
 from micromouse.robot.reader import parse_robot
@@ -21,7 +24,7 @@ _PREAMBLE = re.compile(r"\ufeff?(?:(?:[ \t]*(?:#.*)?|%.*|---[ \t]*(?:#.*)?)\r?\n
 
 
 def with_calibration(text: str, path: Path, wanted: Robot, target: Path | None = None) -> str:
-    """The description `text`, changed to have the wheels and curves of `wanted`.
+    """The description `text`, changed to have the measured values of `wanted`.
 
     It was read from `path`, and is to be saved there or at `target`.
     """
@@ -43,16 +46,19 @@ def with_calibration(text: str, path: Path, wanted: Robot, target: Path | None =
         yaml.dump(tree, file)
         return text.removesuffix(body) + file.getvalue()
 
-    for name in ("wheel_radius", "track"):
-        if getattr(parse_robot(text, path), name) != getattr(wanted, name):
-            _put_number(tree, name, getattr(wanted, name))
+    def read() -> Robot:
+        return parse_robot(written(), path, BLANKS)
+
+    _put_changes(tree, read(), wanted)
+    if (board := read().board) != wanted.board:
+        _put_changes(tree.setdefault("board", CommentedMap()), board, wanted.board)
     # Through an anchor, one edit may change later sensors too. So each looks at the file afresh.
     earlier: list[object] = []
     for index, sensor in enumerate(wanted.sensors):
         mount = mounts.get(sensor.name, CommentedMap())
-        if sensor.curve and parse_robot(written(), path).sensors[index].curve != sensor.curve:
-            if sensor.name not in mounts:
-                tree.setdefault("sensors", mounts)[sensor.name] = mount
+        if read().sensors[index] != sensor and sensor.name not in mounts:
+            tree.setdefault("sensors", mounts)[sensor.name] = mount
+        if sensor.curve and read().sensors[index].curve != sensor.curve:
             curve = dict(mount.non_merged_items()).get("curve")
             if not isinstance(curve, CommentedMap) or any(curve is other for other in earlier):
                 curve = CommentedMap()
@@ -60,22 +66,34 @@ def with_calibration(text: str, path: Path, wanted: Robot, target: Path | None =
                 _put(mount, "curve", curve)
             for name, value in asdict(sensor.curve).items():
                 _put_number(curve, name, value)
+        # Its kind and its beam may follow from the new curve, and its beam from its kind.
+        for _ in range(2):
+            _put_changes(mount, read().sensors[index], sensor)
         earlier.append(mount.get("curve"))
 
-    # A sensor's kind and beam, where the file does not give them, follow from its new curve.
-    got = parse_robot(written(), path)
-    pairs = zip(wanted.sensors, got.sensors, strict=True)
-    sensors = tuple(replace(sensor, kind=new.kind, beam=new.beam) for sensor, new in pairs)
-    if got != replace(wanted, sensors=sensors):
+    if read() != wanted:
         raise InputError(f"{path}: an alias ties a calibrated value to another; write both out")
     if target and "based_on" in tree and (base := path.parent / tree["based_on"]).is_file():
         tree["based_on"] = os.path.relpath(base.resolve(), target.parent.resolve())
     return written()
 
 
+def _put_changes(mapping: CommentedMap, old: Any, new: Any) -> None:
+    """Each plain field of a dataclass that differs."""
+    for name in (field.name for field in fields(new)):
+        if (value := getattr(new, name)) == getattr(old, name):
+            continue
+        if isinstance(value, bool | Enum):
+            _put(mapping, name, value.value if isinstance(value, Enum) else value)
+        elif isinstance(value, float):
+            _put_number(mapping, name, value)
+
+
 def _put(mapping: CommentedMap, name: str, value: object) -> None:
     if not mapping or name in mapping or mapping.fa.flow_style() or mapping.merge:
         mapping[name] = value
+    elif "track" in mapping:  # among the drive's figures
+        mapping.insert([*mapping].index("track"), name, value)
     else:  # before the last key, which carries the comments that follow the mapping
         mapping.insert(len(mapping) - 1, name, value)
 

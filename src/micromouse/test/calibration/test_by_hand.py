@@ -1,6 +1,5 @@
 import math
 import random
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,17 +8,15 @@ import pytest
 from click.testing import CliRunner
 
 from micromouse import InputError, load_robot
-from micromouse.cli import calibrate as command
+from micromouse.calibration.by_hand import Point, Trial, fit_curve, fit_wheels
+from micromouse.calibration.measurements import read_points, read_runs
+from micromouse.calibration.rewrite import with_calibration
 from micromouse.cli.main import main
-from micromouse.hardware.calibration import Point, Trial, fit_curve, fit_wheels
 from micromouse.hardware.curves import distance_at, reading_at
-from micromouse.hardware.measurements import read_points, read_runs
-from micromouse.hardware.rewrite import with_calibration
-from micromouse.hardware.rig import Rig
 from micromouse.resources import ROBOTS, find
 from micromouse.robot.description import Curve
 from micromouse.robot.reader import CURVES, parse_robot
-from micromouse_testing.serial_bench import LAB, Bench
+from micromouse_testing.serial_bench import LAB
 
 TEXT = find("lab", ROBOTS).read_text()
 SHARP = LAB.sensors[0]
@@ -180,10 +177,7 @@ def test_one_curve_is_changed_however_the_file_is_written(sensors, index):
     mounts = list(robot.sensors)
     mounts[index] = replace(mounts[index], curve=Curve(22.5, -3.0, 1e-5, 1.0))
     written = with_calibration(text, path, replace(robot, sensors=tuple(mounts)))
-    read = parse_robot(written, path).sensors
-    assert [replace(sensor, kind=None, beam=0) for sensor in read] == [
-        replace(sensor, kind=None, beam=0) for sensor in mounts
-    ]  # which the file leaves to the curve
+    assert list(parse_robot(written, path).sensors) == mounts
     assert "# kept" in written
 
 
@@ -209,50 +203,27 @@ def test_comments_round_a_new_curve_are_kept():
     assert "0.00001" in written
 
 
-def guided(monkeypatch, bench, answer):
-    """Run the guide on the bench, with `answer(question, default)` as the person at the keys."""
-    rig = contextmanager(lambda job: (yield Rig(bench.driver)))
-    monkeypatch.setattr(command._Job, "rig", rig)
-    monkeypatch.setattr("click.prompt", lambda text, default=None, **_: answer(text, default))
-    monkeypatch.setattr("click.confirm", lambda text, **_: answer(text, True))
+def test_a_sensor_that_reports_millimetres_gets_its_offset(folder):
+    rows = "".join(f"{mm},{mm + 20}\n" for mm in (40, 60, 90, 120, 160, 200, 250))
+    Path("tof.csv").write_text("distance_mm,left\n" + rows)
+    assert calibrate("ir tof.csv --robot tof --out tof.yaml -y").exit_code == 0
+    assert load_robot("tof.yaml").sensors[0].curve == Curve(0.001, 20.0, 0.0, -1.0)
+    Path("tof.csv").write_text("distance_mm,left\n" + rows.replace(",140", ",240"))
+    assert "240 at 0.12 m disagrees" in calibrate("ir tof.csv --robot tof.yaml -y").output
 
 
-def test_the_guide_finds_the_wheels_of_a_robot_built_otherwise(folder, monkeypatch):
-    bench = Bench(real=replace(LAB, wheel_radius=0.026, track=0.0875))
-
-    def answer(question, default):
-        _, y, yaw = bench.simulator.pose
-        if "Spin" in question:
-            bench.simulator.place((0.09, 0.99, math.pi / 2))
-        if "degrees" in question:
-            return math.degrees(math.remainder(yaw - math.pi / 2, math.tau))
-        return (y - 0.09) * 1000 if "How far" in question else default
-
-    guided(monkeypatch, bench, answer)
-    assert calibrate("wheels --robot mine.yaml").exit_code == 0
-    robot = load_robot("mine.yaml")
-    assert (robot.wheel_radius, robot.track) == pytest.approx((0.026, 0.0875), rel=0.002)
-    assert bench.board.targets == (0, 0)
+def test_a_sharp_whose_reading_rises_is_refused():
+    with pytest.raises(InputError, match="much less far away"):
+        fit_curve(SHARP, [Point(d, 1000 * d) for d in (0.05, 0.1, 0.15, 0.2)])
 
 
-def test_the_guide_finds_the_curve_of_another_sensor(folder, monkeypatch):
-    true = Curve(26.0, 4.0, 0.004)
-    sensors = tuple(replace(sensor, curve=true) for sensor in LAB.sensors)
-    bench = Bench(real=replace(LAB, sensors=sensors), conditions="standard")
-
-    def answer(question, default):
-        if "mm" in question:  # the front sensor, facing the west wall
-            bench.simulator.place((0.006 + default / 1000 + 0.01, 0.09, math.pi))
-        return default
-
-    guided(monkeypatch, bench, answer)
-    assert calibrate("ir --robot mine.yaml --sensor front").exit_code == 0
-    curve = load_robot("mine.yaml").sensors[1].curve
-    for distance in (0.05, 0.1, 0.25):
-        assert distance_at(curve, reading_at(true, distance)) == pytest.approx(distance, rel=0.04)
+def test_a_table_is_asked_for(folder):
+    result = calibrate("wheels --robot mine.yaml")
+    assert result.exit_code == 2
+    assert "calibrate auto" in result.output
 
 
 def test_a_missing_port_is_named(folder):
-    result = calibrate("wheels --robot mine.yaml --port ./absent")
+    result = calibrate("auto --robot mine.yaml --port ./absent")
     assert result.exit_code == 2
     assert "cannot open ./absent: No such file or directory" in result.output
