@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from micromouse.contest.gaps import gaps, nearest_walls
-from micromouse.maze.geometry import cell_at
+from micromouse.maze.geometry import cell_at, wrap
 from micromouse.maze.walls import OPEN, UNKNOWN, WALL, Cell, Maze
 from micromouse.robot.description import Robot
 
@@ -160,7 +160,7 @@ def _name(index: tuple[int, int], cell: Cell) -> str:
 
 def _poses(moment: Moment) -> tuple[Any, ...]:
     return tuple(
-        None if pose is None else tuple(round(float(part), 6) for part in pose[:3])
+        None if pose is None else tuple(round(float(x), 6) for x in (*pose[:2], wrap(pose[2])))
         for pose in (moment.truth, moment.estimate, moment.reference)
     )
 

@@ -80,7 +80,7 @@ class WheelsEntry(ABC):
         observation = self._view.observe(time, motion, rate, stamps, ranges)
         assert self._view.mapper
         self.maze, self.pose = self._view.mapper.maze, self._view.mapper.pose
-        self._arrived = self._arrived or self._is_in_goal()
+        self._arrived = self._arrived or self._is_in_goal(self._view.mapper.uncertainty)
         if not self._arrived:
             self._command = speeds_of(self.act(observation), self.robot)
             return self._command
@@ -98,10 +98,11 @@ class WheelsEntry(ABC):
         ahead = (x - last[1]) * math.cos(yaw - turn / 2) + (y - last[2]) * math.sin(yaw - turn / 2)
         return ahead / (time - last[0]), turn / (time - last[0])
 
-    def _is_in_goal(self) -> bool:
+    def _is_in_goal(self, uncertainty: float) -> bool:
         x, y = self.pose[0] / self.robot.cell, self.pose[1] / self.robot.cell
+        inside = _WELL_INSIDE + 2 * uncertainty / self.robot.cell
         return (int(x), int(y)) in self.maze.goals and all(
             (int(x + dx), int(y + dy)) in self.maze.goals
-            for dx in (-_WELL_INSIDE, _WELL_INSIDE)
-            for dy in (-_WELL_INSIDE, _WELL_INSIDE)
+            for dx in (-inside, inside)
+            for dy in (-inside, inside)
         )

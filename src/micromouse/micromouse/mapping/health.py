@@ -119,7 +119,7 @@ def check_step(monitor: Monitor, odometer: Odometer, swing: float, pull: float) 
     monitor.last_rate = step.rate
     is_proved = monitor.disagreed > max(_PROOF_TIME, 2.5 * odometer.tick)
 
-    if _check_encoders(monitor, odometer, disagrees):
+    if _check_encoders(monitor, odometer, disagrees and not monitor.is_gyro_stuck):
         other = step.rolled - monitor.frozen_side * arm * step.turned
         step.turned = (step.rate if math.isfinite(step.rate) else odometer.w) * step.dt
         step.rolled = other + monitor.frozen_side * arm * step.turned
@@ -144,6 +144,7 @@ def _check_encoders(monitor: Monitor, odometer: Odometer, gyro_disagrees: bool) 
     before = abs(odometer.v + side * limits.arm * odometer.wheel_w)
     span = max(step.dt, odometer.smoothing)
     is_abrupt = before > max(2 * limits.braking * span + count / span, limits.speed / 10)
+    is_abrupt = is_abrupt and before * step.dt > 2 * count
     is_suspect = is_abrupt or gyro_disagrees or side == monitor.frozen_side
     if is_suspect and slower < count / 2 + faster / 50:
         monitor.frozen_side, monitor.frozen_travel = side, monitor.frozen_travel + faster

@@ -51,6 +51,7 @@ class Mapper:
         #: The same, less a saved map's openings that the robot has yet to see for itself
         self.verified = self._walls.verified
         self.pose: Pose
+        self._start: Pose  # from which the spin begins
         self.revision = 0  #: grows whenever those change
         self.uncertainty = 0.0  #: the position's standard deviation, where it is largest
         self.restarts = -1  #: how often the robot has been put back at the start

@@ -227,7 +227,10 @@ def _compare_turns(
 def skid(reckoning: Reckoning, tuning: Tuning, cell: float) -> float:
     """How far the wheels disagree with the gyro or the walls. From 1, they have skidded."""
     allowed = tuning.skid_length * cell + 2 * reckoning.deviation
-    return max(reckoning.skid, math.hypot(reckoning.moved_x, reckoning.moved_y) / allowed)
+    by_walls = math.hypot(reckoning.moved_x, reckoning.moved_y) / allowed
+    if by_walls > 1:  # one skid is told of once
+        reckoning.moved_x = reckoning.moved_y = 0.0
+    return max(reckoning.skid, by_walls)
 
 
 @kernel

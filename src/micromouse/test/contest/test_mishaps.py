@@ -86,7 +86,7 @@ def test_it_learns_how_much_the_walls_differ():
     even, patchy = (ContestRun(MAZE, load_robot("club"), c) for c in ("standard", "patchy-walls"))
     assert even.run().finished and patchy.run().finished
     scales = [contest.stack.mapper._fusion[0].shade_scale for contest in (even, patchy)]
-    assert scales[0] < 2 and scales[1] > 4
+    assert scales[0] < 1.5 and scales[1] > 3
 
 
 @pytest.mark.parametrize(

@@ -33,5 +33,5 @@ def test_the_agent_learns_a_shortest_route_and_races_it():
     assert names["LENGTHS"][0] > names["LENGTHS"][-1] == flood(maze)[0, 0]
     result = race(maze, load_robot("club"), stack=str(EXAMPLES / "learning.py"))
     assert result.finished, result.message
-    # There and back, and it may take one more cell to stop in the goal.
-    assert result.search_moves / 2 - flood(maze)[0, 0] in (0, 1)
+    # There and back, and it may take two more cells to stop in the goal, or to turn round in it.
+    assert result.search_moves / 2 - flood(maze)[0, 0] in (0, 1, 2)
