@@ -143,7 +143,7 @@ def spin(robot: Robot, angle: float) -> Profile:
     limits = Limits.of(robot)
     sideways = max(limits.accel, limits.braking) * limits.yaw_accel * STEP**2
     is_weak = max(limits.braking, limits.lever * limits.yaw_accel) > limits.stall_accel
-    pause = STEP if is_weak or sideways > min(10 * limits.lateral, 1) else 0
+    pause = STEP if is_weak or sideways > min(3 * limits.lateral, 1) else 0
     return Profile(turning(robot), abs(angle), pause)
 
 

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from micromouse import Maze, Trajectory, load_robot
+from micromouse import Maze, Trajectory, load_maze, load_robot
 from micromouse.control.vetting import from_rest, objection
 from micromouse.driving.fitness import within_control
 from micromouse.errors import InputError
@@ -17,6 +17,7 @@ from micromouse.exploration.navigator import as_raced
 from micromouse.maze.walls import OPEN
 from micromouse.planning.planners import plan
 from micromouse.planning.racing_line.balance import balanced
+from micromouse.planning.stop_and_turn import stop_and_turn
 from micromouse.recording.setup import Setup
 from micromouse.robot.body import GRAVITY, least_friction, yaw_inertia
 from micromouse.robot.reader import parse_robot
@@ -163,3 +164,9 @@ def test_so_is_one_that_is_sent_to_a_robot_at_rest_unless_it_breaks_a_limit_alon
     assert objection(hasty, CLUB) and not objection(run, CLUB) and run.t[0] == 7.0
     assert from_rest(run, CLUB) is run
     assert "grip" in objection(from_rest(all_at_once(1.2), CLUB), CLUB)
+
+
+@pytest.mark.parametrize("seed", [5028, 5039, 5041])
+def test_a_spin_straight_after_braking_keeps_the_budget_with_next_to_no_side_grip(seed):
+    robot, maze = any_robot(seed), load_maze("small-2")
+    assert faults(stop_and_turn(maze, robot), maze, robot) == []
