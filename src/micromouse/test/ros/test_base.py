@@ -185,12 +185,14 @@ def wait_and_race(ros, board):
 
 
 @needs_launch
-def test_lab_completes_a_contest_through_the_launch_file(rig):
+@pytest.mark.parametrize("rig", ["lab", "tof"], indirect=True)
+def test_a_contest_through_the_launch_file(rig):
     ros, board = rig
     (ros.folder / "maze.txt").write_text(draw_maze(MAZE))
     (ros.folder / "params.yaml").write_text("/**/base: {ros__parameters: {reply_timeout: 30}}")
     files = f"maze:={ros.folder}/maze.txt", f"params_file:={ros.folder}/params.yaml"
-    launch_robot(ros, *files, f"port:={board.port}", "use_sim_time:=true")
+    robot = f"robot:={board.firmware.robot.name}"
+    launch_robot(ros, *files, robot, f"port:={board.port}", "use_sim_time:=true")
     wait_and_race(ros, board)
 
 
