@@ -8,6 +8,7 @@ from micromouse_msgs.action import Race
 from micromouse_msgs.msg import Maze
 from rclpy.qos import QoSProfile
 
+from micromouse.control.pace import Governor
 from micromouse.maze.formats import load_maze
 from micromouse.maze.walls import OPEN, UNKNOWN
 from micromouse.resources import ROBOTS, find
@@ -108,6 +109,7 @@ class Rig:
     Nodes named in `apart` run as processes, and those in `absent` wait for `start`. The others
     hand their messages over as in the launch files' one process, unless `composed` is false.
     `base` is the description that is simulated, if not the one that the stack is given.
+    If `proven`, a `motion` in this process has earned its pace, so faults meet it at top speed.
     """
 
     def __init__(
@@ -120,9 +122,10 @@ class Rig:
         namespace="",
         composed=True,
         base=None,
+        proven=True,
         **parameters,
     ):
-        self.ros, self.namespace = ros, namespace
+        self.ros, self.namespace, self._proven = ros, namespace, proven
         self.prefix = f"{namespace}/" if namespace else ""
         file = ros.folder / f"{namespace}maze.txt"
         file.write_text(drawing)
@@ -155,6 +158,11 @@ class Rig:
             self.nodes[name] = self.ros.host(
                 NODES[name], self.namespace, self.remap, topics, **parameters
             )
+        if name == "motion":
+            governor = self.nodes[name]._supervisor.governor if not apart else None
+            if governor and self._proven:
+                governor.earned = 1.0
+            self._pace = (governor or Governor(load_robot(parameters["robot"]))).earned
 
     @property
     def time(self):
@@ -196,7 +204,7 @@ class Rig:
         self.ros.wait_until(lambda: self.time >= end, "the clock")
 
     def until_fast(self, share=0.95):
-        self.until(lambda: self.speed > share * self.robot.speed, "top speed")
+        self.until(lambda: self.speed > share * self._pace * self.robot.speed, "top speed")
 
     def until_at_rest(self, within=3.0):
         self.until(

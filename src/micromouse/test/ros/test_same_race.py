@@ -66,7 +66,7 @@ def test_one_seed_gives_the_same_race_through_the_nodes_and_through_stack(
         legs.append(plan(navigator, request))
         return legs[-1]
 
-    rig = Rig(ros, ZIGZAG, composed=composed, seed=SEED)
+    rig = Rig(ros, ZIGZAG, composed=composed, proven=False, seed=SEED)
     monkeypatch.setattr(Navigator, "plan", noted)
     status = rig.status(rig.race())
     assert status.finished, status.message

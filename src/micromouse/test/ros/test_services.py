@@ -176,12 +176,12 @@ def test_lock_step_gives_the_same_path_however_slow_the_planner(tmp_path, monkey
         monkeypatch.setattr(Navigator, "plan", lambda *given: time.sleep(delay) or plan(*given))
         with ros_harness.Ros(tmp_path) as ros:
             rig = Rig(ros, SHORT, autostart=True, seed=3, patience=60, composed=composed)
-            rig.wait(1.0)
-            return rig.sim.path[:50]
+            rig.wait(2.5)
+            return rig.sim.path[:125]
 
     plan = Navigator.plan
     quick = path(0.0, True)
-    assert quick == path(0.3, False) and quick[-1][4] > 0.1
+    assert quick == path(0.3, False) and quick[-1][1] - quick[0][1] > 0.05
 
 
 def test_an_exception_in_a_service_goes_to_its_caller(ros, monkeypatch):
