@@ -57,6 +57,7 @@ nav:
       - Bring up a robot: bring-up.md
       - Calibrate it: calibration.md
       - Plan on a SLAM map: grids.md
+      - Work beside Nav2: nav2.md
       - Use mms: mms.md
       - Train an agent: gymnasium.md
   - Reference:
