@@ -21,10 +21,11 @@ LAYERS = [
     {"stack.py"},
     {"sim"},
     {"hardware", "mms", "envs", "warm_up.py"},
-    {"sweeps"},
+    {"sweeps", "calibration"},
     {"recording"},
     {"viz"},
-    {"cli", "ros"},
+    {"ros"},
+    {"cli"},
 ]
 DEPTH = {folder: depth for depth, layer in enumerate(LAYERS) for folder in layer}
 SOURCES = [path for path in PACKAGE.rglob("*.py") if not path.name.startswith("__main")]

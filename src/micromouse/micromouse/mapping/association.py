@@ -29,6 +29,7 @@ from micromouse.mapping.sensor_model import (
     VIEW,
     VIEW_AXIS,
     VIEW_GAIN,
+    VIEW_GLARE,
     VIEW_WIDTH,
     VIEW_X,
     VIEW_Y,
@@ -59,7 +60,7 @@ def _matrix() -> Floats:
 
 @dataclass
 class View:
-    """Where a sensor is, where it points, and its gain and width."""
+    """Where a sensor is, where it points, its gain and width, and its neighbours' light."""
 
     mean: Floats = field(default_factory=_vector)
     covariance: Floats = field(default_factory=_matrix)  #: C
@@ -147,9 +148,10 @@ def explain(
             axis = view.mean[VIEW_AXIS] + pull * view.shift[VIEW_AXIS]
             trace(beam, log_odds, x, y, axis)
         gain = view.mean[VIEW_GAIN] + pull * view.shift[VIEW_GAIN]
+        glare = view.mean[VIEW_GLARE] + pull * view.shift[VIEW_GLARE]
         for hypothesis in range(1 << _choose_questions(beam, sensor, questions)):
             chance = prior * _suppose(beam, hypothesis)
-            z, error = predict_reading(sensor, beam, tuning, gain, view.jacobian)
+            z, error = predict_reading(sensor, beam, tuning, gain, glare, view.jacobian)
             # Where the prediction bends, as at an edge, it changes with the beam's width.
             error += min(blur, 4.0) ** 2 / 2 * view.jacobian[VIEW_WIDTH] ** 2
             likelihood = _weigh(found, view, sensor, z, error, chance, pull, between / variance)

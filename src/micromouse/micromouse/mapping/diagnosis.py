@@ -43,12 +43,15 @@ def failed_parts(robot: Robot, fusion: Fusion, channels: Sequence[Channel]) -> d
 
 
 def lost_view(robot: Robot, failed: Mapping[str, str]) -> Fault:
-    """Why the robot must stop, if the sensors that are left cannot see a wall that it needs to."""
-    for view in NEEDED_VIEWS:
-        names = [sensor.name for sensor in view.among(robot.sensors)]
+    """Why the robot must stop, if the sensors that are left see no wall ahead, or none beside it.
+
+    One side is enough to steer by, and it can turn to look at the other.
+    """
+    ahead, *sides = ([each.name for each in view.among(robot.sensors)] for view in NEEDED_VIEWS)
+    for names, where in ((ahead, "ahead"), (sides[0] + sides[1], "on either side")):
         if names and all(name in failed for name in names):
             problems = ", and ".join(f"the sensor {name} {failed[name]}" for name in names)
-            return Fault(Cause.PART_FAILED, f"{problems}, and no other sees a wall {view.where}")
+            return Fault(Cause.PART_FAILED, f"{problems}, and no other sees a wall {where}")
     return NO_FAULT
 
 

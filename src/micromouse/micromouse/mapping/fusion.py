@@ -37,9 +37,11 @@ from micromouse.mapping.odometer import (
 )
 from micromouse.mapping.pose_filter import (
     AIM,
+    CROSSTALK,
     DARKNESS,
     DELAY,
     GAIN,
+    GYRO_SCALE,
     ODOMETRY_LAG,
     PULL,
     SHADE,
@@ -56,6 +58,7 @@ from micromouse.mapping.sensor_model import (
     VIEW,
     VIEW_AXIS,
     VIEW_GAIN,
+    VIEW_GLARE,
     VIEW_WIDTH,
     VIEW_X,
     VIEW_Y,
@@ -78,8 +81,12 @@ class Channel:
     optics: Optics
     inbox: readings.Inbox
     first: int  #: of its entries in the filter's state
+    # The numbers of the reflective sensors that point nearest to each side of it, or -1
+    on_left: int
+    on_right: int
     is_fitted: bool = True  #: False if the start check found it dead
     health: SensorHealth = field(default_factory=SensorHealth)
+    beside: float = 0.0  #: the light that those two get now
     # At the last reading that was used: its stamp and range, and the odometer's totals
     used_at: float = -math.inf
     used: float = math.inf
@@ -115,7 +122,8 @@ def move(
     """Predict, from the time, the wheels' x, y and yaw, and the gyro's rate or NaN."""
     fusion = box[0]
     if take_step(fusion.odometer, *odometry):
-        health.check_step(fusion.monitor, fusion.odometer, 1 + mean[SWING], mean[PULL])
+        swing, pull, gyro = 1 + mean[SWING], mean[PULL], 1 + mean[GYRO_SCALE]
+        health.check_step(fusion.monitor, fusion.odometer, swing / gyro, pull / gyro)
         update_speeds(fusion.odometer)
         pose_filter.predict(fusion.reckoning, fusion.odometer, fusion.tuning, mean, covariance)
     return mean[X], mean[Y], mean[YAW]
@@ -152,6 +160,7 @@ def sense(
             motion = motion_at(odometer, mean[X], mean[Y], mean[YAW], time)
             if math.isfinite(motion[0]):
                 channel.used_at = stamp
+                channel.beside = _light(ranges, channel.on_left) + _light(ranges, channel.on_right)
                 changes += _use(
                     fusion, channel, mean, covariance, log_odds, lattice, motion, reading
                 )
@@ -173,12 +182,17 @@ def sense(
         (mean[X], mean[Y], mean[YAW]),
         pose_filter.position_deviation(covariance) * math.sqrt(noise_scale),
         (1 + mean[STRETCH], 1 + mean[SWING], mean[PULL], mean[SLIP], mean[SIDE_SLIP]),
-        pose_filter.skid(fusion.reckoning, fusion.tuning, odometer.cell),
+        pose_filter.skid(fusion.reckoning, fusion.tuning, mean, covariance, odometer.cell),
         monitor.seen_at,
         monitor.alarm,
         monitor.alarm_at,
         failures,
     )
+
+
+@kernel
+def _light(ranges: Floats, number: int) -> float:
+    return ranges[number] ** -2.0 if number >= 0 and ranges[number] > 0.001 else 0.0
 
 
 @kernel
@@ -319,17 +333,18 @@ def _look(
     view.mean[VIEW_X], view.mean[VIEW_Y], view.mean[VIEW_GAIN] = x + arm_x, y + arm_y, gain
     view.mean[VIEW_AXIS] = yaw + sensor.yaw + mean[first + AIM]
     view.mean[VIEW_WIDTH] = min(max(mean[first + WIDTH], -0.8), 0.6)
+    view.mean[VIEW_GLARE] = mean[CROSSTALK] * channel.beside
 
-    by_time = v * cos - w * arm_y, v * sin + w * arm_x, w, 0.0, 0.0
-    by_turn = -arm_y, arm_x, 1.0, 0.0, 0.0
-    by_roll = cos, sin, 0.0, 0.0, 0.0
+    by_time = v * cos - w * arm_y, v * sin + w * arm_x, w, 0.0, 0.0, 0.0
+    by_turn = -arm_y, arm_x, 1.0, 0.0, 0.0, 0.0
+    by_roll = cos, sin, 0.0, 0.0, 0.0, 0.0
     jacobian = np.zeros((VIEW, len(mean)))  # A
     jacobian[VIEW_X, X], jacobian[VIEW_X, YAW] = 1.0, mean[Y] - y - arm_y
     jacobian[VIEW_Y, Y], jacobian[VIEW_Y, YAW] = 1.0, x + arm_x - mean[X]
     jacobian[VIEW_AXIS, YAW] = jacobian[VIEW_AXIS, first + AIM] = 1.0
     jacobian[VIEW_GAIN, first + GAIN], jacobian[VIEW_GAIN, DARKNESS] = 1.0, sensor.by_shade
     jacobian[VIEW_GAIN, first + SHADE] = by_wall
-    jacobian[VIEW_WIDTH, first + WIDTH] = 1.0
+    jacobian[VIEW_WIDTH, first + WIDTH], jacobian[VIEW_GLARE, CROSSTALK] = 1.0, channel.beside
     for i in range(VIEW):
         jacobian[i, ODOMETRY_LAG], jacobian[i, first + DELAY] = by_time[i], -by_time[i]
     shared = jacobian @ covariance

@@ -101,7 +101,7 @@ def new_monitor(robot: Robot, knows_start: bool) -> Monitor:
 def check_step(monitor: Monitor, odometer: Odometer, swing: float, pull: float) -> None:
     """Take out of the odometer's step whatever a failed gyro or encoder has put in.
 
-    `swing` and `pull` are the wheels' errors, as far as they are known.
+    `swing` and `pull` are the wheels' errors against the gyro, as far as they are known.
     """
     step, arm = odometer.step, odometer.limits.arm
     if not abs(step.rate - monitor.gyro_rate) < _GYRO_BAND:

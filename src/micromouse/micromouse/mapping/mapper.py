@@ -16,7 +16,7 @@ from micromouse.mapping.beam import Beam
 from micromouse.mapping.health import new_monitor
 from micromouse.mapping.odometer import CLOCK_JUMP, Motion, new_odometer
 from micromouse.mapping.readings import Inbox
-from micromouse.mapping.sensor_model import new_optics
+from micromouse.mapping.sensor_model import neighbours, new_optics
 from micromouse.mapping.spin import Spin
 from micromouse.mapping.start_check import LEAST_TURN, Verdict, check_start
 from micromouse.mapping.tuning import Tuning
@@ -176,7 +176,8 @@ class Mapper:
             optics = new_optics(replace(sensor, max_range=most), robot)
             first = pose_filter.SENSORS + pose_filter.PER_SENSOR * number
             is_fitted = sensor.name not in verdict.dead
-            channels.append(fusion.Channel(optics, Inbox(gain, offset), first, is_fitted))
+            beside = neighbours(robot.sensors, number, verdict.dead)
+            channels.append(fusion.Channel(optics, Inbox(gain, offset), first, *beside, is_fitted))
         self._channels = pack_all(channels)
         # A turn that is heard of before the distance that goes with it puts a corner out of place.
         late = max(round(verdict.gyro_lead * robot.control_rate - 0.1), 0)

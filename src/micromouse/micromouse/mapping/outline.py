@@ -12,12 +12,12 @@ from micromouse.maze.geometry import Floats
 from micromouse.robot.description import Robot, Sensor
 
 CAP = 0.2**2  #: the most that one squared error counts for, since the side may be open
+MOST_ERROR = 0.75  #: of a sensor that can be corrected
 _HEADINGS = 360
 _SAMPLES = 100  # of a trace, at most
 _MIDDLE = 0.3  # cells from the middle of a side, within which a spot tells whether it has a wall
 _FAR = 1.6  # times the corner's reading, at which readings are cut off
 _FLAT = 0.2  # the spread in a trace's errors, below which it has not swept the walls
-_MOST_ERROR = 0.75  # of a sensor that can be corrected
 _OPEN = 0.3  # cells beyond a wall's reading, from which a side has none
 
 
@@ -61,7 +61,7 @@ class Trace:
         valid = np.flatnonzero(ranges > 0)
         kept = valid[:: max(math.ceil(len(valid) / _SAMPLES), 1)]
         self.times = stamps[kept] - (1 / robot.control_rate + period / 2) / 2
-        far = _FAR * outline.readings.max() * math.exp(_MOST_ERROR)
+        far = _FAR * outline.readings.max() * math.exp(MOST_ERROR)
         self._levels = outline.level(np.minimum(ranges[kept], far))
         self._expected = outline.level(outline.readings)
 
@@ -69,7 +69,7 @@ class Trace:
         low, high = np.quantile(self._levels, (0.06, 0.9)) if len(kept) > 8 else (math.nan,) * 2
         self._error = low - np.quantile(self._expected, 0.1)
         self.sees_anything = bool((ranges[kept] < robot.cell).sum() > len(kept) / 2)
-        sees_a_wall = bool(abs(self._error) < _MOST_ERROR * (1 + outline.has_offset))
+        sees_a_wall = bool(abs(self._error) < MOST_ERROR * (1 + outline.has_offset))
         self.has_shape = sees_a_wall and bool(high - low > _FLAT)
         symptom = Symptom.STUCK if self.sees_anything else Symptom.BLIND
         self.symptom = SYMPTOMS[symptom if len(kept) > 8 else Symptom.INVALID]

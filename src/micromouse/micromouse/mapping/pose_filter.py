@@ -30,7 +30,9 @@ GYRO_LEAD = 10  #: seconds by which the gyro's readings are ahead of the wheels'
 ASPECT = 11  #: share by which the maze's pitch is shorter along x, and longer along y
 ODOMETRY_LAG = 12  #: seconds by which the odometry is older than its stamps say
 DARKNESS = 13  #: log of the factor by which reflective sensors read long in this maze
-SENSORS = 14  #: and onward, these for each sensor:
+SLIDE = 14  #: how much the body slides, from 0 on sound tyres to 1 on a dusty floor: see `_slide`
+CROSSTALK = 15  #: share of its neighbours' light that a reflective sensor sees
+SENSORS = 16  #: and onward, these for each sensor:
 GAIN, AIM, DELAY, WIDTH, SHADE = range(5)  # SHADE is of the wall in view, in standard deviations
 PER_SENSOR = 5
 
@@ -57,6 +59,9 @@ class Reckoning:
     gap_time: float = 0.0
     skid: float = 0.0  #: what the errors left of the last gap; from 1, the wheels have skidded
     push: float = 0.0  #: the share of the grip that speeding up or braking takes, smoothed
+    # How much faster than its wheels the body would go on a dusty floor, ahead and to the left
+    slide_ahead: float = 0.0
+    slide_left: float = 0.0
     # How far the walls have moved the estimate of late, and its deviation before they did
     moved_x: float = 0.0
     moved_y: float = 0.0
@@ -70,6 +75,7 @@ def new_state(robot: Robot, tuning: Tuning) -> tuple[Floats, Floats]:
     deviation[STRETCH], deviation[SWING] = tuning.wheel_size, tuning.track
     deviation[PULL] = tuning.wheel_mismatch / robot.track
     deviation[SLIP], deviation[SIDE_SLIP] = tuning.slip, tuning.side_slip
+    deviation[SLIDE], deviation[CROSSTALK] = tuning.dustiness, tuning.crosstalk
     deviation[GYRO_SCALE], deviation[GYRO_BIAS] = tuning.gyro_scale, tuning.gyro_bias
     deviation[GYRO_LEAD] = 0.4 * tick
     deviation[ASPECT], deviation[DARKNESS] = tuning.pitch, tuning.darkness
@@ -110,6 +116,7 @@ def predict(
     has_gyro = math.isfinite(step.rate)
     is_resting = odometer.still > _AT_REST and not abs(step.rate - mean[GYRO_BIAS]) > _MOST_BIAS
     _find_effects(reckoning, odometer, step.rate if has_gyro else odometer.wheel_w)
+    _slide(reckoning, odometer, tuning.dusty_grip)
     turned, rolled = abs(odometer.w) * step.dt, abs(step.rolled) / cell
     wheels_noise = tuning.spin_walk**2 * turned + tuning.veer_walk**2 * rolled
     wheels_noise += (tuning.wheel_jitter * step.rolled / odometer.limits.arm) ** 2
@@ -186,6 +193,22 @@ def _find_effects(reckoning: Reckoning, odometer: Odometer, w: float) -> None:
 
 
 @kernel
+def _slide(reckoning: Reckoning, odometer: Odometer, grip: float) -> None:
+    """Move a body that has only that share of the described grip. Its slide is `SLIDE`'s effect.
+
+    The walls then show how far the real one does the same, long before any one slide is plain.
+    """
+    limits, dt = odometer.limits, odometer.step.dt
+    ahead = reckoning.slide_ahead - odometer.dv
+    left = reckoning.slide_left - odometer.v * odometer.w * dt
+    along = limits.braking if ahead * odometer.v > 0 else limits.accel
+    needed = math.hypot(ahead / along, left / limits.lateral) / dt  # to end the slide in this step
+    keep = 1 - grip / max(needed, grip)
+    reckoning.slide_ahead, reckoning.slide_left = keep * ahead, keep * left
+    reckoning.ahead[SLIDE], reckoning.left[SLIDE] = keep * ahead * dt, keep * left * dt
+
+
+@kernel
 def _compare_turns(
     reckoning: Reckoning,
     odometer: Odometer,
@@ -224,13 +247,18 @@ def _compare_turns(
 
 
 @kernel
-def skid(reckoning: Reckoning, tuning: Tuning, cell: float) -> float:
+def skid(
+    reckoning: Reckoning, tuning: Tuning, mean: Floats, covariance: Floats, cell: float
+) -> float:
     """How far the wheels disagree with the gyro or the walls. From 1, they have skidded."""
     allowed = tuning.skid_length * cell + 2 * reckoning.deviation
-    by_walls = math.hypot(reckoning.moved_x, reckoning.moved_y) / allowed
-    if by_walls > 1:  # one skid is told of once
-        reckoning.moved_x = reckoning.moved_y = 0.0
-    return max(reckoning.skid, by_walls)
+    suddenly = math.hypot(reckoning.moved_x, reckoning.moved_y) / allowed
+    steadily = mean[SLIDE] / (tuning.skid_slide + 2 * math.sqrt(covariance[SLIDE, SLIDE]))
+    if max(suddenly, steadily) > 1:  # one skid is told of once, and the robot will now slow down
+        reckoning.moved_x = reckoning.moved_y = mean[SLIDE] = 0.0
+        covariance[SLIDE, :] = covariance[:, SLIDE] = 0.0
+        covariance[SLIDE, SLIDE] = tuning.dustiness**2
+    return max(reckoning.skid, suddenly, steadily)
 
 
 @kernel

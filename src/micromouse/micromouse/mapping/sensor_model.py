@@ -17,6 +17,7 @@ distance measurement in mobile robots" (Robotics and Autonomous Systems 40, 2002
 """
 
 import math
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -29,9 +30,10 @@ from micromouse.maze.geometry import Floats
 from micromouse.maze.walls import UNKNOWN, WALL
 from micromouse.robot.description import Kind, Robot, Sensor
 
-#: A reading depends on the filter's state only through these five, the sensor's *view*.
-VIEW_X, VIEW_Y, VIEW_AXIS, VIEW_GAIN, VIEW_WIDTH = range(5)
-VIEW = 5
+#: A reading depends on the filter's state only through these six, the sensor's *view*. The last is
+#: the light that it gets from its neighbours.
+VIEW_X, VIEW_Y, VIEW_AXIS, VIEW_GAIN, VIEW_WIDTH, VIEW_GLARE = range(6)
+VIEW = 6
 
 _FARTHEST = 2.5  # cells; beyond, too many unknown walls are in the beam for it to tell of any
 _NARROWEST = 0.015  # rad; the aim is never known better than this
@@ -104,6 +106,17 @@ def new_optics(sensor: Sensor, robot: Robot) -> Optics:
     )
 
 
+def neighbours(sensors: Sequence[Sensor], number: int, dead: Container[str]) -> tuple[int, int]:
+    """Whose light it may see, to its left and to its right; -1 for none."""
+    lit = [
+        other
+        for other, sensor in enumerate(sensors)
+        if RESPONSES[sensor.kind].by_shade and sensor.name not in dead
+    ]
+    row = [-1, *sorted(lit, key=lambda other: (-sensors[other].yaw, -sensors[other].y)), -1]
+    return (row[row.index(number) - 1], row[row.index(number) + 1]) if number in row else (-1, -1)
+
+
 def _down_a_corridor(response: Response, yaw: float, width: float, robot: Robot) -> float:
     """What a sensor that averages distances reads of an endless corridor's two sides."""
     power, splay = response.by_distance, math.remainder(yaw, math.pi / 2)
@@ -144,6 +157,7 @@ def predict_reading(
     beam: Beam,
     tuning: Tuning,
     gain: float,
+    glare: float,
     jacobian: Floats,
 ) -> tuple[float, float]:
     """z for the walls' present `state`, and the variance of the model's own error.
@@ -172,7 +186,8 @@ def predict_reading(
             share = 0.3 * piece.weight / beam.reach**2
             stray_light += share
             stray_moment += share * _raised(1.3 * beam.reach, power)
-    light, moment = light + stray_light, moment + stray_moment
+    glare = max(glare, -(light + stray_light) / 2)  # an estimate of none may be a little under 0
+    light, moment = light + stray_light + glare, moment + stray_moment
 
     # log r, and its derivatives by the two sums
     by_light, mean_effect = sensor.response.by_light, -sensor.by_shade / 2
@@ -215,12 +230,13 @@ def predict_reading(
         slope * (jacobian_y + edge_y),
     )
     jacobian[VIEW_AXIS], jacobian[VIEW_WIDTH] = slope * jacobian_axis, slope * jacobian_width
-    jacobian[VIEW_GAIN] = slope
+    jacobian[VIEW_GAIN], jacobian[VIEW_GLARE] = slope, slope * jacobian_light
     variance = (
         tuning.model_error**2
         + (2 * tuning.post_shade * on_posts) ** 2
         + (tuning.edge_place * beam.cell) ** 2 * (edge_x**2 + edge_y**2)
         + (tuning.fringe_error * on_fringe) ** 2
+        + (tuning.glare_error * jacobian_light * glare) ** 2
         + (tuning.axis_error * jacobian_axis) ** 2
         + (jacobian_light * stray_light + jacobian_moment * stray_moment) ** 2
     )

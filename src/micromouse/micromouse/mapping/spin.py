@@ -12,10 +12,10 @@ from micromouse.robot.description import Robot
 
 LAGS = np.arange(0.0, 0.15, 0.002)  #: s by which odometry may be late
 _BEFORE = 0.4  # s of rest that are kept
-_FULL_TURN, _MOST_TURN = 5.9, 13.0  # rad by the wheels
+_FULL_TURN, _MOST_TURN = 5.6, 13.0  # rad by the wheels
 _END_REST, _GIVEN_UP = 0.04, 1.0  # s at rest that end a full turn, and any other
 _STIR = 0.01  # rad
-_LEFT = 1 / 6  # cells rolled, after which it is no spin
+_LEFT, _SET_OFF = 1 / 6, 1 / 90  # cells rolled that end a spin: at all, and after a full turn
 _GYRO_SHARE = 0.04  # of the wheels' turn, by which an unchecked gyro may correct it
 
 
@@ -35,6 +35,7 @@ class Spin:
         self.turn = 0.0  #: by the wheels
         self._origin: Pose | None = None
         self._shift = 0j  # ahead and to the left of where it began
+        self._turned_at = 0j  # the same, as the turn became a full one
         self._gyro_turn = self._rested_turn = 0.0
         self._stirred_at = -math.inf
 
@@ -54,8 +55,11 @@ class Spin:
                 self.has_begun, self._stirred_at = True, time
             if abs(self.turn - self._rested_turn) > _STIR / 2:
                 self._rested_turn, self._stirred_at = self.turn, time
+            if abs(self.turn) < _FULL_TURN:
+                self._turned_at = self._shift
             rest = _END_REST if abs(self.turn) > _FULL_TURN else _GIVEN_UP
             has_ended = self.has_begun and time - self._stirred_at > rest
+            has_ended |= abs(self._shift - self._turned_at) > _SET_OFF * self._cell
             self.is_over = has_ended or rolled > _LEFT or abs(self.turn) > _MOST_TURN
         ticks.append(Tick((time, x, y, yaw, rate), self.turn if is_new else math.nan, []))
         while not self.has_begun and ticks[0].odometry[0] < time - _BEFORE:

@@ -16,7 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from micromouse.faults import NO_FAULT, Cause, Fault
-from micromouse.mapping.outline import CAP, Outline, Trace
+from micromouse.mapping.health import SYMPTOMS, Symptom
+from micromouse.mapping.outline import CAP, MOST_ERROR, Outline, Trace
 from micromouse.mapping.spin import LAGS, Spin
 from micromouse.maze.geometry import Floats
 from micromouse.maze.walls import WALL, Maze
@@ -145,7 +146,9 @@ def _fit_depth(
     paired = [side for side in range(4) if walls[side] and walls[side - 2]]
     error = trace.error(heading, paired or [side for side in range(4) if walls[side]])
     offset, name = error * trace.outline.nearest, trace.name
-    if trace.outline.has_offset and abs(offset) > _LEAST_OFFSET * cell:
+    if abs(error) > MOST_ERROR * (1 + trace.outline.has_offset):
+        verdict.dead[name] = SYMPTOMS[Symptom.MISFIT]
+    elif trace.outline.has_offset and abs(offset) > _LEAST_OFFSET * cell:
         verdict.offsets[name], way = offset, "long" if offset > 0 else "short"
         if abs(offset) > _NOTABLE_OFFSET * cell:
             verdict.notes[name] = f"reads {abs(offset) * 1e3:.0f} mm {way}"

@@ -16,12 +16,15 @@ class Tuning:
     track: float = 0.025
     slip: float = 0.02
     side_slip: float = 0.025  #: rad
+    dusty_grip: float = 0.8  #: of the description's, on the floor that the filter looks out for
+    dustiness: float = 0.2  #: the share of that floor's sliding that this one may have
     gyro_scale: float = 0.006
     gyro_bias: float = math.radians(1)  #: rad/s
     odometry_lag: float = 0.015  #: s, beyond what the start check finds
     sensor_gain: float = 0.025
     sensor_aim: float = math.radians(2)
     beam_width: float = 0.2
+    crosstalk: float = 0.03  #: of its neighbours' light, that a reflective sensor sees
     darkness: float = 0.07  #: of the whole maze, in a reflective sensor's range
     pitch: float = 0.002  #: along x against along y
 
@@ -39,6 +42,9 @@ class Tuning:
     skid_angle: float = 0.025
     skid_window: float = 0.04  #: s
     skid_length: float = 1 / 60  #: or if the walls move the estimate by this and two deviations
+    skid_slide: float = (
+        0.02  #: or if the body slides by this share of a dusty floor's, and two more
+    )
     slide: float = 0.012  #: the wheels may have slid this far, for each reading that fits no wall
 
     # What the sensor's model leaves out
@@ -50,6 +56,7 @@ class Tuning:
     wall_place: float = 0.004
     edge_place: float = 0.005
     fringe_error: float = 0.4  #: of the light on a beam's fringe, which is least like a Gaussian
+    glare_error: float = 0.5  #: of the light from its neighbours, which are read at other moments
     axis_error: float = 0.008  #: rad
     shade_length: float = 0.7  #: that the spot moves before a wall's errors are another's
     shade_learning: float = 4.0  #: that the spots move as the spread of shades is learnt

@@ -39,7 +39,7 @@ class Tampering:
         if mishap.sensors_swapped:  # with the one that faces the most differently
             other = int(np.argmax(np.abs(np.subtract(bearings, bearings[self.sensor]))))
             self._order[[self.sensor, other]] = other, self.sensor
-        self._by_bearing = np.argsort(bearings)
+        self._by_bearing = np.lexsort(([sensor.y for sensor in robot.sensors], bearings))
 
         body = drive.body
         for limit in ("accel", "braking", "lateral", "spin_grip"):
@@ -100,9 +100,11 @@ class Tampering:
         ranges = mishap.range_gain * ranges[self._order]
         ranges += mishap.range_offset * self._robot.cell / CLASSIC_CELL
         if mishap.crosstalk:
-            light = np.nan_to_num(ranges[self._by_bearing] ** -2.0)
-            stray = np.convolve(light, (1, 0, 1))[1:-1] * mishap.crosstalk
-            ranges[self._by_bearing] /= np.sqrt(1 + stray / np.maximum(light, 1e-9))
+            light = ranges[self._by_bearing] ** -2.0
+            stray = np.convolve(np.nan_to_num(light), (1, 0, 1))[1:-1] * mishap.crosstalk
+            seen = np.maximum(light + stray, 1e-9) ** -0.5
+            ranges[self._by_bearing] = np.where(ranges[self._by_bearing] < 0, -math.inf, seen)
+            ranges[ranges > [sensor.max_range for sensor in self._robot.sensors]] = math.inf
         if mishap.lamp and is_there:
             ranges[:] = math.inf
         if mishap.sensor_blind:

@@ -174,7 +174,9 @@ def test_sensitivity_names_the_limit_that_holds_the_robot_back():
     slow = solve("classic-1 --robot lab --sensitivity --json")
     savings = slow["sensitivity_s"]
     assert next(iter(savings)) == "speed" and savings["lateral"] < 0.002 * slow["time_s"]
-    assert savings["speed"] == pytest.approx(slow["time_s"] / 11, rel=0.2)
+    # Speeds 10% higher, with accelerations 21% higher, are the same run in 10/11 of the time.
+    together = 2 * sum(savings.values()) - savings["speed"] - savings["yaw_rate"]
+    assert together == pytest.approx(slow["time_s"] / 11, rel=0.05)
     assert set(savings) == {"speed", "accel", "lateral", "yaw_rate", "yaw_accel"}
     assert "would win:\n  lateral" in solve("classic-1 --sensitivity")
     solve("classic-1 --sensitivity --planner all", 2)

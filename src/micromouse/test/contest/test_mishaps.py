@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from micromouse import InputError, load_robot
 from micromouse.cli.main import main
+from micromouse.mapping.pose_filter import CROSSTALK
 from micromouse.maze.generator import generate
 from micromouse.maze.geometry import cell_at
 from micromouse.sim.conditions import MISHAPS, Mishap
@@ -77,9 +78,34 @@ def test_what_can_be_allowed_for_is_named_and_the_race_finishes(name, mishap, pa
     assert words in result.findings[part.format(sensor=hit(contest)[0])]
 
 
-@pytest.mark.parametrize("mishap", ["crosstalk", "floor-seam", "worn-wheels", "worn-wheel"])
+@pytest.mark.parametrize("mishap", ["floor-seam", "worn-wheels", "worn-wheel"])
 def test_a_worn_robot_or_maze_is_raced_to_the_end(mishap):
     assert raced("club", mishap)[1].finished
+
+
+@pytest.mark.parametrize("name", ["pico", "ukmarsbot"])
+def test_a_dusty_floor_is_found_without_a_gyro(name):
+    _, result = raced(name, "dusty-floor")
+    assert result.finished and "the wheels skid" in result.findings["pace"]
+
+
+@pytest.mark.parametrize("name", ["club", "raspimouse"])
+@pytest.mark.parametrize("share", [0.0, 0.05])
+def test_it_learns_how_much_of_their_neighbours_light_the_sensors_see(name, share):
+    contest, result = raced(name, Mishap(crosstalk=share))
+    assert result.finished
+    assert contest.stack.mapper._mean[CROSSTALK] == pytest.approx(share, rel=0.5, abs=0.003)
+
+
+@pytest.mark.parametrize("mishap", ["sensor-blind", "sensor-sticks"])
+def test_it_goes_on_without_one_side_but_not_without_its_view_ahead(mishap):
+    outcomes = {}
+    for seed in range(5):
+        contest, result = raced("tof", mishap, seed)
+        sensor, _ = hit(contest)
+        outcomes[sensor == "front"] = result.finished
+        assert sensor in result.findings if result.finished else "sensor front" in result.message
+    assert outcomes == {True: False, False: True}
 
 
 def test_it_learns_how_much_the_walls_differ():
@@ -94,8 +120,6 @@ def test_it_learns_how_much_the_walls_differ():
     [
         ("club", "encoder-freezes", "the {side} wheel's encoder has frozen"),
         ("pico", "encoder-freezes", "the {side} wheel's encoder has frozen"),
-        ("tof", "sensor-blind", "the sensor {sensor} sees nothing"),
-        ("tof", "sensor-sticks", "the sensor {sensor} is stuck"),
         ("lab", "lamp", "a lamp blinds them"),
     ],
 )

@@ -25,9 +25,9 @@ def test_strain_costs_pace_at_once_and_slows_its_return():
     drive(governor, 6)
     for now in (6.0, 6.01, 6.02):  # which are one event
         governor.back_off(now, "a fly")
-    assert governor.pace(0.0) == pytest.approx(0.9)
-    assert governor.findings() == {"pace": "is down to 90%: a fly"}
-    assert drive(governor, 3) < 0.97 and drive(governor, 10) == 1
+    assert governor.pace(0.0) == pytest.approx(0.87)
+    assert governor.findings() == {"pace": "is down to 87%: a fly"}
+    assert drive(governor, 30) < 0.89 and drive(governor, 300) == 1
     assert governor.findings() == {}
 
 
@@ -54,5 +54,5 @@ def test_the_pace_keeps_to_its_bounds_whatever_happens(seed):
         seconds, uncertainty = random.lognormal(-4, 2), random.lognormal(-6, 2)
         governor.drove(seconds, *random.uniform(-1, 1, 2) * (1.5, 10), uncertainty)
         if random.random() < 0.2:
-            governor.back_off(now, "")
+            governor.back_off(now, "a fly")
         assert 0.25 <= governor.pace(uncertainty) <= 1

@@ -19,6 +19,8 @@ from micromouse_testing.serial_bench import LAB, Bench
 class SerialBase:
     """Takes the simulator's place in a contest. Readings are 10 ms old when it gives them."""
 
+    is_stalled = False
+
     def __init__(self, bench, events):
         self.bench, self.events = bench, events
         self.stamps, self.ranges = np.full(3, -np.inf), np.full(3, np.nan)

@@ -53,12 +53,14 @@ def test_each_error_moves_the_covariance_as_it_moves_the_pose(gyro):
         assert step(entry, 0.0)[1] == pytest.approx(measured, rel=0.01, abs=2e-6), entry
         moved |= {entry} if abs(measured).max() > 1e-5 else set()
     by_turn = {state.GYRO_SCALE, state.GYRO_BIAS, state.GYRO_LEAD} if gyro else {state.SWING}
-    assert moved >= {state.STRETCH, state.SLIP, state.SIDE_SLIP, state.ASPECT, *by_turn}
+    assert moved >= {state.STRETCH, state.SLIP, state.SIDE_SLIP, state.SLIDE, *by_turn}
+    assert state.ASPECT in moved
 
 
 def test_the_view_depends_on_the_state_as_its_jacobian_says():
     mapper, _ = under_way(CLUB)
     box, channel, size = mapper._fusion, mapper._channels[1], len(mapper._mean)
+    channel.beside = 300.0
 
     def look(entry, nudge):
         mean = mapper._mean.copy()
@@ -85,12 +87,12 @@ def test_a_reading_depends_on_the_view_as_its_jacobian_says(kind):
     def predicted(view):
         beam.width, jacobian = sensor.width * math.exp(view[4]), np.zeros(VIEW)
         trace(beam, log_odds, *view[:3])
-        return predict_reading(sensor, beam, tuning, view[3], jacobian)[0], jacobian
+        return predict_reading(sensor, beam, tuning, view[3], view[5], jacobian)[0], jacobian
 
     stated, measured = [], []
     for _ in range(150):
         place = CLUB.cell * (random.integers(6, size=2) + random.uniform(0.3, 0.7, 2))
-        view = np.array([*place, random.uniform(0, math.tau), 0.0, 0.0])
+        view = np.array([*place, random.uniform(0, math.tau), 0.0, 0.0, 5.0 * sensor.by_shade])
         stated.append(predicted(view)[1])
         nudges = 1e-5 * np.eye(VIEW)
         measured.append([(predicted(view + n)[0] - predicted(view - n)[0]) / 2e-5 for n in nudges])

@@ -100,7 +100,7 @@ def test_an_edit_behind_a_script_is_noticed(command, script):
 
 
 def test_completed_runs_count_though_time_runs_out():
-    Path("short.yaml").write_text("time_limit: 7")
+    Path("short.yaml").write_text("time_limit: 9")
     done = bench("--rules", "short.yaml", "--json")
     (row,) = json.loads(done.stdout)["summary"]
     assert rows()[0]["message"] == "out of time" and not row["finished"]
