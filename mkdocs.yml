@@ -56,6 +56,7 @@ nav:
       - Use Gazebo and RViz: gazebo.md
       - Bring up a robot: bring-up.md
       - Calibrate it: calibration.md
+      - Find what is wrong with it: mishaps.md
       - Plan on a SLAM map: grids.md
       - Work beside Nav2: nav2.md
       - Use mms: mms.md
