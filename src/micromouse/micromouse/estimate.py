@@ -16,6 +16,7 @@ class Wheels(NamedTuple):
     pull: float = 0.0  #: rad/m
     slip: float = 0.0  #: the share of a wheel's speed that is lost at full acceleration
     side_slip: float = 0.0  #: the angle between heading and travel at full cornering
+    sliding: float = 0.0  #: that the walls have proved, from 0 on sound tyres to 1 on a dusty floor
 
 
 class Estimate(NamedTuple):
@@ -24,4 +25,4 @@ class Estimate(NamedTuple):
     uncertainty: float = 0.0  #: the position's standard deviation, where it is largest
     hazard: Fault = NO_FAULT  #: why the robot must not drive now, if it must not
     wheels: Wheels = Wheels()
-    skid: float = 0.0  #: how far the wheels disagree with the gyro; from 1, they have lost grip
+    skid: float = 0.0  #: how far the wheels disagree with the gyro or the walls; from 1, they skid

@@ -64,7 +64,7 @@ def new_drive_model(robot: Robot) -> tuple[Sequence[DriveModel], Floats, Floats,
 
 
 @kernel
-def take_wheels(drive: DriveModel, wheels: tuple[float, float, float, float, float]) -> None:
+def take_wheels(drive: DriveModel, wheels: tuple[float, ...]) -> None:
     drive.stretch, drive.swing, drive.pull = wheels[0], wheels[1], wheels[2]
     drive.slip = min(max(wheels[3], 0.0), _MOST_SLIP)
     drive.side_slip = min(max(wheels[4], 0.0), _MOST_SLIP)

@@ -81,7 +81,7 @@ class Follower:
         self.worst_error = 0.0  #: of the body's ends, sideways, of late or in one whole run
         self.strain = EASY
         self.interval = 0.0  #: s between the last two commands
-        self.wheels: tuple[float, float, float, float, float] = Wheels()[:]  #: by the mapper
+        self.wheels: tuple[float, ...] = Wheels()[:]  #: by the mapper
         self.trajectory: Trajectory | None = None  #: the last that it took up
         self._due = (0.0, 0.0, 0.0, 0.0, 0.0)
         self.behind = 0.0  #: seconds by which it is late on the trajectory

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from micromouse.control.controller import Controller
 from micromouse.control.follower import Follower, Refused
-from micromouse.control.pace import Governor
+from micromouse.control.pace import SKID, Governor
 from micromouse.control.tracking import SHORT, WIDE
 from micromouse.errors import InputError
 from micromouse.estimate import Estimate
@@ -19,7 +19,6 @@ _STRAINS = {
     WIDE: "the robot runs wide of its line",
     SHORT: "the motors cannot reach their speed: is the battery low?",
 }
-_SKID = "the wheels skid: are the tyres and the floor clean?"
 _PACE_STEP = 0.002  # of change that is worth telling the follower
 LEAST_SPEED_SCALE = 0.2  #: any slower, and a spin may not get the wheels out of their dead band
 
@@ -53,13 +52,13 @@ class Supervisor:
         follower, governor = self.follower, self.governor
         time, pose, self.uncertainty, hazard, wheels, skid = estimate
         follower.observe_pose(time, *pose)
-        follower.wheels = wheels[:]
+        follower.wheels, governor.sliding = wheels[:], wheels.sliding
         if hazard is not self.hazard:
             self.observe_hazard(hazard)
         if follower.busy:
             governor.drove(follower.interval, follower.speed, follower.yaw_rate, self.uncertainty)
             if skid > 1:
-                governor.back_off(time, _SKID)
+                governor.back_off(time, SKID)
             elif follower.strain:
                 governor.back_off(time, _STRAINS[follower.strain])
         self._set_pace()

@@ -110,7 +110,7 @@ def look_ahead(
     now: float,
     pose: tuple[float, float, float, float],
     odometry: Reading,
-    errors: tuple[float, float, float, float, float],
+    errors: tuple[float, ...],
 ) -> tuple[Motion, tuple[float, float, float], Motion, int, int, float, float]:
     """Returns the reference and the pose for when the command acts; the reference for now; any
     fault and strain; the body's error sideways; and the seconds that the clock has lost.

@@ -247,18 +247,20 @@ def _compare_turns(
 
 
 @kernel
-def skid(
-    reckoning: Reckoning, tuning: Tuning, mean: Floats, covariance: Floats, cell: float
-) -> float:
+def skid(reckoning: Reckoning, tuning: Tuning, cell: float) -> float:
     """How far the wheels disagree with the gyro or the walls. From 1, they have skidded."""
     allowed = tuning.skid_length * cell + 2 * reckoning.deviation
-    suddenly = math.hypot(reckoning.moved_x, reckoning.moved_y) / allowed
-    steadily = mean[SLIDE] / (tuning.skid_slide + 2 * math.sqrt(covariance[SLIDE, SLIDE]))
-    if max(suddenly, steadily) > 1:  # one skid is told of once, and the robot will now slow down
-        reckoning.moved_x = reckoning.moved_y = mean[SLIDE] = 0.0
-        covariance[SLIDE, :] = covariance[:, SLIDE] = 0.0
-        covariance[SLIDE, SLIDE] = tuning.dustiness**2
-    return max(reckoning.skid, suddenly, steadily)
+    by_walls = math.hypot(reckoning.moved_x, reckoning.moved_y) / allowed
+    if by_walls > 1:  # one skid is told of once
+        reckoning.moved_x = reckoning.moved_y = 0.0
+    return max(reckoning.skid, by_walls)
+
+
+@kernel
+def wheels(mean: Floats, covariance: Floats) -> tuple[float, ...]:
+    """The fields of `estimate.Wheels`."""
+    sliding = max(mean[SLIDE] - 2 * math.sqrt(covariance[SLIDE, SLIDE]), 0.0)
+    return 1 + mean[STRETCH], 1 + mean[SWING], mean[PULL], mean[SLIP], mean[SIDE_SLIP], sliding
 
 
 @kernel

@@ -42,9 +42,6 @@ class Tuning:
     skid_angle: float = 0.025
     skid_window: float = 0.04  #: s
     skid_length: float = 1 / 60  #: or if the walls move the estimate by this and two deviations
-    skid_slide: float = (
-        0.02  #: or if the body slides by this share of a dusty floor's, and two more
-    )
     slide: float = 0.012  #: the wheels may have slid this far, for each reading that fits no wall
 
     # What the sensor's model leaves out

@@ -27,8 +27,17 @@ def test_strain_costs_pace_at_once_and_slows_its_return():
         governor.back_off(now, "a fly")
     assert governor.pace(0.0) == pytest.approx(0.87)
     assert governor.findings() == {"pace": "is down to 87%: a fly"}
-    assert drive(governor, 30) < 0.89 and drive(governor, 300) == 1
+    assert drive(governor, 3) < 0.92 and drive(governor, 25) == 1
     assert governor.findings() == {}
+
+
+def test_tyres_that_slide_hold_it_back_by_as_much_as_they_slide():
+    governor = Governor(CLUB)
+    drive(governor, 6)
+    for sliding, pace in ((0.02, 1.0), (0.05, 0.92), (0.6, 0.86)):
+        governor.sliding = sliding
+        assert governor.pace(0.0) == pytest.approx(pace)
+    assert "the wheels skid" in governor.findings()["pace"]
 
 
 def test_a_vague_pose_holds_it_back_for_a_moment_and_a_usually_vague_one_for_good():
