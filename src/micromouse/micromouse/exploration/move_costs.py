@@ -23,7 +23,7 @@ MoveCosts = NDArray[np.int64]
 # Cells in which the robot can brake, on average, by what it knows of the way ahead
 _ROOM_IF_KNOWN, _ROOM_IF_NEW = 1.8, 0.85
 _WIDE = 1.35  # times the speed of a corner that keeps to its cell
-_DIAGONAL = 0.9  # of a straight move's time: the way is shorter, and the robot more wary
+_DIAGONAL = 0.9  # of a straight move's time: the way is shorter, and the robot slower
 
 
 @lru_cache(maxsize=16)

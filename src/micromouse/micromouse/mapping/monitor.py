@@ -4,13 +4,13 @@ import math
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from micromouse.estimate import Estimate
 from micromouse.faults import NO_FAULT, Cause, Fault
 from micromouse.mapping.mapper import Mapper
-from micromouse.maze.geometry import Floats, cell_at, wrap
+from micromouse.mapping.reported import CertainMap
+from micromouse.maze.geometry import cell_at, wrap
 from micromouse.maze.walls import OPEN, UNKNOWN, WALL, Maze, neighbour
 from micromouse.plugins.guard import SIDES
 from micromouse.robot.description import Robot
@@ -18,7 +18,7 @@ from micromouse.robot.description import Robot
 _ASTRAY, _ASKEW = 1 / 8, 0.3  # cells and radians from the monitor's pose
 
 
-class MonitoredMapper:
+class MonitoredMapper(CertainMap):
     """The robot drives by the user's map and pose.
 
     The monitor reports the hazards, stops a robot that is being led into a wall, and gives the pose
@@ -68,14 +68,6 @@ class MonitoredMapper:
 
     def hazard(self, now: float) -> Fault:
         return self._fault or self._monitor.hazard(now)
-
-    @property
-    def log_odds(self) -> Floats:
-        return np.choose(self.maze.lattice, (-math.inf, math.inf, 0.0))
-
-    @property
-    def probabilities(self) -> Floats:
-        return np.choose(self.maze.lattice, (0.0, 1.0, 0.5))
 
     def _restart_own(self) -> None:
         self._own.restart()

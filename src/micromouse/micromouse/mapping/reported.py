@@ -46,7 +46,21 @@ def checked_pose(pose: Any) -> Pose:
     return x, y, yaw
 
 
-class ReportedMap:
+class CertainMap:
+    """A map with no beliefs behind it: each wall stands, is open, or is unknown."""
+
+    maze: Maze
+
+    @property
+    def log_odds(self) -> Floats:
+        return np.choose(self.maze.lattice, (-math.inf, math.inf, 0.0))
+
+    @property
+    def probabilities(self) -> Floats:
+        return np.choose(self.maze.lattice, (0.0, 1.0, 0.5))
+
+
+class ReportedMap(CertainMap):
     """What a user's code last reported, under the names that `Mapper` has for it."""
 
     def __init__(self, course: Maze, robot: Robot) -> None:
@@ -75,14 +89,6 @@ class ReportedMap:
         dx, dy, turn = odometry[0] - before[0], odometry[1] - before[1], yaw - before[2]
         cos, sin = math.cos(turn), math.sin(turn)
         self.pose = x + cos * dx - sin * dy, y + sin * dx + cos * dy, odometry[2] + turn
-
-    @property
-    def log_odds(self) -> Floats:
-        return np.choose(self.maze.lattice, (-math.inf, math.inf, 0.0))
-
-    @property
-    def probabilities(self) -> Floats:
-        return np.choose(self.maze.lattice, (0.0, 1.0, 0.5))
 
     @property
     def covariance(self) -> Floats:

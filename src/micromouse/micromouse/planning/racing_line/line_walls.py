@@ -81,7 +81,7 @@ def wall_terms(
 
             # Sliding a knot carries the chord along and swings it; curvature bows the piece out.
             scale = -1 / (UNIT * body.cell)
-            bow = (jac_x * piece.sin - jac_y * piece.cos) * length * length * u * (1 - u) / 6
+            bulge = (jac_x * piece.sin - jac_y * piece.cos) * length * length * u * (1 - u) / 6
             for knot in range(2):
                 normal_x, normal_y = normals[i + knot, 0], normals[i + knot, 1]
                 near, sign = u if knot else 1 - u, 2 * knot - 1
@@ -90,7 +90,7 @@ def wall_terms(
                     near * (jac_x * normal_x + jac_y * normal_y) + jac_yaw * swing
                 )
                 tilt = sign * length * (near * near / 2 - 1 / 6)
-                row[UNKNOWNS * knot + 1] = scale * (bow * (1 + near) + jac_yaw * tilt)
+                row[UNKNOWNS * knot + 1] = scale * (bulge * (1 + near) + jac_yaw * tilt)
                 row[UNKNOWNS * knot + 2] = row[UNKNOWNS * knot + 3] = 0.0
             row[VALUE] = scale * (gap - margin)
 
