@@ -23,14 +23,15 @@ _SOUND_SLIDING, _BY_SLIDING, _LEAST_SLIDING = 0.03, 4.0, 0.86
 # Cells of uncertainty that leave room for the full pace: at any moment, and as a rule
 _SURE, _USUALLY_SURE = 1 / 22, 1 / 55
 _USUAL_PROOF, _LEAST_SURE = 20.0, 0.55  # radians and pairs of cells; the pace
-_HARMLESS_TURN = 0.12  # rad by which a command that is held through a stall may turn it wrong
 _LEAST_STALLED, _STALL_MEMORY = 0.25, 120.0  # the pace, and s
 
 
 class Governor:
     def __init__(self, robot: Robot) -> None:
         self._cell, self._tick = robot.cell, 1 / robot.control_rate
-        self._harmless_stall = math.sqrt(2 * _HARMLESS_TURN / robot.yaw_accel)
+        # A command that is held for a time T takes it off its line by about v α T³.
+        room = max(robot.margin, robot.cell / 45)
+        self._harmless_stall = (room / (robot.speed * robot.yaw_accel)) ** (1 / 3)
         self._gain, self._backed_off_at = _GAIN, -math.inf
         self._usual_uncertainty = 0.0
         self.earned = _FIRST

@@ -51,7 +51,7 @@ def test_a_stall_is_named_and_holds_it_back_until_it_is_forgotten():
     governor = Governor(CLUB)
     drive(governor, 6)
     governor.drove(0.11, 0.6, 3.0, 0.001)
-    assert governor.pace(0.0) == pytest.approx(0.49, abs=0.01)
+    assert governor.pace(0.0) == pytest.approx(0.43, abs=0.01)
     assert "100 ms" in governor.findings()["timing"]
     assert drive(governor, 120) == 1
 
