@@ -234,7 +234,7 @@ def _use(
 
     # Update: the walls, and then the pose
     is_blurred = distance >= sensor.blurred_from
-    changes = _update_walls(fusion, log_odds, lattice, fits, is_blurred)
+    changes = _update_walls(fusion, sensor, log_odds, lattice, fits, is_blurred)
     if fits and not is_blurred:
         beam.is_decided, is_guess = decide_walls(found, beam)
         if beam.is_decided:
@@ -377,14 +377,16 @@ def _temper(fusion: Fusion, step: float, is_guess: bool) -> None:
 
 @kernel
 def _update_walls(
-    fusion: Fusion, log_odds: Floats, lattice: Lattice, fits: bool, is_blurred: bool
+    fusion: Fusion, sensor: Optics, log_odds: Floats, lattice: Lattice, fits: bool, is_blurred: bool
 ) -> int:
     """Add the reading's evidence to each wall that it decides. Returns the map's changes."""
     tuning, beam, changes = fusion.tuning, fusion.beam, 0
+    # A dark wall is as dark in every reading, so where shades differ more, each has to be surer.
+    for_opening = tuning.odds_for_opening * fusion.shade_scale ** (sensor.by_shade / 2)
     for i in range(beam.wall_count):
         wall = beam.walls[i]
         odds = wall_odds(fusion.found, wall)
-        if odds * tuning.odds_for_opening < 1 or (odds > tuning.odds_for_wall and not is_blurred):
+        if odds * for_opening < 1 or (odds > tuning.odds_for_wall and not is_blurred):
             evidence = min(max(tuning.evidence_share * math.log(odds), -READING), READING)
             evidence *= 1.0 if fits else tuning.overturn_share
             changes += add_evidence(log_odds, lattice, wall.row, wall.column, evidence)

@@ -33,7 +33,7 @@ _DISAGREEMENT, _UNSURE = 0.4, 0.015  # rad/s, and beyond that a share of the whe
 _LEAST_RANGE = 2.0  # rad/s; above it, only a saturated gyro repeats itself exactly
 _PROOF_TIME = 0.022  # s; a gyro may hold each sample for half as long
 _UNSEEN_MEMORY = 0.15  # s over which the turn that a still gyro missed is kept
-_FROZEN_TRAVEL = 1 / 12  # cells that one wheel rolls, while the other's encoder gives no count
+_FROZEN_TRAVEL = 1 / 12  # cells that a wheel rolls with no count; without a gyro, the other wheel
 _LOST, _OBSTACLE, _MISPLACED = int(Cause.LOST), int(Cause.OBSTACLE), int(Cause.MISPLACED)
 
 
@@ -86,7 +86,7 @@ class Monitor:
     unseen_turn: float = 0.0
     gyro_stuck_at: float = math.nan  #: the size of the reading at which it has been found to stick
     is_gyro_stuck: bool = False
-    # An encoder that seems frozen: -1 for the left or 1 for the right, and the other's travel since
+    # An encoder that seems frozen: -1 for the left or 1 for the right, and the travel since
     frozen_side: int = 0
     frozen_travel: float = 0.0
     is_frozen: bool = False
@@ -119,7 +119,8 @@ def check_step(monitor: Monitor, odometer: Odometer, swing: float, pull: float) 
     monitor.last_rate = step.rate
     is_proved = monitor.disagreed > max(_PROOF_TIME, 2.5 * odometer.tick)
 
-    if _check_encoders(monitor, odometer, disagrees and not monitor.is_gyro_stuck):
+    uncounted = math.nan if monitor.is_gyro_stuck else 2 * arm * abs(missed)
+    if _check_encoders(monitor, odometer, disagrees and not monitor.is_gyro_stuck, uncounted):
         other = step.rolled - monitor.frozen_side * arm * step.turned
         step.turned = (step.rate if math.isfinite(step.rate) else odometer.w) * step.dt
         step.rolled = other + monitor.frozen_side * arm * step.turned
@@ -133,8 +134,13 @@ def check_step(monitor: Monitor, odometer: Odometer, swing: float, pull: float) 
 
 
 @kernel
-def _check_encoders(monitor: Monitor, odometer: Odometer, gyro_disagrees: bool) -> bool:
-    """Whether just one gives no counts, though its wheel cannot have stopped."""
+def _check_encoders(
+    monitor: Monitor, odometer: Odometer, gyro_disagrees: bool, uncounted: float
+) -> bool:
+    """Whether just one gives no counts, though its wheel cannot have stopped.
+
+    `uncounted` is how far the gyro says that it has rolled in this step, or NaN.
+    """
     step, limits, count = odometer.step, odometer.limits, odometer.count_length
     side = -1 if step.rolled * step.turned > 0 else 1  # of the slower wheel
     slower = abs(step.rolled + side * limits.arm * step.turned)
@@ -147,7 +153,8 @@ def _check_encoders(monitor: Monitor, odometer: Odometer, gyro_disagrees: bool) 
     is_abrupt = is_abrupt and before * step.dt > 2 * count
     is_suspect = is_abrupt or gyro_disagrees or side == monitor.frozen_side
     if is_suspect and slower < count / 2 + faster / 50:
-        monitor.frozen_side, monitor.frozen_travel = side, monitor.frozen_travel + faster
+        monitor.frozen_side = side
+        monitor.frozen_travel += uncounted if math.isfinite(uncounted) else faster
         monitor.is_frozen = monitor.frozen_travel > max(_FROZEN_TRAVEL * odometer.cell, 6 * count)
         return True
     monitor.frozen_side, monitor.frozen_travel = 0, 0.0

@@ -57,6 +57,16 @@ def test_each_error_moves_the_covariance_as_it_moves_the_pose(gyro):
     assert state.ASPECT in moved
 
 
+@pytest.mark.parametrize(("gyro_rate", "is_frozen"), [(10.0, False), (5.0, True)])
+def test_a_pivot_is_no_frozen_encoder_though_the_gyro_differs_for_a_moment(gyro_rate, is_frozen):
+    mapper, arm = Mapper(MAZE.unexplored(), CLUB), CLUB.track / 2
+    for tick in range(20):  # about the left wheel
+        yaw, rate = 0.1 * tick, (10.0, 11.0, gyro_rate)[(tick > 9) + (tick > 10)] + tick % 2 / 10
+        odometry = tick / 100, arm * math.sin(yaw), arm * (1 - math.cos(yaw)), yaw, rate
+        fusion.move(mapper._fusion, mapper._mean, mapper._covariance, odometry)
+    assert mapper._fusion[0].monitor.is_frozen == is_frozen
+
+
 def test_the_view_depends_on_the_state_as_its_jacobian_says():
     mapper, _ = under_way(CLUB)
     box, channel, size = mapper._fusion, mapper._channels[1], len(mapper._mean)
