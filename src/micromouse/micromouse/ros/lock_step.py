@@ -20,6 +20,7 @@ from micromouse.ros.node import LATCHED, WARN, RobotNode
 # Motion notices that the pose is missing only on the second tick without it, so one miss is no
 # sign that it has died.
 _MISSES = 2
+_LOOKS = 5  # the fewest that must find no news, before a node has missed its tick
 # A reading is lost if it is sent before its subscriber has learnt of its publisher, which no
 # publisher can tell, and the race would then differ from that of the same seed.
 _DISCOVERY = 0.3  # real seconds
@@ -31,7 +32,8 @@ class LockStep:
     def __init__(self, node: RobotNode, wake: Callable[[], None], timeout: float):
         """`wake` is called whenever a node reports. `timeout` is in real seconds."""
         self._node, self._wake, self._timeout = node, wake, timeout
-        self._tick, self._since, self._ready_at = 0.0, 0.0, math.inf
+        self._tick, self._ready_at = 0.0, math.inf
+        self._waited = self._looked_at = 0.0  # real seconds without news, until the last look
         self._topics: dict[str, str] = {}
         self._reached: dict[str, float] = {}
         self._misses: dict[str, int] = {}
@@ -47,10 +49,13 @@ class LockStep:
     def may_step(self) -> bool:
         if not self._tick:
             return self._all_ready()
-        awaited, waited = self.awaited(), time.monotonic() - self._since
-        if waited > 0.1:  # long enough to look whether they have exited
+        awaited, now = self.awaited(), time.monotonic()
+        # If this thread was itself held up, news may be waiting in its queue.
+        self._waited += min(now - self._looked_at, self._timeout / _LOOKS)
+        self._looked_at = now
+        if self._waited > 0.1:  # long enough to look whether they have exited
             topics = [self._topics[name] for name in awaited]
-            return waited > self._timeout or not any(map(self._node.count_publishers, topics))
+            return self._waited > self._timeout or not any(map(self._node.count_publishers, topics))
         return not awaited
 
     def stepped(self, tick: float) -> None:
@@ -63,7 +68,7 @@ class LockStep:
                 self._await("motion", MotionState, "motion/state", 10, tick)
         if tick < self._tick:  # the clock was set back
             self._reached = dict.fromkeys(self._reached, -1.0)
-        self._tick, self._since = tick, time.monotonic()
+        self._tick, self._waited, self._looked_at = tick, 0.0, time.monotonic()
 
     def _all_ready(self) -> bool:
         """Warming up takes as long as it takes."""
@@ -83,6 +88,7 @@ class LockStep:
 
     def _heard(self, name: str, data: bytes) -> None:
         self._reached[name], self._misses[name] = packed.read_stamp(data), 0
-        self._since = time.monotonic()  # the race repeats itself while the planner thinks
+        # The race repeats itself while the planner thinks.
+        self._waited, self._looked_at = 0.0, time.monotonic()
         self._node.report(name, "")
         self._wake()

@@ -10,6 +10,9 @@ from micromouse_msgs.msg import RaceStatus
 from nav_msgs.msg import Odometry
 from std_msgs.msg import String
 
+from micromouse.contest.race import Race
+from micromouse.exploration.legs import Leg, LegStatus
+from micromouse.exploration.navigator import Navigator
 from micromouse.mapping.mapper import BLIND
 from micromouse.ros.conversions import convert
 from micromouse.ros.node import ERROR, LATCHED, OK
@@ -83,6 +86,25 @@ def test_autostart_waits_for_the_planner_where_the_clock_does_not(ros):
     assert not statuses
     rig.start("planner")
     assert ros.wait_until(lambda: statuses, "the race to begin")[0].running
+
+
+def test_a_simulator_that_was_itself_held_up_still_waits_for_the_answer(ros, monkeypatch):
+    """Here the planner shares its thread, so no news can come in the meantime."""
+    times = []
+
+    def slow(*_):
+        times.append(rig.time)
+        time.sleep(1.2)
+        return Leg(LegStatus.STUCK, None, "lost in thought")
+
+    rig = Rig(ros, SHORT, patience=1)
+    rig.wait(0.1)
+    monkeypatch.setattr(Navigator, "plan", slow)
+    rig.nodes["race"]._orders.answered = lambda *_: times.append(rig.time)
+    monkeypatch.setattr(Race, "_spin", lambda *_: [])
+    rig.race()
+    rig.until(lambda: len(times) == 2, "the answer")
+    assert times[0] == times[1]
 
 
 def test_a_slow_simulator_that_the_stack_has_left_is_not_swamped_by_its_timers(ros):
