@@ -75,7 +75,7 @@ class MotionNode(RobotNode):
         self._fed_back_at = self._ticked_at = self._wheels_at = self._posed_at = -math.inf
         self._acted_on = -math.inf  # the stamp of the last pose that set off a tick
         self._gaps = self._period, self._period  # between the last three poses
-        self._unused_pose: float | None = None  # its stamp, until the odometry of then has come
+        self._early: Stamped | None = None  # an estimate, until the odometry of then has come
         self._on_timer = self._stopped = False
         self._zeros_left, self._end = 0, -math.inf
         self._listeners, self._joined_at = 0, -math.inf  # of cmd_vel, and when that last changed
@@ -130,8 +130,9 @@ class MotionNode(RobotNode):
             x, y, yaw = self._repeats.drop(stamp, odometry[1:4])
             self._wheels_at, self._fresh_at = stamp, self._fresh_at if math.isnan(x) else stamp
             self._follower.observe_odometry(stamp, x, y, yaw)
-        if self._unused_pose is not None:
-            self._act_on(self._unused_pose)
+        if self._early:
+            stamp, self._estimate = self._early
+            self._act_on(stamp)
 
     def _note_race(self, status: msg.RaceStatus) -> None:
         """A race ends at rest, so that is when the next one's controller can be made."""
@@ -185,7 +186,7 @@ class MotionNode(RobotNode):
         gap, self._posed_at = stamp - self._posed_at, stamp
         self._gaps = self._gaps[1], min(gap, _LONGEST_GAP)
         if stamp > self._wheels_at + 1e-5:  # it has overtaken the odometry that it was made from
-            self._unused_pose = stamp
+            self._early = stamp, estimate
         else:
             self._act_on(stamp)
 
@@ -196,7 +197,10 @@ class MotionNode(RobotNode):
         if self._hazard and not estimate.hazard:  # some other node may publish hazards too
             estimate = estimate._replace(hazard=self._hazard)
         self._supervisor.observe(estimate)
-        self._unused_pose, self._on_timer, now = None, False, self.now()
+        # A second localiser's pose may be ahead of the mapper's, and then waits for its own turn.
+        if self._early and not 0 < self._early[0] - stamp < CLOCK_JUMP:
+            self._early = None
+        self._on_timer, now = False, self.now()
         if self.simulated and (0 < stamp - now < 0.14 or not now):  # /clock is behind
             now = stamp
         # A base may be faster than the control rate. But a late tick does not cancel the next.
