@@ -1,6 +1,7 @@
 """What every node shares: parameters, the robot, timers and diagnostics."""
 
 import math
+import re
 import traceback
 from collections.abc import Callable
 from functools import partial
@@ -32,6 +33,7 @@ NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 Value = TypeVar("Value", bool, int, float, str)
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+_FIGURE = re.compile(r"\d+")
 _DISCOVERY = 5.0  # s; time for the drivers that start with the stack, too
 
 
@@ -168,6 +170,14 @@ class RobotNode(Node):
             else:
                 self.get_logger().info(f"{subject}: {problem}")
         self._publish_diagnostics()
+
+    def report_finding(self, subject: str, finding: str) -> None:
+        """A warning whose figures drift. If they alone change, the log is spared another line."""
+        _, before = self._problems.get(subject, (WARN, ""))
+        if finding and _FIGURE.sub("", finding) == _FIGURE.sub("", before):
+            self._problems[subject] = WARN, finding
+        else:
+            self.report(subject, finding, WARN)
 
     def flush(self, publisher: Publisher) -> None:
         """In `close`, see that a last message has arrived before the process ends."""

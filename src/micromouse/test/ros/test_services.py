@@ -68,6 +68,14 @@ def test_motion_refuses_bad_trajectories_and_follows_a_good_one(ros):
     assert max(twist.linear.x for twist in twists) > 0.4 and twists[-1] == Twist()
 
 
+def test_a_lowered_pace_is_on_diagnostics_and_its_drift_stays_out_of_the_log(ros, capfd):
+    governor = ros.host(MotionNode)._supervisor.governor
+    for now, share in (0.0, "65%"), (1.0, "57%"):
+        governor.back_off(now, "the wheels skid")
+        ros.wait_for_report("motion", f"pace: is down to {share}: the wheels skid")
+    assert capfd.readouterr().err.count("is down to") == 1
+
+
 def test_the_other_type_of_cmd_vel_is_reported(ros):
     ros.host(MotionNode, enable_stamped_cmd_vel=False)
     ros.start("sim")

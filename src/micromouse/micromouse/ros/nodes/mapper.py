@@ -152,9 +152,9 @@ class MapperNode(RobotNode):
             problems["imu"] = (
                 "is silent" if time - self._gyro_at > _SILENCE else faults.get("gyro", "")
             )
-        self.report("wheels", faults.get("wheels", ""), WARN)
+        self.report_finding("wheels", faults.get("wheels", ""))
         for topic, problem in problems.items():
-            self.report(topic, self._sensors.why_silent(topic) or problem, WARN)
+            self.report_finding(topic, self._sensors.why_silent(topic) or problem)
 
     def _save(self, request: MapFile.Request) -> str:
         path = user_path(request.path).absolute()

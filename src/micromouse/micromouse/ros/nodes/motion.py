@@ -147,7 +147,7 @@ class MotionNode(RobotNode):
     def _report_pace(self) -> None:
         found = self._supervisor.governor.findings()
         for part in ("pace", "timing"):
-            self.report(part, found.get(part, ""), WARN)
+            self.report_finding(part, found.get(part, ""))
 
     def _look_for_listener(self) -> None:
         if self.has_met_the_others() and not self._follower.busy:
