@@ -33,7 +33,6 @@
     publish_rate: 100.0   # Jazzy's default is 50; Lyrical has no such parameter
     cmd_vel_timeout: 0.2  # the default is 0.5 s
     open_loop: false      # or odometry only repeats the commands
-    velocity_rolling_window_size: 1  # mock_sensors.py takes its gyro from this speed
 
 /**/left_broadcaster:
   ros__parameters:
