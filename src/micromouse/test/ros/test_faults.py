@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from geometry_msgs.msg import PoseStamped
-from micromouse_msgs.msg import RaceStatus
+from micromouse_msgs.msg import Fault, RaceStatus
 from rclpy.executors import SingleThreadedExecutor
 from std_srvs.srv import Trigger
 
@@ -100,6 +100,26 @@ def test_one_broken_sensor_is_reported_and_invents_no_wall(ros, reading):
     rig.sim.spoil = lambda true: [replace(true, ranges=[reading, *true.ranges[1:]])]
     assert_reaches_the_goal(rig, rig.race(runs=0))
     rig.until_reported("mapper", "ir/left")
+
+
+@pytest.mark.slow
+def test_a_reversed_gyro_ends_the_race_after_the_opening_spin(ros):
+    rig = Rig(ros, SHORT, conditions="gyro-reversed")
+    hazards = ros.listen(Fault, "mapper/hazard", LATCHED)
+    assert "the gyro's sign is reversed" in rig.status(rig.race()).message
+    rig.until_reported("mapper", "hazard: the gyro's sign is reversed")
+    assert hazards[-1].cause == Fault.MISWIRED and rig.cell == rig.maze.start
+    rig.assert_unharmed()
+
+
+@pytest.mark.slow
+def test_a_race_ends_when_no_sensor_is_left_to_see_ahead(ros):
+    rig, ending = driving(ros, 0.2, robot="tof", known=False)
+    hazards, front = ros.listen(Fault, "mapper/hazard", LATCHED), rig.robot.sensors[1]
+    rig.sim.spoil = lambda true: [replace(true, ranges=[true.ranges[0], math.nan, true.ranges[2]])]
+    assert f"the sensor {front.name}" in rig.status(ending).message
+    assert hazards[-1].cause == Fault.PART_FAILED
+    rig.assert_unharmed()
 
 
 @pytest.mark.slow
