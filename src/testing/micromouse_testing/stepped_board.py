@@ -3,6 +3,8 @@
 A slow machine then gives the result of a fast one, and times are the robot's own.
 """
 
+import os
+import select
 import threading
 import time
 
@@ -85,10 +87,21 @@ class SteppedBoard:
         self._stepped_at = time.monotonic()
         with self.lock:
             self._advance(self.now + self._streams * self._period / 2)  # with its sample sent
+            self._deliver()
             asked = self.firmware.powers if self._streams else self.firmware.targets
             self.targets.append((self.now, tuple(asked)))
             self.each_tick()
         self._clock.publish(Clock(clock=convert.stamp(self.now)))
+
+    def _deliver(self):
+        """Linux passes a terminal's bytes on in its own time, unless the far end is polled.
+
+        /clock could overtake them, and the base looks only once in a tick.
+        """
+        if self._streams and os.path.exists(self.port):
+            far_end = os.open(self.port, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
+            select.select([far_end], [], [], 0)
+            os.close(far_end)
 
     def hold_for(self, *topics):
         self.awaited = set(topics)

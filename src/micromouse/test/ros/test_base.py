@@ -181,6 +181,7 @@ def wait_and_race(ros, board):
     status = ros.result(race.get_result_async(), "the race").result.status
     assert (status.finished, len(status.run_times)) == (True, 2), status.message
     assert cell_at(*board.simulator.pose[:2], LAB.cell) in MAZE.goals
+    pass_time(ros, board, 0.2)  # the sketch holds its wheels for a moment after the last zero
     assert (board.simulator.contacts, board.targets[-1][1]) == (0, (0, 0))
 
 
