@@ -28,12 +28,17 @@ class BadAnswer(Exception):
 class Guard:
     #: Set in a plug-in's own process, which is ended when a call does not return
     give_up: Callable[[Failure], None] | None = None
+    _is_interrupting = False
 
     def __init__(self, who: str, limit: float = SLOW) -> None:
         """`who` is "the explorer" or the like, and `limit` the seconds that a call may take."""
         self._who, self._limit = who, time_limit(limit)
         self._watch = Watch(self._limit, self._note_overdue)
         self._overdue: Failure | None = None
+        # A shell starts its background jobs deaf to Ctrl-C, which is how a call is interrupted.
+        is_main = threading.current_thread() is threading.main_thread()
+        if is_main and not Guard.give_up and signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+            signal.signal(signal.SIGINT, _ignore_unless_ours)
 
     def call(self, function: Callable[..., T], *arguments: Any) -> T:
         self._overdue = None
@@ -65,7 +70,8 @@ class Guard:
         is_main = self._watch.thread == threading.main_thread().ident
         if Guard.give_up:
             Guard.give_up(failure)
-        elif is_main and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        elif is_main and signal.getsignal(signal.SIGINT) in _INTERRUPTERS:
+            Guard._is_interrupting = True
             _thread.interrupt_main()
 
     def _failure(self, cause: Cause, problem: str, frames: Frames, ending: list[str]) -> Failure:
@@ -78,6 +84,15 @@ class Guard:
             lines = ["Traceback (most recent call last):\n", *traceback.format_list(frames)]
             _log.error("%s", "".join(lines + ending).rstrip())
         return Failure(Fault(cause, f"{self._who} {problem}"))
+
+
+def _ignore_unless_ours(*_: object) -> None:
+    if Guard._is_interrupting:
+        Guard._is_interrupting = False
+        raise KeyboardInterrupt
+
+
+_INTERRUPTERS = signal.default_int_handler, _ignore_unless_ours
 
 
 def _is_plumbing(file: str) -> bool:

@@ -111,7 +111,7 @@ def test_the_command_races_and_records(rehearse, name):
 
 @pytest.mark.long
 def test_ctrl_c_brakes_along_the_path_and_keeps_the_recording(rehearse):
-    pressed = []
+    pressed, handler = [], signal.getsignal(signal.SIGINT)
 
     def press(board):
         if board.simulator.truth[3] > 0.4 and not pressed:
@@ -122,7 +122,7 @@ def test_ctrl_c_brakes_along_the_path_and_keeps_the_recording(rehearse):
     assert result.exit_code == 1 and "Failed: stopped" in result.output
     assert board.time < pressed[0] + 1.5
     assert len(micromouse.load_recording("bag").estimate) > 100
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert signal.getsignal(signal.SIGINT) is handler
 
 
 @pytest.mark.long

@@ -1,12 +1,15 @@
 """Users' controllers, sound and broken."""
 
 import math
+import signal
 
 import pytest
 
 from micromouse import load_robot, race
 from micromouse.control.controller import Kanayama
+from micromouse.faults import Failure
 from micromouse.maze.generator import generate
+from micromouse.plugins.guard import Guard
 from micromouse.sim.contest_run import ContestRun
 
 CLUB, MAZE = load_robot("club"), generate(6, 6, 3)
@@ -46,3 +49,14 @@ def test_one_that_never_moves_the_robot_fails_soon():
     result = race(MAZE, CLUB, controller=lambda reference, pose: (0, 0))
     assert not result.finished and not result.contacts and result.simulated_s < 30
     assert "your controller" in result.message
+
+
+def test_a_hang_is_interrupted_in_a_background_job_which_still_ignores_ctrl_c():
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        guard = Guard("the controller", limit=0.1)
+        with pytest.raises(Failure, match="did not return"):
+            guard.call(spin)
+        assert guard.call(signal.raise_signal, signal.SIGINT) is None
+    finally:
+        signal.signal(signal.SIGINT, before)
