@@ -36,7 +36,7 @@ class Governor:
         self._usual_uncertainty = 0.0
         self.earned = _FIRST
         self.stall = 0.0  #: s; the longest of late between two commands, beyond a tick
-        self.sliding = 0.0  #: see `estimate.Wheels`
+        self.sliding = 0.0  #: the most of late: see `estimate.Wheels`
         self.reason = ""  #: for its last back-off
 
     def drove(self, seconds: float, v: float, w: float, uncertainty: float) -> None:
@@ -48,6 +48,7 @@ class Governor:
             proof = seconds * (abs(w) + v / self._cell / 2)
             self.earned = min(self.earned + self._gain * proof * (_AIM - self.earned), 1.0)
             self._gain += (_GAIN - self._gain) * proof / _FORGIVEN
+            self.sliding *= 1 - min(proof / _USUAL_PROOF, 1.0)
             self._usual_uncertainty += (
                 (uncertainty - self._usual_uncertainty) * proof / _USUAL_PROOF
             )

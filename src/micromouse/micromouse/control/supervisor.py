@@ -52,7 +52,9 @@ class Supervisor:
         follower, governor = self.follower, self.governor
         time, pose, self.uncertainty, hazard, wheels, skid = estimate
         follower.observe_pose(time, *pose)
-        follower.wheels, governor.sliding = wheels[:], wheels.sliding
+        follower.wheels = wheels[:]
+        if wheels.sliding > governor.sliding:
+            governor.sliding = wheels.sliding
         if hazard is not self.hazard:
             self.observe_hazard(hazard)
         if follower.busy:
