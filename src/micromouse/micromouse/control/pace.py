@@ -19,6 +19,7 @@ _REACTION = 0.15  # s for which one back-off stands, since the strain takes that
 _FORGIVEN = 600.0  # radians and pairs of cells, over which the gain comes back
 # Sound tyres slide a little too. Beyond that, each unit of sliding costs so much pace, down to one
 # that a floor with 70% of the grip can take.
+_SLIDING_MEMORY = 60.0  # radians and pairs of cells
 _SOUND_SLIDING, _BY_SLIDING, _LEAST_SLIDING = 0.03, 4.0, 0.86
 # Cells of uncertainty that leave room for the full pace: at any moment, and as a rule
 _SURE, _USUALLY_SURE = 1 / 22, 1 / 55
@@ -48,7 +49,7 @@ class Governor:
             proof = seconds * (abs(w) + v / self._cell / 2)
             self.earned = min(self.earned + self._gain * proof * (_AIM - self.earned), 1.0)
             self._gain += (_GAIN - self._gain) * proof / _FORGIVEN
-            self.sliding *= 1 - min(proof / _USUAL_PROOF, 1.0)
+            self.sliding *= 1 - min(proof / _SLIDING_MEMORY, 1.0)
             self._usual_uncertainty += (
                 (uncertainty - self._usual_uncertainty) * proof / _USUAL_PROOF
             )

@@ -38,6 +38,7 @@ def test_tyres_that_slide_hold_it_back_by_as_much_as_they_slide():
         governor.sliding = sliding
         assert governor.pace(0.0) == pytest.approx(pace)
     assert "the wheels skid" in governor.findings()["pace"]
+    assert drive(governor, 10) == 0.86 and drive(governor, 40) == 1
 
 
 def test_a_vague_pose_holds_it_back_for_a_moment_and_a_usually_vague_one_for_good():
