@@ -103,6 +103,15 @@ class SpoiltSim(SimNode):
         super()._obey(v, w)
 
 
+def _leave_out_the_spin(manager):
+    begin = manager.begin
+
+    def without_it(*arguments):
+        begin(*arguments)._has_spun = True
+
+    manager.begin = without_it
+
+
 class Rig:
     """With `known`, the robot has the map already.
 
@@ -110,6 +119,7 @@ class Rig:
     hand their messages over as in the launch files' one process, unless `composed` is false.
     `base` is the description that is simulated, if not the one that the stack is given.
     If `proven`, a `motion` in this process has earned its pace, so faults meet it at top speed.
+    Without `spin`, a `race` in this process sets off at once, which saves CI most of a short test.
     """
 
     def __init__(
@@ -123,9 +133,10 @@ class Rig:
         composed=True,
         base=None,
         proven=True,
+        spin=True,
         **parameters,
     ):
-        self.ros, self.namespace, self._proven = ros, namespace, proven
+        self.ros, self.namespace, self._proven, self._spin = ros, namespace, proven, spin
         self.prefix = f"{namespace}/" if namespace else ""
         file = ros.folder / f"{namespace}maze.txt"
         file.write_text(drawing)
@@ -158,6 +169,8 @@ class Rig:
             self.nodes[name] = self.ros.host(
                 NODES[name], self.namespace, self.remap, topics, **parameters
             )
+        if name == "race" and not (apart or self._spin):
+            _leave_out_the_spin(self.nodes[name]._manager)
         if name == "motion":
             governor = self.nodes[name]._supervisor.governor if not apart else None
             if governor and self._proven:

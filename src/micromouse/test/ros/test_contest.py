@@ -4,6 +4,7 @@ import pytest
 
 from micromouse import load_maze
 from micromouse_testing import ros_scenarios as scenarios
+from micromouse_testing.ros_rig import quick_robot
 
 
 @pytest.mark.parametrize(
@@ -11,8 +12,11 @@ from micromouse_testing import ros_scenarios as scenarios
 )
 def test_a_contest_is_completed_and_ctrl_c_brakes_the_next(ros, tmp_path, composed):
     maze, trace = scenarios.write_maze(tmp_path), tmp_path / "trace.csv"
-    nodes = ros.start_stack(load_maze(maze), composed=composed, use_sim_time=True, autostart=True)
-    nodes["sim"] = ros.start("sim", maze=str(maze), trace=str(trace))
+    # Half the ticks, and a short wait at the start. test_launch.py has the defaults.
+    robot = quick_robot(tmp_path, speed=scenarios.ROBOT.speed)
+    settings = {"robot": robot, "rules": "practice", "use_sim_time": True, "autostart": True}
+    nodes = ros.start_stack(load_maze(maze), composed=composed, **settings)
+    nodes["sim"] = ros.start("sim", robot=robot, maze=str(maze), trace=str(trace))
     status = scenarios.complete_a_contest(ros, maze)
 
     scenarios.set_off_again(ros)

@@ -52,7 +52,7 @@ def test_a_planner_that_answers_half_a_second_late(ros):
 
 
 def test_a_planner_that_goes_away_and_comes_back(ros):
-    rig, ending = driving(ros, 0.2, drawing=SHORT, known=False)
+    rig, ending = driving(ros, 0.2, drawing=SHORT, known=False, spin=False)
     ros.remove(rig.nodes["planner"])
     rig.until_reported("race", "the robot waits for it")
     rig.until_at_rest()

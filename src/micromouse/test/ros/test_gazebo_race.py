@@ -19,17 +19,13 @@ from micromouse_testing.gazebo_race import final_status, simulation, timed, true
 pytestmark = pytest.mark.gazebo
 CLUB = load_robot("club")
 MAZE = """\
-o---o---o---o---o---o
-|       |           |
-o   o   o   o---o   o
-|   |           |   |
-o---o---o---o   o   o
-|         G     |   |
-o   o---o---o   o   o
-|       |   |       |
-o   o---o   o---o   o
-| S |               |
-o---o---o---o---o---o
+o---o---o---o
+|     G     |
+o   o---o---o
+|       |   |
+o   o---o   o
+| S |       |
+o---o---o---o
 """
 
 
@@ -40,13 +36,14 @@ def maze_file(tmp_path):
 
 
 def test_search_return_and_speed_run_with_rendered_sensors(gazebo, ros, maze_file):
-    with simulation(ros, maze_file, "club", autostart=True):
+    with simulation(ros, maze_file, "club", autostart=True, rules="practice"):
         status = final_status(ros)
     assert status.finished, status.message
     maze, path = load_maze(maze_file), true_path(ros)
     assert least_gap(path, maze, CLUB) > 0.002
     _, speed_run = timed(path, maze, CLUB).runs
-    assert speed_run.time == pytest.approx(ContestRun(maze, CLUB).run().best_run_s, rel=0.1)
+    embedded = ContestRun(maze, CLUB, rules="practice").run()
+    assert speed_run.time == pytest.approx(embedded.best_run_s, rel=0.1)
 
 
 @pytest.mark.slow

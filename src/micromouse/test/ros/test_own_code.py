@@ -42,7 +42,7 @@ def test_each_race_has_a_new_controller_and_a_nan_stops_the_robot(ros, tmp_path)
     file = tmp_path / "mine.py"
     file.write_text(
         "class Tiring:\n    ticks = 0\n    def command(self, reference, pose):\n"
-        "        self.ticks += 1\n"
+        "        self.ticks += reference.v > 0  # it gets through the opening spin\n"
         "        return reference.v, reference.w if self.ticks < 40 else float('nan')\n"
     )
     rig = Rig(ros, controller=str(file))
@@ -56,7 +56,7 @@ def test_each_race_has_a_new_controller_and_a_nan_stops_the_robot(ros, tmp_path)
 def test_a_request_cannot_have_any_code_run(ros, tmp_path):
     mark, script = tmp_path / "mark", tmp_path / "script.py"
     script.write_text(f"open({str(mark)!r}, 'w')\ndef next_cells(*question): return []")
-    rig = Rig(ros, SHORT)
+    rig = Rig(ros, SHORT, spin=False)
     for explorer in f"mms:touch {mark}", str(script), "os:getpid":
         assert "a request cannot name" in rig.status(rig.race(explorer=explorer)).message
     answer = ros.call(Plan, "planner/plan", planner=str(script), use_start=True)

@@ -23,7 +23,7 @@ from micromouse.ros.nodes.sim import SimNode
 from micromouse.ros.nodes.watchdog import WatchdogNode
 from micromouse.ros.real_bases import base_beside_simulator
 from micromouse.ros.topics import Topics
-from micromouse_testing.ros_rig import NODES, SHORT, STRAIGHT, Rig, quick_robot
+from micromouse_testing.ros_rig import NODES, SHORT, Rig, quick_robot
 
 
 def assert_races(rig):
@@ -280,7 +280,7 @@ def test_the_motors_are_switched_on_for_each_race_but_not_during_one(ros):
 
 
 def test_the_speed_scale_can_be_set_under_way(ros):
-    rig = Rig(ros, STRAIGHT, known=True)
+    rig = Rig(ros, SHORT, known=True, spin=False)
 
     def set_scale(value):
         change = Parameter("speed_scale", value=value).to_parameter_msg()

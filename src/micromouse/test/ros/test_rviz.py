@@ -25,6 +25,8 @@ from micromouse.ros.nodes.motion import MotionNode
 from micromouse.ros.nodes.planner import PlannerNode
 from micromouse.ros.nodes.race import RaceNode
 from micromouse.ros.nodes.sim import SimNode
+from micromouse.ros.topics import Topics
+from micromouse_testing.ros_rig import quick_robot
 
 TEMPLATE = Path(get_package_share_directory("micromouse"), "config", "micromouse.rviz")
 CONFIG = TEMPLATE.read_text()
@@ -82,11 +84,11 @@ def test_the_view_fits_the_maze_and_what_the_user_saved_is_kept(tmp_path):
 
 def test_a_latecomer_gets_every_display_and_one_tree_of_frames(ros, tmp_path):
     (tmp_path / "maze.txt").write_text(MAZE)
-    file = str(tmp_path / "maze.txt")
-    ros.host(SimNode, maze=file, real_time_factor=0.0, patience=600.0)
-    ros.host(MapperNode, use_sim_time=True, map=file)
-    for kind in PlannerNode, MotionNode, RaceNode:
-        ros.host(kind, use_sim_time=True)
+    file, robot, topics = str(tmp_path / "maze.txt"), quick_robot(tmp_path), Topics()
+    ros.host(SimNode, robot=robot, maze=file, real_time_factor=0.0, patience=600.0)
+    for kind in MapperNode, PlannerNode, MotionNode, RaceNode:
+        shared = None if kind.thinks else topics
+        ros.host(kind, topics=shared, robot=robot, use_sim_time=True, map=file)
     poses = ros.listen(PoseStamped, "pose")
     tools = yaml.safe_load(CONFIG)["Visualization Manager"]["Tools"]
     (tool,) = (tool for tool in tools if tool["Class"].endswith("/SetGoal"))

@@ -21,11 +21,11 @@ from micromouse_testing.ros_rig import Rig
 
 SEED = 3
 ZIGZAG = """
-o---o---o---o---o
-|       |     G |
-o   o---o   o---o
-| S             |
-o---o---o---o---o
+o---o---o---o
+|   |     G |
+o---o   o---o
+| S         |
+o---o---o---o
 """
 EITHER_WAY = pytest.mark.parametrize(
     "composed", [True, pytest.param(False, marks=pytest.mark.slow)], ids=["calls", "messages"]
@@ -83,7 +83,7 @@ def test_one_seed_gives_the_same_race_through_the_nodes_and_through_stack(
 
 @EITHER_WAY
 def test_motion_is_told_why_the_race_halts_it(ros, composed):
-    rig = Rig(ros, known=True, composed=composed)
+    rig = Rig(ros, known=True, composed=composed, spin=False)
     states = ros.listen(msg.MotionState, "motion/state")
     rig.race()
     rig.until(lambda: rig.speed > 0.3, "speed")

@@ -160,7 +160,7 @@ def test_the_everyday_calls_in_their_order_touch_no_wall(ros, tmp_path):
 
 
 def test_odometry_and_the_estimate_carry_covariances(ros):
-    rig = Rig(ros, SHORT)
+    rig = Rig(ros, SHORT, spin=False)
     odometry = ros.listen(Odometry, "odom")
     estimates = ros.listen(PoseWithCovarianceStamped, "pose_with_covariance")
     beliefs, states = (

@@ -10,7 +10,6 @@ from micromouse_msgs.msg import RaceStatus
 from nav_msgs.msg import Odometry
 from std_msgs.msg import String
 
-from micromouse.contest.race import Race
 from micromouse.exploration.legs import Leg, LegStatus
 from micromouse.exploration.navigator import Navigator
 from micromouse.mapping.mapper import BLIND
@@ -97,11 +96,10 @@ def test_a_simulator_that_was_itself_held_up_still_waits_for_the_answer(ros, mon
         time.sleep(1.2)
         return Leg(LegStatus.STUCK, None, "lost in thought")
 
-    rig = Rig(ros, SHORT, patience=1)
+    rig = Rig(ros, SHORT, spin=False, patience=1)
     rig.wait(0.1)
     monkeypatch.setattr(Navigator, "plan", slow)
     rig.nodes["race"]._orders.answered = lambda *_: times.append(rig.time)
-    monkeypatch.setattr(Race, "_spin", lambda *_: [])
     rig.race()
     rig.until(lambda: len(times) == 2, "the answer")
     assert times[0] == times[1]

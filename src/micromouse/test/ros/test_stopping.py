@@ -29,7 +29,7 @@ def assert_braked(rig):
 
 
 def test_the_stop_service(ros):
-    rig, ending = racing(ros)
+    rig, ending = racing(ros, spin=False)
     assert ros.call(Trigger, "motion/stop").success
     assert rig.status(ending).message == "stopped"
     rig.until_reported("motion", "the stop service was called")
@@ -58,7 +58,7 @@ def test_sigterm_to_one_node(ros, name):
 
 
 def test_the_motors_stop_when_motion_is_killed(ros):
-    rig, _ = racing(ros, apart=["motion"], patience=2)
+    rig, _ = racing(ros, apart=["motion"], spin=False, patience=2)
     rig.nodes["motion"].signal(signal.SIGKILL)
     rig.until_reported("sim", "the motors are stopped")
     rig.until_reported("race", "motion: is silent")
