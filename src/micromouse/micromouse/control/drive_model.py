@@ -27,7 +27,6 @@ _SHORTFALL, _SHORTFALL_TIME = 0.02, 0.03  # of top speed, and the s over which t
 class DriveModel:
     tick: float
     arm: float
-    accel: float
     decay: Floats  #: of each lag, in a tick
     #: s of driving that the models are scored on at a time: so long that whole encoder counts do
     #: not drown the differences between them
@@ -56,7 +55,7 @@ def new_drive_model(robot: Robot) -> tuple[Sequence[DriveModel], Floats, Floats,
     span = min(max(robot.count_length / (0.01 * robot.speed), 0.015), 0.1)
     decay = np.exp(-tick / np.maximum(LAGS, 1e-9))
     most = _SHORTFALL * robot.speed + 2 * robot.accel * tick + robot.count_length / span
-    drive = DriveModel(tick, robot.track / 2, robot.accel, decay, span, most)
+    drive = DriveModel(tick, robot.track / 2, decay, span, most)
     wheels, past = np.zeros((len(LAGS), 2)), np.zeros((delays + _MEMORY, len(LAGS), 2))
     # To make up for a long lag, commands are much exaggerated. So one has to be well proved.
     prior = (min(robot.yaw_accel / 2, 40.0) * robot.track / 2 * LAGS) ** 2
@@ -109,11 +108,15 @@ def command_for(drive: DriveModel, wheels: Floats, v: float, w: float) -> tuple[
 
 
 @kernel
-def aim_ahead(drive: DriveModel, v: float) -> float:
-    """How far on to read a changing speed, so that the body's mean over the tick is right."""
+def aim_ahead(drive: DriveModel, v: float, at_full_force: float) -> float:
+    """How far on to read a changing speed, so that the body's mean over the tick is right.
+
+    Tyres slip in proportion to their force, which makes the body lag its wheels. `at_full_force`
+    is how fast the rims' speed then changes, as the robot speeds up or as it turns in.
+    """
     decay = drive.decay[drive.lag]
     into_tick = drive.tick * (0.5 - decay / (1 - decay)) + LAGS[drive.lag]
-    return into_tick + drive.slip * abs(v) / drive.accel
+    return into_tick + drive.slip * abs(v) / at_full_force
 
 
 @kernel

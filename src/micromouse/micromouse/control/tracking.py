@@ -199,13 +199,15 @@ def _aim(
 ) -> tuple[float, float, float, float, float, float]:
     """The pose and speeds to aim for at a time on the trajectory, and the slip angle's rate."""
     x, y, yaw, v, w = _sample(tracker, table, clock)
-    lead = tracker.rate * aim_ahead(drive, tracker.rate * v)
-    _, _, _, v, w = _sample(tracker, table, clock + lead)
+    limits, rate = tracker.limits, tracker.rate
+    lead = rate * aim_ahead(drive, rate * v, limits.arm * limits.spin_grip)
+    v = _sample(tracker, table, clock + rate * aim_ahead(drive, rate * v, limits.accel))[3]
+    w = _sample(tracker, table, clock + lead)[4]
     # Tyres slide outward in a turn, so the body has to point into it.
     span = max(_SLIP_SPAN, drive.tick)
     _, _, _, v_before, w_before = _sample(tracker, table, clock + lead / 2 - span)
     _, _, _, v_after, w_after = _sample(tracker, table, clock + lead / 2 + span)
-    slip_angle = drive.side_slip * tracker.rate**2 / tracker.limits.lateral
+    slip_angle = drive.side_slip * rate**2 / limits.lateral
     yaw += slip_angle * (v_before * w_before + v_after * w_after) / 2
     return x, y, yaw, v, w, slip_angle * (v_after * w_after - v_before * w_before) / (2 * span)
 
