@@ -101,10 +101,10 @@ def address(path):
 
 
 def listing(path):
-    """A page of a file's text, or of all the files in a folder."""
+    """A page of a file's text, or of all the text files in a folder."""
     parts = [f"---\nsearch:\n  exclude: true\n---\n# {path.relative_to(TOP)}"]
     for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
-        if file.is_file() and "__pycache__" not in file.parts:
+        if file.is_file() and "__pycache__" not in file.parts and file.suffix != ".png":
             parts += [f"## `{file.relative_to(path)}`"] if path.is_dir() else []
             parts.append(f"````{file.suffix[1:]}\n{file.read_text(encoding='utf-8')}````")
     return "\n\n".join(parts)
