@@ -243,6 +243,7 @@ def _use(
             _temper(fusion, step, is_guess)
             x, y = mean[X], mean[Y]
             pose_filter.update(mean, covariance, shared, view.score, view.information)
+            mean[CROSSTALK] = max(mean[CROSSTALK], 0.0)  # or it would excuse any wall that is dark
             fusion.reckoning.moved_x += mean[X] - x
             fusion.reckoning.moved_y += mean[Y] - y
         if not found.is_far:

@@ -186,7 +186,7 @@ def predict_reading(
             share = 0.3 * piece.weight / beam.reach**2
             stray_light += share
             stray_moment += share * _raised(1.3 * beam.reach, power)
-    glare = max(glare, -(light + stray_light) / 2)  # an estimate of none may be a little under 0
+    glare = max(glare, 0.0)
     light, moment = light + stray_light + glare, moment + stray_moment
 
     # log r, and its derivatives by the two sums

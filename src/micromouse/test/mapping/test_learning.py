@@ -78,8 +78,8 @@ def test_a_robot_that_is_not_at_the_start_says_so_and_keeps_its_map(name):
     mapper, sim = contest.stack.mapper, contest.simulator
     before = mapper.maze
 
-    def stand():
-        for _ in range(round(robot.control_rate)):
+    def stand():  # for as long as a Sharp's few readings take to clear it
+        for _ in range(round(1.5 * robot.control_rate)):
             sim.step(0.0, 0.0)
             mapper.move(sim.time, *sim.odometry[:3], sim.yaw_rate)
             mapper.sense(sim.stamps, sim.ranges)
