@@ -81,6 +81,7 @@ def provide_files(text):
         run("micromouse race small-1 --record run2")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_page_s_code_and_commands_run(page, tmp_path, monkeypatch):
     if page.name in EXTRAS:

@@ -14,6 +14,7 @@ TESTS = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("how", "allowed", "passes"),
     [

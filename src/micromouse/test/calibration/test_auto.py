@@ -167,6 +167,7 @@ def test_the_command_completes_a_description(tmp_path, monkeypatch):
     assert all(line in path.read_text() for line in lines if line.startswith("#"))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["club", "lab", "tof", "ukmarsbot"])
 @pytest.mark.parametrize("is_variant", [False, True])
 def test_every_finding_is_written(name, is_variant):

@@ -45,6 +45,7 @@ def test_a_row_for_each_combination_and_the_same_on_any_number_of_cores(tmp_path
     assert sorted(rows(), key=str) == sorted(alone, key=str)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "save",
     [
@@ -79,6 +80,7 @@ def test_a_spoilt_figure_is_named(tmp_path):
     assert "line 2: contacts is 'nan'" in bench("small-1").output
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "footer",
     ["raced on Monday", "Total" + "," * 14, "Late penalty,10,two days", "small-1,1,absent"],
@@ -91,6 +93,7 @@ def test_a_last_line_of_the_users_is_not_taken_for_a_broken_row(tmp_path, footer
     assert (tmp_path / "r.csv").read_text().startswith(text + "\nsmall-1,1,")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("delimiter", "point"), [(";", ","), (";", "."), ("\t", "."), (",", ".")])
 def test_new_rows_follow_a_spreadsheets_layout(tmp_path, delimiter, point):
     bench("small-1", "--seeds", "2")

@@ -48,6 +48,7 @@ def refuses(line, words):
     return done.exit_code == 2 and words in done.output
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("line", COMMANDS)
 def test_every_output_follows_the_rule(line):
     out = Path(line.split()[-1])

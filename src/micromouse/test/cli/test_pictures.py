@@ -52,6 +52,7 @@ def test_the_time_shown_is_from_the_start_cell_to_the_goal(race, tmp_path):
     assert float(shown[1]) == pytest.approx(plan(MAZE, CLUB, "flood").time - launch, abs=0.02)
 
 
+@pytest.mark.long
 def test_an_animation_shows_the_map_as_it_is_learnt(race, tmp_path):
     plot_race(tmp_path / "race.gif", MAZE, CLUB, *race)
     with Image.open(tmp_path / "race.gif") as image:
@@ -67,6 +68,7 @@ def test_a_race_that_ended_at_once_can_be_drawn(name, tmp_path):
     assert (tmp_path / name).read_bytes().startswith((b"<?xml", b"GIF8"))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("form", ["svg", "pdf", "gif"])
 def test_a_crash_is_drawn_with_its_run_and_its_reasons(race, form, tmp_path):
     trace, runs, maps = race

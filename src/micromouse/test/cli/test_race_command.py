@@ -61,6 +61,7 @@ def test_a_race_replaces_its_own_files(tmp_path):
     assert race(*line).exit_code == race(*line, "--map", tmp_path / "m.yaml").exit_code == 0
 
 
+@pytest.mark.long
 def test_a_race_resumes_from_a_saved_map(tmp_path):
     first = json.loads(race("--json", "--save-map", tmp_path / "map.yaml").stdout)
     second = json.loads(race("--json", "--map", tmp_path / "map.yaml").stdout)

@@ -40,6 +40,7 @@ def answer(line):
     return json.loads(run(f"{line} --json").stdout.splitlines()[-1])
 
 
+@pytest.mark.long
 def test_a_crash_explains_itself_everywhere(crashing):
     failure = answer(f"{RACE} --seed 4 --record crash --plot crash.svg")["failure"]
     assert failure["wall"] == "west wall of cell (0, 1)" and failure["estimate_error_m"] > 0.04
@@ -53,6 +54,7 @@ def test_a_crash_explains_itself_everywhere(crashing):
     assert Path("crash.html").exists()
 
 
+@pytest.mark.long
 def test_a_mapper_is_run_again_from_its_file():
     assert answer(f"{RACE} --record race")["failure"] is None
     Path("mine.py").write_text(
@@ -122,6 +124,7 @@ def test_a_new_recording_ignores_the_metadata_beside_its_folder():
     assert Path("metadata.yaml").read_text() == "mine"
 
 
+@pytest.mark.long
 def test_a_recording_replaces_only_that_of_a_simulated_race():
     assert run(f"{RACE} --record race").exit_code == run(f"{RACE} --record race").exit_code == 0
     file = Path("race/recording_0.mcap")
@@ -175,6 +178,7 @@ main({RACE.split()})"""
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
 
 
+@pytest.mark.long
 def test_the_page_of_a_classic_race_at_500_hz_is_small():
     assert run("race classic-1 --robot racer --plot race.html").exit_code == 0
     assert Path("race.html").stat().st_size < 1e6

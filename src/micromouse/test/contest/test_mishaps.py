@@ -56,6 +56,7 @@ def test_a_mistake_of_wiring_or_units_is_named_in_the_start_cell(name, mishap, w
     assert cell_at(*contest.simulator.pose[:2], 0.18) == MAZE.start and result.simulated_s < 4
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "mishap", "part", "words"),
     [
@@ -78,6 +79,7 @@ def test_what_can_be_allowed_for_is_named_and_the_race_finishes(name, mishap, pa
     assert words in result.findings[part.format(sensor=hit(contest)[0])]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("mishap", ["floor-seam", "worn-wheels", "worn-wheel"])
 def test_a_worn_robot_or_maze_is_raced_to_the_end(mishap):
     assert raced("club", mishap)[1].finished
@@ -89,6 +91,7 @@ def test_a_dusty_floor_is_found_without_a_gyro(name):
     assert result.finished and "the wheels skid" in result.findings["pace"]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["club", "raspimouse"])
 @pytest.mark.parametrize("share", [0.0, 0.05])
 def test_it_learns_how_much_of_their_neighbours_light_the_sensors_see(name, share):
@@ -97,6 +100,7 @@ def test_it_learns_how_much_of_their_neighbours_light_the_sensors_see(name, shar
     assert contest.stack.mapper._mean[CROSSTALK] == pytest.approx(share, rel=0.5, abs=0.003)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("mishap", ["sensor-blind", "sensor-sticks"])
 def test_it_goes_on_without_one_side_but_not_without_its_view_ahead(mishap):
     outcomes = {}
@@ -129,6 +133,7 @@ def test_a_part_that_it_cannot_do_without_is_named_and_the_map_stays_right(name,
     assert words.format(sensor=sensor, side=side) in result.message
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["club", "ukmarsbot", "tof", "lab"])
 def test_nothing_is_found_wrong_with_a_sound_robot(name):
     _, result = raced(name, "standard")

@@ -66,12 +66,14 @@ def assert_clean(contest):
     return result
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["club", "racer", "halfsize", "lab"])
 @pytest.mark.parametrize("conditions", ["ideal", "standard", "harsh"])
 def test_every_robot_races_cleanly(name, conditions):
     assert_clean(ContestRun(generate(7, 7, len(name)), load_robot(name), conditions, seed=2))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(3))
 def test_the_speed_run_is_as_fast_as_one_planned_on_the_true_maze(seed):
     maze = generate(10, 10, seed)
@@ -103,6 +105,7 @@ def test_it_begins_gently_and_has_earned_its_full_pace_by_the_speed_run():
     assert governor.earned == 1
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("explorer", EXPLORERS)
 def test_every_explorer_finds_a_goal_on_the_border(explorer):
     assert_clean(ContestRun(SMALL.with_ends(goals=[(5, 5)]), CLUB, explorer=explorer))
@@ -120,12 +123,14 @@ def test_any_start_and_goal(seed):
     assert_clean(ContestRun(generate(6, 6, seed).with_ends(start, [goal]), CLUB, seed=seed))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["club", "halfsize", "lab"])
 @pytest.mark.parametrize("seed", range(3))
 def test_it_stays_localised_down_a_long_corridor(name, seed):
     assert_clean(ContestRun(corridor(30), load_robot(name), seed=seed))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["club", "lab", "tof"])
 def test_walls_that_come_into_view_do_not_drag_the_pose_back_along_a_corridor(name):
     robot, errors = load_robot(name), []
@@ -136,6 +141,7 @@ def test_walls_that_come_into_view_do_not_drag_the_pose_back_along_a_corridor(na
     assert np.abs(errors).max() < 0.015 * 28 * robot.cell  # as much as wheels and pitch may be off
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("beam", [0.13, 0.17, 0.21])
 def test_a_wide_time_of_flight_beam_maps_no_wall_across_a_corridor(beam):
     robot, maze = load_robot("tof"), corridor(20)
@@ -146,6 +152,7 @@ def test_a_wide_time_of_flight_beam_maps_no_wall_across_a_corridor(beam):
         assert not any(wrong_walls(believed, maze) for _, believed in contest.maps)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", [9, 13, 18, 21])
 def test_the_end_of_a_wall_places_a_robot_that_has_come_a_long_way(seed):
     maze, robot = corridor(30), load_robot("lab")
@@ -175,6 +182,7 @@ def test_a_false_wall_that_seals_the_route_is_looked_at_again():
     assert_clean(contest)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(12))
 def test_the_saved_map_of_another_maze_costs_no_contact(seed):
     result = ContestRun(generate(10, 10, seed), CLUB, known=generate(10, 10, seed + 100)).run()
@@ -199,6 +207,7 @@ def test_a_true_saved_map_is_kept_whole(name):
     assert contest.stack.mapper.maze == maze
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["club", "racer", "lab"])
 @pytest.mark.parametrize("share", [0.3, 0.7])
 def test_a_new_wall_across_a_saved_maps_route_is_never_hit(name, share):
@@ -211,6 +220,7 @@ def test_a_new_wall_across_a_saved_maps_route_is_never_hit(name, share):
     assert not result.contacts and result.message in ("finished", "no route")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["club", "racer"])
 @pytest.mark.parametrize("seed", range(3))
 def test_it_gets_home_from_wherever_a_speed_run_ends(name, seed):
@@ -234,6 +244,7 @@ def time_spent_proving(maze):
     return contest.run().search_s / contest.timekeeper.runs[0].ended
 
 
+@pytest.mark.long
 def test_the_search_is_cut_short_to_leave_time_for_a_run(monkeypatch):
     maze = max((generate(12, 12, seed) for seed in range(4)), key=time_spent_proving)
     unhurried = ContestRun(maze, CLUB).run()
@@ -261,6 +272,7 @@ class SlowPlanner(Stack):
         return command
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("delay", [0.02, 0.1, 0.5, 1.5])
 def test_a_late_planner_costs_only_time(delay):
     contest = ContestRun(SMALL, CLUB)
@@ -295,6 +307,7 @@ def test_silent_sensors_halt_it_and_it_goes_on_when_they_return():
     assert_clean(contest)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("sensor", range(6))
 @pytest.mark.parametrize("value", [0.07, math.nan, math.inf, 0.0, 0.4])
 def test_one_broken_sensor_gives_no_false_wall_and_is_reported(sensor, value):

@@ -31,6 +31,7 @@ def race(robot, seed, base=lambda *readings: readings, true_robot=None, drives=T
     return stack
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["club", "ukmarsbot", "tof"])
 @pytest.mark.parametrize("late", ["true stamps", "stamped on arrival", "with its gyro"])
 def test_odometry_that_is_50_ms_late(name, late):
@@ -73,6 +74,7 @@ def test_ranges_on_another_clock_are_named(offset):
     assert f"{abs(offset):.2f} s" in stack.message and not stack.finished
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["club", "lab"])
 @pytest.mark.parametrize("share", [1.0, 1.02])
 def test_max_range_is_no_return(name, share):
@@ -99,6 +101,7 @@ def test_motors_that_are_off_under_odometry_that_repeats_the_commands(name):
     assert "not moving" in race(robot, 2, base, drives=False).message
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["club", "pico", "tof", "lab"])
 @pytest.mark.parametrize("factor", [0.6, 1.5])
 def test_beams_and_mounts_that_are_not_as_described(name, factor):
@@ -107,6 +110,7 @@ def test_beams_and_mounts_that_are_not_as_described(name, factor):
     assert race(robot, 3, true_robot=replace(robot, sensors=tuple(true))).finished
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(9))
 def test_a_plausible_robot_finishes_or_is_refused(seed):
     try:

@@ -50,6 +50,7 @@ class Run:
         return np.hypot(self.plan.x - x, self.plan.y - y).min()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["ukmarsbot", "tof", "club"])
 @pytest.mark.parametrize("share", [0.1, 0.3, 0.5, 0.7, 0.95])
 def test_a_horizon_stops_on_the_line_and_the_follower_goes_on_from_there(name, share):

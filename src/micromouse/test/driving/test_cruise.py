@@ -120,6 +120,7 @@ def test_a_new_cell_is_entered_so_that_the_robot_can_turn_in_it(robot, cells, kn
     assert cruise.drive(maze, lane, cells[known:]).v[:-1].min() > 0
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(20))
 def test_any_robot_goes_on_from_the_middle_of_a_turn_without_a_jump(seed):
     random = np.random.default_rng(seed)
@@ -164,6 +165,7 @@ def test_the_robot_turns_back_before_the_middle_of_a_dead_end(robot):
     assert faults(early, maze, robot) == []
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", [*range(30), 68, 336])
 def test_any_robot_keeps_its_limits_and_enters_every_cell_however_it_changes_its_mind(seed):
     random = np.random.default_rng(seed)

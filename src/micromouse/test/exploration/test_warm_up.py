@@ -41,6 +41,7 @@ assert loaded("micromouse.mapping") == mapping
 """
 
 
+@pytest.mark.long
 @pytest.mark.skipif(numba is None, reason="nothing compiles without numba")
 def test_a_warm_navigator_and_mapper_compile_nothing_during_a_race():
     subprocess.run([sys.executable, "-c", SCRIPT], check=True)

@@ -156,6 +156,7 @@ def test_a_file_is_not_replaced_by_the_port_or_taken_for_one(tmp_path, board):
     assert (tmp_path / "notes").read_text() == "mine"
 
 
+@pytest.mark.long
 def test_the_emulate_command_answers_on_its_port_and_tidies_up(tmp_path):
     port = tmp_path / "port"
     command = [sys.executable, "-m", "micromouse", "emulate", "small-1", "--port", port]

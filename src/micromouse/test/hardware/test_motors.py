@@ -71,6 +71,7 @@ def test_a_wheel_that_needs_power_to_start_is_not_left_standing_by_a_slow_comman
     assert not bench.said()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("counts", [20, 48, 64, 400])
 @pytest.mark.parametrize(("start_power", "strength"), [(45, 1.0), (0, 1.0), (70, 0.7), (45, 2.0)])
 def test_the_host_keeps_unknown_motors_within_a_count_or_two(counts, start_power, strength):

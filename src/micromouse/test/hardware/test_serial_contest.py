@@ -70,6 +70,7 @@ def assert_clean(result):
     assert (result.finished, result.contacts, result.wrong_walls) == (True, 0, 0), result.message
 
 
+@pytest.mark.long
 def test_lab_completes_a_contest_on_the_stock_loop_with_motors_that_need_45_to_start():
     contest = SerialContest(MAZE)
     assert_clean(contest.run())
@@ -78,11 +79,13 @@ def test_lab_completes_a_contest_on_the_stock_loop_with_motors_that_need_45_to_s
     assert b"o " not in contest.bench.cable.written
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("counts", [20, 48, 64])
 def test_coarse_encoders_complete_a_contest(counts):
     assert_clean(SerialContest(MAZE, robot=replace(LAB, encoder_counts=counts)).run())
 
 
+@pytest.mark.long
 def test_lab_completes_a_contest_on_a_noisy_line():
     chance, contest = random.Random(0), SerialContest(MAZE, seed=1)
     contest.bench.cable.garble = lambda data: data[1:] if chance.random() < 0.005 else data
@@ -104,6 +107,7 @@ def test_a_frozen_encoder_ends_the_race_at_rest(side, counts, when):
     assert "encoder is frozen" in contest.bench.said()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("counts", [20, 48, 100, 200])
 def test_an_encoder_that_dies_in_the_opening_spin_does_not_let_its_wheel_run_away(counts):
     for seed in range(28, 36):
@@ -117,6 +121,7 @@ def test_an_encoder_that_dies_in_the_opening_spin_does_not_let_its_wheel_run_awa
         assert (result.finished, result.contacts) == (False, 0), seed
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("counts", "seed"), [(20, 1), (48, 50), (100, 40)])
 def test_stiff_motors_that_pause_in_the_opening_spin_are_not_taken_for_dead(counts, seed):
     contest = SerialContest(MAZE, seed=seed, robot=replace(LAB, encoder_counts=counts))
@@ -124,6 +129,7 @@ def test_stiff_motors_that_pause_in_the_opening_spin_are_not_taken_for_dead(coun
     assert_clean(contest.run())
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("counts", [0, 300])
 def test_a_sharp_whose_output_sticks_is_reported_and_makes_no_false_wall(counts):
     def stick(bench):

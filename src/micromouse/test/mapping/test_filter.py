@@ -102,7 +102,7 @@ def test_a_reading_depends_on_the_view_as_its_jacobian_says(kind):
     stated, measured = [], []
     for _ in range(150):
         place = CLUB.cell * (random.integers(6, size=2) + random.uniform(0.3, 0.7, 2))
-        view = np.array([*place, random.uniform(0, math.tau), 0.0, 0.0, 5.0 * sensor.by_shade])
+        view = np.array([*place, random.uniform(0, math.tau), 0.0, 0.0, 0.01 + 5 * sensor.by_shade])
         stated.append(predicted(view)[1])
         nudges = 1e-5 * np.eye(VIEW)
         measured.append([(predicted(view + n)[0] - predicted(view - n)[0]) / 2e-5 for n in nudges])

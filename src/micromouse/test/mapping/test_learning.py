@@ -71,6 +71,7 @@ def test_it_learns_how_the_tyres_slip():
     assert mean[state.SIDE_SLIP] == pytest.approx(0.05, abs=0.015)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["club", "lab", "tof"])
 def test_a_robot_that_is_not_at_the_start_says_so_and_keeps_its_map(name):
     contest = ContestRun(MAZE, robot := load_robot(name))

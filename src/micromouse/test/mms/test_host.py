@@ -59,6 +59,7 @@ def cells_entered(contest):
     return [cell for cell, _ in groupby(cells)]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("ending", ["", "while True: ask('wallLeft')"])
 def test_the_robot_makes_the_algorithms_moves_and_then_a_speed_run(tmp_path, ending):
     explorer = algorithm(tmp_path, DEPTH_FIRST.replace("FAR", "1") + ending)
@@ -73,11 +74,13 @@ def test_the_robot_goes_to_look_at_a_wall_that_is_asked_about_from_afar(tmp_path
     assert race(MAZE, CLUB, explorer=algorithm(tmp_path, DEPTH_FIRST.replace("FAR", "9"))).finished
 
 
+@pytest.mark.long
 def test_our_own_algorithm_comes_home_by_its_diagonals():
     explorer = "mms:" + shlex.join([sys.executable, "-m", "micromouse", "mms"])
     assert race(generate(8, 8, 2), CLUB, explorer=explorer).finished
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("text", "message"),
     [

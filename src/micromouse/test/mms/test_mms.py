@@ -109,6 +109,7 @@ def test_bad_replies(replies, status, message):
     assert message in result.output
 
 
+@pytest.mark.long
 def test_the_command_over_real_pipes():
     server = Server(load_maze("classic-3"), [40])
     pipe = subprocess.PIPE

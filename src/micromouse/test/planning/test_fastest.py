@@ -80,6 +80,7 @@ def test_any_ends_walls_limits_and_margin(seed):
     assert run.time <= 1.01 * textbook.time
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(40))
 def test_any_robot_that_a_description_allows_gets_a_line(seed):
     robot, maze = any_robot(seed, likely=seed % 2), load_maze(f"small-{seed % 4 + 1}")

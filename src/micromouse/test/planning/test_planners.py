@@ -31,6 +31,7 @@ INCOMPLETE = ["hill-climbing", "beam", "left-hand", "right-hand"]
 DATA = Path(__file__).parents[5] / "shared" / "data"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("planner", [name for name in PLANNERS if name not in TIMED])
 def test_on_random_mazes(planner):
     for maze in scattered_walls(120, unknown=0.05):

@@ -24,6 +24,7 @@ def spin():
         pass
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("fault", "message"),
     [

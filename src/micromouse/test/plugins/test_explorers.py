@@ -55,11 +55,13 @@ def entered(contest):
     return [cell for cell, _ in groupby(cells)]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("explorer", [Downhill, Downhill(), Downhill().next_cells])
 def test_a_class_an_object_or_a_function_will_do(explorer):
     assert race(MAZE, CLUB, explorer=explorer).finished
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("robot", ["club", "racer", "lab"])
 def test_the_robot_enters_each_cell_that_is_asked_about_in_that_order(robot):
     explorer, maze = DepthFirst(), generate(6, 5, len(robot))
@@ -138,6 +140,7 @@ def failing(fault):
     return next_cells
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("fault", "message"), FAULTS)
 def test_a_fault_is_named_and_the_robot_stops(monkeypatch, fault, message):
     monkeypatch.setenv("MICROMOUSE_CALL_LIMIT", "1")

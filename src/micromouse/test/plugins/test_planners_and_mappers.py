@@ -36,6 +36,7 @@ def test_a_planners_trajectory_is_driven_and_timed_as_our_own_would_be():
     assert race(MAZE, CLUB, planner=bare) == race(MAZE, CLUB)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("planner", ["flood", "tremaux", lambda *both: fastest_route(*both).cells])
 def test_cells_are_driven_as_straights_and_spins(planner):
     result = race(MAZE, CLUB, planner=planner)
@@ -51,6 +52,7 @@ def through_the_walls(maze, robot):
     return fastest_trajectory(maze, robot)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("planner", "message"),
     [
@@ -104,6 +106,7 @@ def test_a_mapper_needs_only_the_interfaces_methods():
     assert result.finished and not result.wrong_walls
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("monitored", [False, True])
 def test_with_its_uncertainty_too_it_races_as_the_bundled_one(monitored):
     class Modest(Plain):
@@ -168,6 +171,7 @@ def test_a_perfect_mapper_wins_where_the_bundled_one_cannot_see():
     assert race(MAZE, CLUB, dazzled).pose_error_m > 0
 
 
+@pytest.mark.long
 def test_solve_compares_a_users_planners_and_one_fails_alone(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "Mine.py").write_text(

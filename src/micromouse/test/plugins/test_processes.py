@@ -21,6 +21,7 @@ def in_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", ["explorer", "planner", "controller", "mapper", "stack"])
 def test_a_file_races_as_its_class_does_in_this_process(kind):
     file = EXAMPLES / f"{kind}.py"
@@ -81,6 +82,7 @@ def test_what_it_writes_is_saved_though_it_closes_nothing():
     assert Path("log").read_text().endswith("..end")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("line", "message"),
     [

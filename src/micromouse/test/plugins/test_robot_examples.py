@@ -9,6 +9,7 @@ EXAMPLES = Path(__file__).parents[4] / "examples"
 RACES = [path for path in sorted(EXAMPLES.glob("*.py")) if path.stem not in ("learning", "mpc")]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("path", RACES, ids=lambda path: path.stem)
 def test_it_finishes_its_race(path, capsys):
     runpy.run_path(str(path), run_name="__main__")

@@ -206,6 +206,7 @@ def test_each_kind_of_compression_is_read(short, tmp_path, mode):
         assert_same(load_recording(path), short[1])
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("pattern", ["run_{0}.mcap", "{0}_run_2026_06_01-10_00_{0:02}.mcap"])
 def test_a_split_bag_is_joined_in_order_with_or_without_its_metadata(short, tmp_path, pattern):
     cuts, names = [None, 4 * 10**8, 8 * 10**8, None], [pattern.format(n) for n in (9, 10, 11)]
@@ -259,6 +260,7 @@ def test_a_bag_opens_while_it_is_written_and_after_an_exception(tmp_path, small_
     assert len(messages(tmp_path / "race")["/odom"]) == len(interrupted.odometry)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("zeros", [0, 100_000])
 def test_a_file_cut_anywhere_gives_its_whole_chunks(tmp_path, small_chunks, zeros):
     _, kept = record(

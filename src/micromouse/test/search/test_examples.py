@@ -43,6 +43,7 @@ def test_water_jugs():
     assert bfs(jugs(6, 3, 2)).solve().outcome is Outcome.NONE_EXISTS
 
 
+@pytest.mark.long
 def test_eight_puzzle():
     puzzle = example("eight_puzzle")
     depths = {node.state: node.depth for node in bfs(puzzle.Puzzle(puzzle.SOLVED)).nodes()}

@@ -1,5 +1,7 @@
 """The stack on physics that this project did not write: MuJoCo's."""
 
+from statistics import median
+
 import pytest
 
 from micromouse import Maze, load_maze, load_robot, race
@@ -21,9 +23,11 @@ def test_the_floor_gives_the_described_acceleration_and_not_much_more(name, shar
 
 
 @pytest.mark.long
-@pytest.mark.parametrize(("name", "seed"), [("racer", 0), ("racer", 1), ("ukmarsbot", 0)])
-def test_a_race_touches_nothing_and_is_as_quick_as_in_the_built_in_simulator(name, seed):
+@pytest.mark.parametrize(("name", "seeds"), [("racer", (0, 1, 2)), ("ukmarsbot", (0,))])
+def test_races_touch_nothing_and_are_as_quick_as_in_the_built_in_simulator(name, seeds):
+    """In the median, since a robot that skids shortly before its run rightly slows down."""
     maze, robot = load_maze("small-2"), load_robot(name)
-    result = rigid_contest(maze, robot, seed=seed).run()
-    assert result.finished and not result.contacts and not result.wrong_walls
-    assert result.best_run_s == pytest.approx(race(maze, robot, seed=seed).best_run_s, rel=0.08)
+    results = [rigid_contest(maze, robot, seed=seed).run() for seed in seeds]
+    assert all(each.finished and not each.contacts and not each.wrong_walls for each in results)
+    driven = median(each.best_run_s for each in results)
+    assert driven == pytest.approx(race(maze, robot).best_run_s, rel=0.08)

@@ -43,6 +43,7 @@ def cell_names(nodes):
     return [str(node.state) for node in nodes]
 
 
+@pytest.mark.long
 def test_the_keys_step_through_open_and_closed(explain):
     page = explain("small-1")
     steps = list(tell(QUERY, "astar").result.trace.snapshots())
@@ -102,6 +103,7 @@ def test_a_resting_pointer_shows_the_figures_of_this_step(explain):
     assert page.text("#pointed") == "(0, 1): g = 1, h = 3, f = 4"
 
 
+@pytest.mark.long
 def test_a_phone_taps_pinches_and_drags_and_nothing_jumps(explain):
     page = explain("halfsize-2", "flood", "phone")
     places = [page.box(part) for part in ("#board", "nav", "#lists", "#key")]
@@ -132,6 +134,7 @@ def test_a_laptop_shows_every_flood_value_of_a_half_size_maze(explain):
     assert pixel_of(page, 8, 8) == pytest.approx(at, abs=1)
 
 
+@pytest.mark.long
 def test_every_screen_has_the_maze_large_and_the_lists_in_view(explain):
     page = explain("classic-1")
     page.press("END")
@@ -152,6 +155,7 @@ def test_bidirectional_shows_h_and_where_the_searches_met(explain):
     assert with_h != page.value(WRITTEN)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("planner", ["bfs", "modified-flood", "tremaux"])
 def test_an_uninformed_search_has_no_h(explain, planner):
     page = explain("small-1", planner)

@@ -95,6 +95,7 @@ class Eastward:
     pose = property(lambda self: np.add(self._mapper.pose, (0.005, 0, 0)))
 
 
+@pytest.mark.long
 def test_the_page_has_the_recordings_numbers(show, race):
     page = show(race)
     np.testing.assert_allclose(channel(page, "truth.x"), race.truth.x, atol=1e-4)
@@ -112,6 +113,7 @@ def test_the_page_has_the_recordings_numbers(show, race):
     assert page.value("performance.getEntriesByType('resource')") == []
 
 
+@pytest.mark.long
 def test_it_steps_jumps_scrubs_and_plays(show, race):
     page, pictures = show(race), {}
     events = [round(event.time, 3) for event in race.events]
@@ -130,6 +132,7 @@ def test_it_steps_jumps_scrubs_and_plays(show, race):
     assert time_of(page) == events[1] and page.text("#events .now").startswith(f"{events[1]:.2f}")
 
 
+@pytest.mark.long
 def test_a_phone_follows_the_robot_until_it_is_dragged_away(show, race):
     page = show(race, screen="phone")
     places = [page.box(part) for part in ("#board", "nav", "#charts", "#events")]
@@ -149,6 +152,7 @@ def test_a_phone_follows_the_robot_until_it_is_dragged_away(show, race):
     assert page.value("follow.ariaPressed") == "false"
 
 
+@pytest.mark.long
 def test_a_crash_opens_at_the_crash_and_fits_every_screen(show, crash):
     page = show(crash)
     assert time_of(page) == pytest.approx(crash.failure.time_s)
@@ -180,6 +184,7 @@ def test_the_charts_of_a_crash_agree_with_its_box(show, crash):
     assert charts["Heading error"] == pytest.approx(headings, abs=0.1)
 
 
+@pytest.mark.long
 def test_a_mapper_that_is_run_again_is_named_with_its_totals(show, race):
     again = rerun(race, replace(load_robot("club"), name="calibrated"), Eastward)
     page = show(race, again, "mine.py:East")
@@ -202,6 +207,7 @@ def test_a_race_by_a_users_mapper_has_no_other_mappers_uncertainty(show):
     assert list(readouts(page)["Pose error"]) == ["estimate"]
 
 
+@pytest.mark.long
 def test_two_races_set_off_together_in_each_phase(show, race):
     slow = record(planner="stop-and-turn", explorer="tremaux", seed=1).recording
     assert abs(set_off(slow) - set_off(race)) > 0.5
@@ -225,6 +231,7 @@ def test_two_races_set_off_together_in_each_phase(show, race):
         check_layout(page, screen, "#totals")
 
 
+@pytest.mark.long
 def test_a_finger_on_a_chart_scrolls_the_page_and_buttons_step_by_event(show, race):
     page = show(race, screen="phone")
     assert page.box("#stepper")["bottom"] < SCREENS["phone"][1]  # in view with the maze
@@ -248,6 +255,7 @@ def test_a_finger_that_moves_along_a_chart_scrubs(show, race):
     assert 0.4 < time_of(page) / min(race.estimate.t[-1], 20) < 0.55
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("edge", ["left", "right"])
 def test_a_drag_stops_at_a_charts_edge(show, race, edge):
     page = show(race)
@@ -260,6 +268,7 @@ def test_a_drag_stops_at_a_charts_edge(show, race, edge):
     assert time_of(page) == pytest.approx(span[edge == "right"], abs=0.011)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("control", ["#events button:nth-child(2)", "#follow", "#span", "#speed"])
 def test_space_and_the_arrows_work_the_player_after_any_control(show, race, control):
     page = show(race)

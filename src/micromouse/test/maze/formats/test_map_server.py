@@ -80,6 +80,7 @@ def test_a_huge_image_is_refused_by_its_header(tmp_path, side):
         load(tmp_path, b"P5\n%d %d\n255\n" % (side, side), "m.pgm")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("form", ["PPM", "PNG", "BMP"])
 def test_mutated_images_are_read_or_refused(tmp_path, form):
     rng, file, refused = random.Random(1), io.BytesIO(), 0

@@ -202,6 +202,7 @@ def test_a_file_cut_anywhere_is_refused(load, kind):
             parse(text[:length].encode(), load.folder / "x")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("form", "options"),
     [
@@ -218,6 +219,7 @@ def test_round_trips(load, form, options):
         assert (load(content), lost) == (maze, [])
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", [*TEXTS, "binary"])
 def test_mutated_files_are_read_or_refused(load, kind):
     rng = random.Random(kind)
