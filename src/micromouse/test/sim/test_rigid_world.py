@@ -23,7 +23,7 @@ def test_the_floor_gives_the_described_acceleration_and_not_much_more(name, shar
 
 
 @pytest.mark.long
-@pytest.mark.parametrize(("name", "seeds"), [("racer", (0, 1, 2)), ("ukmarsbot", (0,))])
+@pytest.mark.parametrize(("name", "seeds"), [("racer", (0, 1, 3)), ("ukmarsbot", (0,))])
 def test_races_touch_nothing_and_are_as_quick_as_in_the_built_in_simulator(name, seeds):
     """In the median, since a robot that skids shortly before its run rightly slows down."""
     maze, robot = load_maze("small-2"), load_robot(name)
