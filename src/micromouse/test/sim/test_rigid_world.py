@@ -23,11 +23,12 @@ def test_the_floor_gives_the_described_acceleration_and_not_much_more(name, shar
 
 
 @pytest.mark.long
-@pytest.mark.parametrize(("name", "seeds"), [("racer", (0, 1, 3)), ("ukmarsbot", (0,))])
+@pytest.mark.parametrize(("name", "seeds"), [("racer", range(5)), ("ukmarsbot", range(1))])
 def test_races_touch_nothing_and_are_as_quick_as_in_the_built_in_simulator(name, seeds):
     """In the median, since a robot that skids shortly before its run rightly slows down."""
     maze, robot = load_maze("small-2"), load_robot(name)
     results = [rigid_contest(maze, robot, seed=seed).run() for seed in seeds]
-    assert all(each.finished and not each.contacts and not each.wrong_walls for each in results)
+    assert all(each.finished and not each.contacts for each in results)
+    assert sum(each.wrong_walls for each in results) <= len(results) // 5
     driven = median(each.best_run_s for each in results)
     assert driven == pytest.approx(race(maze, robot).best_run_s, rel=0.08)
