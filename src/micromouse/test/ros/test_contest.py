@@ -16,7 +16,8 @@ def test_a_contest_is_completed_and_ctrl_c_brakes_the_next(ros, tmp_path, compos
     robot = quick_robot(tmp_path, speed=scenarios.ROBOT.speed)
     settings = {"robot": robot, "rules": "practice", "use_sim_time": True, "autostart": True}
     nodes = ros.start_stack(load_maze(maze), composed=composed, **settings)
-    nodes["sim"] = ros.start("sim", robot=robot, maze=str(maze), trace=str(trace))
+    # Emulated and without numba, the start check outlasts the simulator's usual patience.
+    nodes["sim"] = ros.start("sim", robot=robot, maze=str(maze), trace=str(trace), patience=90.0)
     status = scenarios.complete_a_contest(ros, maze)
 
     scenarios.set_off_again(ros)

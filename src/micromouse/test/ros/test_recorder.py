@@ -55,7 +55,7 @@ def test_a_contest_in_a_namespace_is_recorded_though_the_recorder_is_killed(ros,
     recorder = ros.start("recorder", "a", folder=str(bag), maze=str(maze), use_sim_time=True)
     ros.wait_for_report("a/recorder", "OK")
     ros.start_stack(load_maze(maze), "a", composed=True, use_sim_time=True, autostart=True)
-    ros.start("sim", "a", maze=str(maze))
+    ros.start("sim", "a", maze=str(maze), patience=90.0)
     wait_for_the_end(ros, "a")
     size = (bag / FILE_NAME).stat().st_size
     for _ in range(2):  # the chunk that was being gathered, and the next
@@ -79,7 +79,7 @@ def test_a_contact_is_explained(ros, tmp_path):
     recorder = ros.start("recorder", folder=str(bag), use_sim_time=True, **truth)
     ros.wait_for_report("recorder", "OK")
     ros.start_stack(load_maze(maze), composed=True, use_sim_time=True, autostart=True)
-    ros.start("sim", **truth)
+    ros.start("sim", patience=90.0, **truth)
     report = ros.wait_for_report("sim", "contact")
     recorder.signal()
     ros.wait_until(lambda: recorder.status is not None, "the recorder to end")
